@@ -1,0 +1,187 @@
+"""Mappings: how raw text gives one standard column.
+
+Decisions store these, so a released kind keeps its tag and its meaning. To change a meaning,
+add a kind under a new tag.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+
+from msgspec import Struct
+
+from curator.model.columns import Unit, join_drugs, standard_value
+from curator.model.study import Study
+from curator.model.text import digest
+
+
+class _Kind(Struct, frozen=True, tag_field="kind", omit_defaults=True, forbid_unknown_fields=True):
+    pass
+
+
+class Constant(_Kind, frozen=True, tag="constant"):
+    """One value for every sample. An empty value says that the study does not state it."""
+
+    value: str
+    quote: str = ""  # the study's own words, verbatim; the decision goes stale if they vanish
+
+
+class FromField(_Kind, frozen=True, tag="field"):
+    """One field: take a part of its text, look that up, convert its unit."""
+
+    key: str
+    pattern: str = ""  # a regular expression, any case: its first group that matched, or all of it
+    values: dict[str, str] | None = None  # if given, text that it lacks gives no value
+    unit: Unit | None = None
+    missing: list[str] = []  # codes for "not known" that would pass for values, such as -99
+
+
+class Switch(_Kind, frozen=True, tag="switch"):
+    """A mapping chosen by the text of another field."""
+
+    key: str
+    cases: "dict[str, Mapping]"
+
+
+class FirstFilled(_Kind, frozen=True, tag="first_filled"):
+    options: "list[Mapping]"
+
+
+class DrugUnion(_Kind, frozen=True, tag="drug_union"):
+    """All the drugs of several mappings. Unknown in one of them leaves the sample unknown."""
+
+    options: "list[Mapping]"
+
+
+class Joined(_Kind, frozen=True, tag="joined"):
+    """An identifier made of several, such as a centre and a number within it."""
+
+    options: "list[Mapping]"
+
+
+class EachSample(_Kind, frozen=True, tag="each_sample"):
+    """The sample's own name. For `patient`, the stated assumption of one patient per sample."""
+
+
+class Listed(_Kind, frozen=True, tag="listed"):
+    """Values given sample by sample, such as those that another study lends."""
+
+    values: dict[str, str]
+    origin: str = ""
+
+
+Mapping = Constant | FromField | Switch | FirstFilled | DrugUnion | Joined | EachSample | Listed
+
+
+def apply(mapping: Mapping, study: Study, column: str) -> list[str]:
+    """The standard value of `column` for each sample; "" where there is none."""
+    blank = [""] * len(study.samples)
+    match mapping:
+        case Constant(value):
+            return [standard_value(column, value)] * len(blank)
+        case EachSample():
+            return list(study.samples)
+        case Listed(values):
+            return [standard_value(column, values.get(sample, "")) for sample in study.samples]
+        case FromField(key) | Switch(key) if key not in study.fields:
+            return blank
+        case FromField(key):
+            field = study.fields[key]
+            read = [read_value(mapping, text, column) for text in field.values]
+            return [read[code] for code in field.codes]
+        case Switch(key, cases):
+            applied = {case: apply(case_map, study, column) for case, case_map in cases.items()}
+            return [applied.get(text, blank)[i] for i, text in enumerate(study.fields[key].cells())]
+        case FirstFilled(options):
+            return _combined(options, study, column, lambda row: next(filter(None, row), ""))
+        case DrugUnion(options):
+            return _combined(options, study, column, _all_drugs)
+        case Joined(options):
+            return _combined(options, study, column, lambda row: "/".join(row) if all(row) else "")
+
+
+def _combined(
+    options: list[Mapping], study: Study, column: str, combine: Callable[[tuple[str, ...]], str]
+) -> list[str]:
+    rows = list(zip(*(apply(option, study, column) for option in options), strict=True))
+    combined = {row: combine(row) for row in set(rows)}
+    return [combined[row] for row in rows] or [""] * len(study.samples)
+
+
+def _all_drugs(row: tuple[str, ...]) -> str:
+    return join_drugs("+".join(row).split("+")) if all(row) else ""
+
+
+def part_of(text: str, pattern: str) -> str:
+    """The part of `text` that a mapping's pattern takes."""
+    if not pattern:
+        return text
+    found = re.search(pattern, text, re.IGNORECASE)
+    return next(filter(None, found.groups() or [found[0]]), "").strip() if found else ""
+
+
+def read_value(mapping: FromField, text: str, column: str) -> str:
+    """What one raw value gives."""
+    text = part_of(text, mapping.pattern)
+    if text in mapping.missing:
+        return ""
+    if mapping.values is not None:
+        text = mapping.values.get(text, "")
+    return standard_value(column, text, mapping.unit)
+
+
+def walk(mapping: Mapping) -> Iterator[Mapping]:
+    """The mapping and all those inside it."""
+    yield mapping
+    if isinstance(mapping, Switch):
+        for case in mapping.cases.values():
+            yield from walk(case)
+    elif isinstance(mapping, FirstFilled | DrugUnion | Joined):
+        for option in mapping.options:
+            yield from walk(option)
+
+
+def keys_read(mapping: Mapping) -> list[str]:
+    return list(dict.fromkeys(m.key for m in walk(mapping) if isinstance(m, FromField | Switch)))
+
+
+def is_restricted(mapping: Mapping, study: Study) -> bool:
+    return any(study.fields[key].restricted for key in keys_read(mapping) if key in study.fields)
+
+
+def evidence_digest(mapping: Mapping, study: Study) -> str:
+    """A digest of all that the mapping reads, whatever the order of samples or the file format."""
+    fields = [study.fields.get(key) for key in keys_read(mapping)]
+    rows = zip(study.samples, *(field.cells() for field in fields if field), strict=True)
+    quotes = [m.quote for m in walk(mapping) if isinstance(m, Constant) and m.quote]
+    units = [field.unit if field else None for field in fields]
+    return digest([sorted(rows), units, [is_quoted(quote, study) for quote in quotes]])[:32]
+
+
+def is_quoted(quote: str, study: Study) -> bool:
+    """Whether the study's prose or fields have these words, apart from white space."""
+    wanted = " ".join(quote.split())
+    texts = [*study.passages.values(), *(v for f in study.fields.values() for v in f.values)]
+    return any(wanted in " ".join(text.split()) for text in texts)
+
+
+def describe(mapping: Mapping) -> str:
+    """The mapping in one line, for people."""
+    match mapping:
+        case Constant(value):
+            return f"{value} for every sample" if value else "not stated"
+        case EachSample():
+            return "one per sample (assumed)"
+        case Listed(values, origin):
+            return f"{len(values)} values " + (f"from {origin}" if origin else "listed by sample")
+        case FromField(key, pattern, values, unit):
+            steps = [f"part /{pattern}/" if pattern else "", f"in {unit}" if unit else ""]
+            if values:
+                pairs = [f"{raw} → {value or 'empty'}" for raw, value in values.items()]
+                steps.append(", ".join(pairs) if len(pairs) <= 4 else f"{len(pairs)} values")
+            return "; ".join([f"field “{key}”", *filter(None, steps)])
+        case Switch(key, cases):
+            return f"by “{key}”: " + " | ".join(f"{k}: {describe(m)}" for k, m in cases.items())
+        case FirstFilled(options):
+            return ", else ".join(map(describe, options))
+        case DrugUnion(options) | Joined(options):
+            return " + ".join(map(describe, options))

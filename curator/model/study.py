@@ -1,0 +1,196 @@
+"""What an archive says about a study. Nothing here is ever edited by a curator."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Literal
+
+from msgspec import Struct, structs
+
+from curator.model.text import digest
+
+Role = Literal[
+    "characteristic",  # a submitter's annotation or experimental factor
+    "table",  # a column of a clinical table, whether the series' own or attached
+    "title",
+    "material",  # GEO's source name: free text on what was sampled
+    "source",  # the SDRF's Source Name: an identifier
+    "description",
+    "organism",
+    "platform",
+    "protocol",  # how the material was treated or grown
+    "file",  # addresses or names of raw files, separated by newlines
+    "relation",  # such as "Reanalysis of: GSM1", separated by newlines
+    "other",
+]
+PartKind = Literal["samples", "series", "table", "listing"]
+_PRECEDENCE: tuple[PartKind, ...] = ("samples", "series", "table", "listing")
+
+
+class Field(Struct, frozen=True, omit_defaults=True):
+    """One raw annotation of every sample: its distinct values, and a code per sample."""
+
+    key: str  # unique in the study; mappings name a field by it
+    name: str  # as the source writes it
+    role: Role
+    values: list[str]  # "" stands for a sample that lacks the field
+    codes: list[int]
+    channel: int = 1
+    unit: str = ""  # only where the source states one apart from the name and the values
+    restricted: bool = False
+
+    @classmethod
+    def of(
+        cls,
+        key: str,
+        cells: Iterable[str],
+        role: Role = "characteristic",
+        *,
+        name: str = "",
+        channel: int = 1,
+        unit: str = "",
+        restricted: bool = False,
+    ) -> "Field":
+        seen: dict[str, int] = {}
+        codes = [seen.setdefault(cell, len(seen)) for cell in cells]
+        return cls(key, name or key, role, list(seen), codes, channel, unit, restricted)
+
+    def cells(self) -> list[str]:
+        values = self.values
+        return [values[code] for code in self.codes]
+
+
+class Relation(Struct, frozen=True):
+    kind: Literal["superseries_of", "subseries_of", "reanalysis_of", "reanalysed_by", "mirror_of"]
+    accession: str
+
+
+class About(Struct, frozen=True, omit_defaults=True):
+    """The study's own record. Dates are ISO; empty means not stated."""
+
+    title: str = ""
+    summary: str = ""
+    design: str = ""
+    protocols: str = ""  # MAGE-TAB keeps protocol text by study; GEO keeps it in sample fields
+    organisms: list[str] = []
+    types: list[str] = []
+    platforms: list[str] = []  # as declared, held or not
+    sample_count: int = 0  # as declared, held or not
+    released: str = ""
+    updated: str = ""
+    pubmed_ids: list[str] = []
+    relations: list[Relation] = []
+    files: list[str] = []  # supplementary files, by address
+
+
+class Part(Struct, frozen=True):
+    """What one file says of one study. It replaces only the stored part of the same name.
+
+    A `samples` part brings samples; a `table` part annotates those that others brought; a
+    `series` part has only `about`; a `listing` is a search result's abridged `about`.
+    """
+
+    accession: str
+    name: str
+    kind: PartKind
+    source: str  # a file's name or an address; never a local folder
+    about: About = About()
+    samples: list[str] = []
+    fields: list[Field] = []
+
+    @property
+    def checksum(self) -> str:
+        """Of the content as read, so that a repacked copy of a file counts as unchanged."""
+        return digest([self.kind, self.about, self.samples, self.fields])
+
+
+class Study(Struct, frozen=True, dict=True):
+    """The union of a study's parts. Every field has one code for each of `samples`."""
+
+    accession: str
+    about: About
+    samples: list[str]
+    fields: dict[str, Field]
+
+    @classmethod
+    def of(cls, parts: Iterable[Part]) -> "Study":
+        ordered = sorted(parts, key=lambda part: (_PRECEDENCE.index(part.kind), part.name))
+        bringing = [part for part in ordered if part.kind == "samples"]
+        samples = list(dict.fromkeys(sample for part in bringing for sample in part.samples))
+        return cls(ordered[0].accession, _about(ordered), samples, _fields(ordered, samples))
+
+    def with_role(self, *roles: Role) -> list[Field]:
+        return [field for field in self.fields.values() if field.role in roles]
+
+    def cells(self, role: Role) -> list[str]:
+        """The cells of the first field in a role, or blanks."""
+        fields = self.with_role(role)
+        return fields[0].cells() if fields else [""] * len(self.samples)
+
+    @property
+    def archive(self) -> str:
+        return archive_of(self.accession)
+
+    @cached_property
+    def platforms(self) -> list[str]:
+        held = {value for field in self.with_role("platform") for value in field.values}
+        return sorted((held | set(self.about.platforms)) - {""})
+
+    @property
+    def sample_count(self) -> int:
+        """The samples held or, for a study known only by its record, those it declares."""
+        return len(self.samples) or self.about.sample_count
+
+    @property
+    def passages(self) -> dict[str, str]:
+        """The study's prose, by the names that evidence uses for it."""
+        places = ("title", "summary", "design", "protocols")
+        return {place: text for place in places if (text := getattr(self.about, place))}
+
+
+def archive_of(accession: str) -> str:
+    return "arrayexpress" if accession.startswith("E-") else "geo"
+
+
+def page_of(accession: str) -> str:
+    """The archive's page for people."""
+    if archive_of(accession) == "geo":
+        return f"https://www.ncbi.nlm.nih.gov/geo/query/acc.cgi?acc={accession}"
+    return f"https://www.ebi.ac.uk/biostudies/arrayexpress/studies/{accession}"
+
+
+def _about(parts: list[Part]) -> About:
+    """Each statement from the newest record that makes it."""
+    newest = sorted(parts, key=lambda p: (p.kind != "listing", p.about.updated), reverse=True)
+    stated = {}
+    for part in reversed(newest):
+        stated |= {name: value for name, value in structs.asdict(part.about).items() if value}
+    return About(**stated)
+
+
+def _fields(parts: list[Part], samples: list[str]) -> dict[str, Field]:
+    holders: dict[str, list[tuple[Part, Field]]] = {}
+    for part in parts:
+        for field in part.fields:
+            holders.setdefault(field.key, []).append((part, field))
+    return {key: _aligned(held, samples) for key, held in holders.items()}
+
+
+def _aligned(held: list[tuple[Part, Field]], samples: list[str]) -> Field:
+    first_part, first = held[0]
+    if len(held) == 1 and first_part.samples == samples:
+        return first
+    # Parts that state different units keep them in the cells, so that none is misread.
+    mixed_units = len({field.unit for _, field in held}) > 1
+    cells: dict[str, str] = {}
+    for part, field in reversed(held):
+        suffix = f" {field.unit}" if mixed_units and field.unit else ""
+        pairs = zip(part.samples, field.cells(), strict=True)
+        cells |= {sample: cell + suffix for sample, cell in pairs if cell}
+    merged = Field.of(first.key, (cells.get(sample, "") for sample in samples))
+    return structs.replace(
+        first,
+        values=merged.values,
+        codes=merged.codes,
+        unit="" if mixed_units else first.unit,
+        restricted=any(field.restricted for _, field in held),
+    )
