@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct, structs
 
@@ -161,7 +161,7 @@ def page_of(accession: str) -> str:
 def _about(parts: list[Part]) -> About:
     """Each statement from the newest record that makes it."""
     newest = sorted(parts, key=lambda p: (p.kind != "listing", p.about.updated), reverse=True)
-    stated = {}
+    stated: dict[str, Any] = {}
     for part in reversed(newest):
         stated |= {name: value for name, value in structs.asdict(part.about).items() if value}
     return About(**stated)
