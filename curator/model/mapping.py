@@ -6,6 +6,7 @@ add a kind under a new tag.
 
 import re
 from collections.abc import Callable, Iterator
+from datetime import datetime
 
 from msgspec import Struct
 
@@ -69,7 +70,17 @@ class Listed(_Kind, frozen=True, tag="listed"):
     origin: str = ""
 
 
-Mapping = Constant | FromField | Switch | FirstFilled | DrugUnion | Joined | EachSample | Listed
+class Between(_Kind, frozen=True, tag="between"):
+    """The time from the date in one field to the date in another."""
+
+    start: str
+    end: str
+    date_format: str = "%Y-%m-%d"  # as for `strptime`
+
+
+Mapping = (
+    Constant | FromField | Switch | FirstFilled | DrugUnion | Joined | EachSample | Listed | Between
+)
 
 
 def apply(mapping: Mapping, study: Study, column: str) -> list[str]:
@@ -97,6 +108,19 @@ def apply(mapping: Mapping, study: Study, column: str) -> list[str]:
             return _combined(options, study, column, _all_drugs)
         case Joined(options):
             return _combined(options, study, column, lambda row: "/".join(row) if all(row) else "")
+        case Between(start, end, date_format):
+            if start not in study.fields or end not in study.fields:
+                return blank
+            spans = zip(study.fields[start].cells(), study.fields[end].cells(), strict=True)
+            return [standard_value(column, _days(*span, date_format), "days") for span in spans]
+
+
+def _days(start: str, end: str, date_format: str) -> str:
+    try:
+        days = (datetime.strptime(end, date_format) - datetime.strptime(start, date_format)).days
+    except ValueError:
+        return ""
+    return str(days) if days >= 0 else ""
 
 
 def _combined(
@@ -141,7 +165,13 @@ def walk(mapping: Mapping) -> Iterator[Mapping]:
 
 
 def keys_read(mapping: Mapping) -> list[str]:
-    return list(dict.fromkeys(m.key for m in walk(mapping) if isinstance(m, FromField | Switch)))
+    keys: list[str] = []
+    for part in walk(mapping):
+        if isinstance(part, FromField | Switch):
+            keys.append(part.key)
+        elif isinstance(part, Between):
+            keys += [part.start, part.end]
+    return list(dict.fromkeys(keys))
 
 
 def is_restricted(mapping: Mapping, study: Study) -> bool:
@@ -185,3 +215,5 @@ def describe(mapping: Mapping) -> str:
             return ", else ".join(map(describe, options))
         case DrugUnion(options) | Joined(options):
             return " + ".join(map(describe, options))
+        case Between(start, end):
+            return f"time from “{start}” to “{end}”"
