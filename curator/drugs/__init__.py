@@ -1,0 +1,1 @@
+"""Drug names and regimens, and the GI50 rule."""

@@ -1,0 +1,134 @@
+"""The names of drugs, regimens and classes."""
+
+import re
+from functools import lru_cache
+from pathlib import Path
+
+from curator.drugs.phrases import WORD, Phrases, key_of
+from curator.drugs.vocabulary import Row, items, shipped_rows
+from curator.model.drugs import CLASS_PREFIX, Drug, Meaning, Mention, Resolution
+
+_NSC = re.compile(r"(?:nsc|s)?[-\s#:]*(\d{1,9})", re.IGNORECASE | re.ASCII)
+_FILLERS = frozenset(("and", "plus", "with", "then", "followed", "by", "class"))
+_REAGENTS = ("platinum taq", "platinum sybr", "platinum pfx", "platinum pcr", "platinum qpcr")
+
+
+class DrugNames:
+    """A vocabulary. Generic names are in lower case; a class is written `class:taxane`."""
+
+    def __init__(self) -> None:
+        self.drugs: dict[str, Drug] = {}
+        self.regimens: list[Meaning] = []
+        self.classes: dict[str, tuple[str, ...]] = {}  # with their synonyms
+        self._phrases = Phrases()
+        for reagent in _REAGENTS:
+            self._phrases.add(reagent)
+
+    def mentions(self, text: str, *, bold: bool = False) -> list[Mention]:
+        """The drugs, regimens and classes that `text` names, in order; never by a near match.
+
+        In prose a short code (AC, CAP, CHOP) counts only in capitals and beside a word such as
+        "regimen" or another drug. With `bold`, for a cell of a treatment field, it always counts.
+        """
+        return self._phrases.find(text, bold=bold)
+
+    def resolve(self, name: str) -> Resolution:
+        """One typed name, or several joined by `+`. Every word must be understood."""
+        name = " ".join(name.split())
+        if name in self.drugs:
+            return Resolution(name, "found", (name,))
+        if number := _NSC.fullmatch(name):
+            if found := self.mentions(name, bold=True):  # S-1
+                return self._resolved(name, found)
+            nsc = int(number[1])
+            return Resolution(name, "found", (self.drug_of(nsc) or f"nsc {nsc}",), nsc=nsc)
+        found = self.mentions(name, bold=True)
+        edges = [0, *(edge for mention in found for edge in (mention.start, mention.end)), None]
+        rest = " ".join(name[a:b] for a, b in zip(edges[::2], edges[1::2], strict=True))
+        unread = [word for word in WORD.findall(rest) if word.lower() not in _FILLERS]
+        if found and not unread:
+            return self._resolved(name, found)
+        proposals = self._near(name)
+        return Resolution(name, "misspelt" if proposals else "unknown", proposals=proposals)
+
+    def drug_of(self, nsc: int) -> str | None:
+        return next((drug.name for drug in self.drugs.values() if nsc in drug.nscs), None)
+
+    def classes_of(self, drug: str) -> tuple[str, ...]:
+        """Such as `("class:taxane",)`."""
+        classes = self.drugs[drug].classes if drug in self.drugs else ()
+        return tuple(CLASS_PREFIX + name for name in classes)
+
+    def members(self, drug_class: str) -> tuple[str, ...]:
+        """The drugs of `taxane` or `class:taxane`."""
+        name = drug_class.removeprefix(CLASS_PREFIX)
+        return tuple(drug.name for drug in self.drugs.values() if name in drug.classes)
+
+    def synonyms(self, drug: str) -> tuple[str, ...]:
+        """The other names of a drug or class, without the short codes."""
+        names = self.classes.get(drug.removeprefix(CLASS_PREFIX), ())
+        names = self.drugs[drug].synonyms if drug in self.drugs else names
+        return tuple(name for name in names if self.mentions(name))
+
+    def regimens_with(self, drug: str) -> tuple[str, ...]:
+        """The regimens that can have this drug. Some, such as TC, have another meaning too."""
+        return tuple(dict.fromkeys(r.name for r in self.regimens if drug in r.drugs))
+
+    def add_class(self, row: Row) -> None:
+        name = row["class"].rstrip("?")
+        self.classes[name] = items(row, "synonyms")
+        meaning = Meaning("class", name, (CLASS_PREFIX + name,))
+        for spelling in (row["class"], *self.classes[name]):
+            self._phrases.add(spelling, meaning)
+            if spelling.rstrip("?")[-1].islower():
+                self._phrases.add(re.sub(r"(?=\??$)", "s", spelling, count=1), meaning)
+
+    def add_drug(self, row: Row) -> None:
+        name, synonyms = row["drug"], items(row, "synonyms")
+        self.drugs[name] = Drug(
+            name,
+            tuple(map(int, items(row, "nsc"))),
+            items(row, "classes"),
+            tuple(synonym.rstrip("?") for synonym in synonyms),
+            items(row, "active_forms"),
+            row.get("note", ""),
+        )
+        meaning = Meaning("drug", name, (name,))
+        for spelling in (name, *synonyms):
+            self._phrases.add(spelling, meaning)
+
+    def add_regimen(self, row: Row) -> None:
+        meaning = Meaning("regimen", row["regimen"].rstrip("?"), items(row, "drugs"))
+        self.regimens.append(meaning)
+        for spelling in (row["regimen"], *items(row, "synonyms")):
+            self._phrases.add(spelling, meaning)
+
+    def _resolved(self, name: str, found: list[Mention]) -> Resolution:
+        sure = tuple(dict.fromkeys(drug for mention in found for drug in mention.drugs))
+        if unsure := next((mention for mention in found if mention.ambiguous), None):
+            options = ("+".join(dict.fromkeys(drugs + sure)) for drugs in unsure.alternatives)
+            return Resolution(name, "ambiguous", proposals=tuple(options))
+        return Resolution(name, "found", sure)
+
+    def _near(self, name: str) -> tuple[str, ...]:
+        from rapidfuzz import fuzz, process
+
+        spellings = self._phrases.spellings()
+        near = process.extract(
+            "".join(key_of(name)), list(spellings), scorer=fuzz.ratio, score_cutoff=75, limit=3
+        )
+        best = [spelling for spelling, score, _ in near if score >= near[0][1] - 8]
+        return tuple(dict.fromkeys(m.name for spelling in best for m in spellings[spelling]))
+
+
+@lru_cache(maxsize=8)
+def load_names(folder: Path | None = None) -> DrugNames:
+    """The shipped vocabulary, with a project's own files in `folder`."""
+    names = DrugNames()
+    for row in shipped_rows("classes"):
+        names.add_class(row)
+    for row in shipped_rows("drugs"):
+        names.add_drug(row)
+    for row in shipped_rows("regimens"):
+        names.add_regimen(row)
+    return names

@@ -1,0 +1,136 @@
+"""Finding known names in text. Matches are exact, apart from case, accents and punctuation."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from curator.model.drugs import Meaning, Mention
+
+Key = tuple[str, ...]
+
+# Letters and digits are separate words, so that 5FU is 5-FU; so is the x of FECx6 and 6xFEC.
+WORD = re.compile(r"[A-Z]{2,}(?=x\d)|(?<=\d)x(?=[A-Z])|(?:[^\W\d_]|[\u0300-\u036f])+|\d+")
+_JOINT = re.compile(r"[-\s‐-―/_+>→'’′]{0,4}|,")
+_SALTS = frozenset(
+    "acetate besylate bromide calcium chloride citrate diphosphate dihydrochloride dimaleate "  # noqa: SIM905
+    "disodium ditosylate hcl hydrochloride malate maleate mesilate mesylate monohydrate phosphate "
+    "sodium succinate sulfate sulphate tartrate ditartrate tosylate trihydrate".split()
+)
+_CUE_BEFORE = re.compile(
+    r"\b(?:(?:cycles?|courses?) of|(?:treat(?:ed|ment)|therapy|chemotherapy) with|receiv(?:ed|ing)"
+    r"|followed by|(?:neo-?)?adjuvant|(?:pre|post)-?operative|regimens?|chemotherapy|dose-dense"
+    r"|(?:first|second)-line|randomi[sz]ed to|respon(?:se|ded|ders) to)(?: either)?[\s:(]{1,3}$",
+    re.IGNORECASE,
+)
+_CUE_AFTER = re.compile(
+    r"(?:-?\d{2,3})?\)?[\s-]{0,2}(?:(?:(?:neo-?)?adjuvant |combination |based |like )?"
+    r"(?:(?:poly|immuno)?chemo(?:therapy)?|regimens?|(?:mono)?therapy|treated|arm|followed by)\b"
+    r"|[x×] ?\d)",
+    re.IGNORECASE,
+)
+_LINK = re.compile(r"\s?(?:[/+→]|-?>?|,? ?(?:or|and|plus|then|versus|vs\.?))\s?")
+_CUE_REACH = 40
+
+
+def fold(word: str) -> str:
+    if word.isascii():
+        return word.lower()
+    letters = unicodedata.normalize("NFKD", word.casefold())
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+def key_of(name: str) -> Key:
+    return tuple(map(fold, WORD.findall(name)))
+
+
+class _Entry(Struct):
+    meanings: tuple[Meaning, ...]
+    is_code: bool
+    in_capitals: bool
+
+
+class Phrases:
+    """An index of names. A name that ends in `?`, or has under four letters, is a short code."""
+
+    def __init__(self) -> None:
+        self._entries: dict[Key, _Entry] = {}
+        self._most_words: dict[str, int] = {}
+
+    def add(self, name: str, *meanings: Meaning) -> None:
+        """Add to what `name` can mean. Without a meaning, it hides the shorter names within it."""
+        key = key_of(name)
+        if known := self._entries.get(key):
+            known.meanings = tuple(dict.fromkeys(known.meanings + meanings))
+            return
+        joined = "".join(key)
+        is_code = name.endswith("?") or (len(joined) < 4 and (joined.isalpha() or joined.isdigit()))
+        self._entries[key] = _Entry(meanings, is_code, name.isupper())
+        self._most_words[key[0]] = max(len(key), self._most_words.get(key[0], 0))
+
+    def remove(self, name: str) -> None:
+        self._entries.pop(key_of(name), None)
+
+    def spellings(self) -> dict[str, tuple[Meaning, ...]]:
+        return {"".join(key): entry.meanings for key, entry in self._entries.items()}
+
+    def find(self, text: str, *, bold: bool) -> list[Mention]:
+        found = list(self._longest_matches(text, bold))
+        return found if bold else _supported(found, text)
+
+    def _longest_matches(self, text: str, bold: bool) -> Iterator[Mention]:
+        spans = list(WORD.finditer(text))
+        words = [fold(span[0]) for span in spans]
+        free = 0
+        for first in [i for i, word in enumerate(words) if word in self._most_words]:
+            if first < free:
+                continue
+            for stop in range(min(first + self._most_words[words[first]], len(words)), first, -1):
+                entry = self._entries.get(tuple(words[first:stop]))
+                if entry is None or not _joined(text, spans[first:stop]):
+                    continue
+                start, end = spans[first].start(), spans[stop - 1].end()
+                if entry.is_code and entry.in_capitals and not (bold or text[start:end].isupper()):
+                    continue
+                while stop < len(words) and words[stop] in _SALTS:
+                    if not text[end : spans[stop].start()].isspace():
+                        break
+                    end, stop = spans[stop].end(), stop + 1
+                free = stop
+                if entry.meanings:
+                    yield Mention(start, end, text[start:end], entry.meanings, entry.is_code)
+                break
+
+
+def _joined(text: str, spans: list[re.Match[str]]) -> bool:
+    pairs = zip(spans, spans[1:], strict=False)  # noqa: RUF007
+    return all(_JOINT.fullmatch(text, left.end(), right.start()) for left, right in pairs)
+
+
+def _supported(found: list[Mention], text: str) -> list[Mention]:
+    """The mentions without those short codes that nothing beside them marks as a treatment."""
+    keep = [not mention.is_code or _has_cue(mention, text) for mention in found]
+    neighbours = range(1, len(found))
+    linked = {i for i in neighbours if _is_linked(found[i - 1], found[i], text)}
+    for i in neighbours:
+        keep[i] |= keep[i - 1] and (i in linked or _abbreviates(found[i], found[i - 1], text))
+    for i in reversed(neighbours):
+        keep[i - 1] |= keep[i] and (i in linked or _abbreviates(found[i - 1], found[i], text))
+    return [mention for mention, kept in zip(found, keep, strict=True) if kept]
+
+
+def _has_cue(code: Mention, text: str) -> bool:
+    before = _CUE_BEFORE.search(text, max(0, code.start - _CUE_REACH), code.start)
+    return bool(before or _CUE_AFTER.match(text, code.end))
+
+
+def _is_linked(left: Mention, right: Mention, text: str) -> bool:
+    return _LINK.fullmatch(text, left.end, right.start) is not None
+
+
+def _abbreviates(code: Mention, name: Mention, text: str) -> bool:
+    """As in “cyclophosphamide (FAC)” or “FAC (fluorouracil, …”."""
+    between = text[min(code.end, name.end) : max(code.start, name.start)]
+    shared = any(set(name.drugs) & set(meaning.drugs) for meaning in code.meanings)
+    return shared and between.strip() in ("(", "[", ":", ",", "=")
