@@ -1,0 +1,66 @@
+"""GEO's free-text characteristics, as facts: a name and a value each."""
+
+import re
+from collections import Counter
+from collections.abc import Container, Sequence
+
+Fact = tuple[str, str]  # the name is empty for text that has none
+
+# A name ends at the first colon that is not in brackets, an address, a ratio or a time of day.
+_BEFORE_COLON = re.compile(
+    r"(?:\([^()]*\)|\[[^\[\]]*\]|\b\d+:(?=\d)|:(?=//)|[^:]){1,300}+(?=:)", re.DOTALL
+)
+_BEFORE_EQUALS = re.compile(r"[^\W\d][\w ./()-]{0,59}(?==)")
+_FURTHER_NAME = {
+    sign: re.compile(rf"[;,] *([^\W\d][^;,:=]{{0,59}}){sign}(?!//)") for sign in (":", "=")
+}
+_MOST_RARE_NAMES = 20
+
+
+def fold(name: str) -> str:
+    """A name as a key: the same whatever its case and spacing."""
+    return " ".join(name.casefold().split())
+
+
+def facts_of(samples: Sequence[Sequence[str]]) -> list[list[Fact]]:
+    """Each sample's facts. Whether text is a name is judged by its use across the samples."""
+    uses = Counter(text for texts in samples for text in texts)
+    candidates = {text: _split(text) for text in uses}
+    named: Counter[str] = Counter()
+    for text, facts in candidates.items():
+        for name, _ in facts:
+            named[fold(name)] += uses[text]
+    # Names such as "patient 17: ..." are values, and would make a field for each sample.
+    rare = {name for name, count in named.items() if count <= max(1, len(samples) // 50)}
+    leading = {fold(facts[0][0]) for facts in candidates.values()}
+    are_values = len(rare & leading) > _MOST_RARE_NAMES and len(samples) > _MOST_RARE_NAMES
+    common = {name for name, count in named.items() if count * 2 > len(samples)}
+
+    read: dict[str, list[Fact]] = {}
+    for text, facts in candidates.items():
+        if len(facts) > 1:
+            facts = _split(text, common)
+        if are_values and fold(facts[0][0]) in rare:
+            facts = [("", text), *facts[1:]]
+        elif len(facts) > 1:
+            facts = [*facts, ("", text)]  # packed text also stays whole
+        read[text] = facts
+    return [[fact for text in texts for fact in read[text]] for texts in samples]
+
+
+def _split(text: str, trusted: Container[str] | None = None) -> list[Fact]:
+    """The facts in one characteristic. After the first, only `trusted` names start one."""
+    lead = _BEFORE_COLON.match(text) or _BEFORE_EQUALS.match(text)
+    if not lead or not lead[0].strip():
+        return [("", text)]
+    sign, name, start = text[lead.end()], lead[0], lead.end() + 1
+    facts = []
+    depth, seen = 0, start
+    for further in _FURTHER_NAME[sign].finditer(text, start):
+        depth += text.count("(", seen, further.start()) - text.count(")", seen, further.start())
+        seen = further.start()
+        if depth <= 0 and (trusted is None or fold(further[1]) in trusted):
+            facts.append((name.strip(), text[start : further.start()].strip()))
+            name, start = further[1], further.end()
+    last = text[start:].strip()
+    return [*facts, (name.strip(), last.rstrip(" ;,") if facts else last)]

@@ -1,0 +1,77 @@
+"""The lines of a streamed GEO file, with a fast way past its data tables."""
+
+from collections.abc import Iterator
+
+from curator.formats.source import LONGEST_LINE, MB, Readable, check_start, decode
+from curator.model.errors import InputError
+
+_SMALL_READ = 2**14  # so that a download can hang up soon after the header
+_LARGE_READ = 2**18
+MOST_ANNOTATION = 1024 * MB  # outside data tables
+
+
+class Lines:
+    """Splits on LF alone, since cells may hold a carriage return."""
+
+    def __init__(self, stream: Readable, source: str) -> None:
+        self._stream, self._source = stream, source
+        self._buffer = stream.read(_SMALL_READ).removeprefix(b"\xef\xbb\xbf")
+        self._at = self._annotation = 0
+        self.ends_in_mid_line = False
+        check_start(self._buffer, source)
+
+    def __iter__(self) -> Iterator[str]:
+        while True:
+            end = self._buffer.find(b"\n", self._at)
+            if end >= 0:
+                line, self._at = self._buffer[self._at : end], end + 1
+                yield decode(line)
+            elif not self._finish_line():
+                return
+
+    def skip_rows(self) -> None:
+        """Move to the next line that starts with `!` or `^`, without splitting those before."""
+        previous = b"\n"
+        while self._buffer:
+            mark = self._next_mark(previous)
+            if mark >= 0:
+                self._at = mark
+                return
+            if self._at < len(self._buffer):
+                previous = self._buffer[-1:]
+            self._buffer, self._at = self._stream.read(_LARGE_READ), 0
+
+    def _next_mark(self, previous: bytes) -> int:
+        """Searches for single bytes, which is many times faster than searching for two."""
+        buffer, found = self._buffer, -1
+        for mark in (b"!", b"^"):
+            end = found if found >= 0 else len(buffer)
+            at = buffer.find(mark, self._at, end)
+            if at >= 0 and (buffer[at - 1 : at] if at > self._at else previous) != b"\n":
+                at = buffer.find(b"\n" + mark, at, end) + 1 or -1
+            found = at if at >= 0 else found
+        return found
+
+    def _finish_line(self) -> bool:
+        """Read until the buffer holds a whole line; false at the end of the stream."""
+        blocks = [self._buffer[self._at :]]
+        size = len(blocks[0])
+        while block := self._stream.read(_SMALL_READ):
+            blocks.append(block)
+            size += len(block)
+            self._annotation += len(block)
+            if size > LONGEST_LINE:
+                raise self._too_much("a line", LONGEST_LINE)
+            if self._annotation > MOST_ANNOTATION:
+                raise self._too_much("its annotation", MOST_ANNOTATION)
+            if b"\n" in block:
+                break
+        else:
+            if size:
+                self.ends_in_mid_line = True
+                blocks.append(b"\n")
+        self._buffer, self._at = b"".join(blocks), 0
+        return size > 0
+
+    def _too_much(self, what: str, limit: int) -> InputError:
+        return InputError(self._source, f"{what} is longer than the limit of {limit // MB} MB")

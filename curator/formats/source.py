@@ -1,0 +1,110 @@
+"""Bytes to text, within limits: what every reader shares."""
+
+import csv
+import io
+import re
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO, Protocol, cast
+
+from isal import igzip, isal_zlib
+
+from curator.model.errors import InputError
+
+MB = 2**20
+LONGEST_LINE = 64 * MB
+LARGEST_DOCUMENT = 128 * MB  # of a format that is read whole; streamed ones may be any size
+LARGEST_RATIO = 300  # unpacked to packed, once past LARGEST_DOCUMENT
+MOST_ROWS = 2_000_000
+_HTML = re.compile(rb"\s*(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)?<(!doctype\s+)?(html|head|body)", re.I)
+
+
+class Readable(Protocol):
+    def read(self, size: int, /) -> bytes: ...
+
+
+class NotAStudyError(InputError):
+    """A sound file that says nothing about a study, such as a README or a platform's probes."""
+
+
+def decode(data: bytes) -> str:
+    return data.decode("utf-8", "replace")
+
+
+def check_start(head: bytes, source: str) -> None:
+    """Refuse the two things that failed downloads leave behind."""
+    if not head.strip():
+        raise InputError(source, "the file is empty")
+    if _HTML.match(head.removeprefix(b"\xef\xbb\xbf")):
+        raise InputError(source, "this is an HTML page, not data; download the file again")
+
+
+def cut_off(source: str, sign: str) -> InputError:
+    return InputError(source, f"the file is cut off ({sign}); download it again")
+
+
+def read_whole(stream: Readable, source: str) -> bytes:
+    data = bytearray()
+    while block := stream.read(MB):
+        data += block
+        if len(data) > LARGEST_DOCUMENT:
+            raise InputError(source, f"larger than the limit of {LARGEST_DOCUMENT // MB} MB")
+    return bytes(data)
+
+
+def document(data: bytes, source: str) -> str:
+    """The text of a file that is read whole."""
+    check_start(data, source)
+    if b"\0" in data:
+        raise InputError(source, "this is not UTF-8 text; save it as UTF-8")
+    return decode(data).removeprefix("\ufeff")
+
+
+def delimited(text: str, source: str, separator: str = "\t") -> Iterator[tuple[int, list[str]]]:
+    """The rows that hold anything, trimmed, each with the line it starts on."""
+    csv.field_size_limit(LONGEST_LINE)
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    line = 1
+    for row in reader:
+        if any(cells := [cell.strip() for cell in row]):
+            yield line, cells
+        line = reader.line_num + 1
+        if line > MOST_ROWS:
+            raise InputError(source, f"more than the limit of {MOST_ROWS:,} lines")
+
+
+class Unpacked:
+    """A local file's content, gzipped or not, whose first bytes can be looked at."""
+
+    def __init__(self, file: io.BufferedReader, source: str) -> None:
+        self._file, self._source, self._size = file, source, 0
+        self._packed = file.peek(2).startswith(b"\x1f\x8b")
+        self._stream = cast(BinaryIO, igzip.open(file)) if self._packed else file  # type: ignore[no-untyped-call]
+        self.head = self._unread = self._stream.read(2**14)
+
+    def read(self, size: int, /) -> bytes:
+        if self._unread:
+            block, self._unread = self._unread[:size], self._unread[size:]
+            return block
+        block = self._stream.read(size)
+        self._size += len(block)
+        is_large = self._packed and self._size > LARGEST_DOCUMENT
+        if is_large and self._size > LARGEST_RATIO * self._file.tell():
+            raise InputError(self._source, f"unpacks to over {LARGEST_RATIO} times its size")
+        return block
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[Unpacked]:
+    """Open a local file. Whatever goes wrong with its bytes becomes an `InputError`."""
+    try:
+        with path.open("rb") as file:
+            yield Unpacked(file, path.name)
+    except EOFError:
+        raise cut_off(path.name, "its gzip data ends early") from None
+    except (igzip.BadGzipFile, isal_zlib.error, zlib.error) as error:
+        raise InputError(path.name, f"its gzip data is damaged ({error})") from None
+    except OSError as error:
+        raise InputError(str(path), f"cannot be read: {error.strerror or error}") from None
