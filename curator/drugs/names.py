@@ -4,11 +4,11 @@ import re
 from functools import lru_cache
 from pathlib import Path
 
-from curator.drugs.phrases import WORD, Phrases, key_of
-from curator.drugs.vocabulary import Row, items, shipped_rows
+from curator.drugs.phrases import Phrases, key_of
+from curator.drugs.vocabulary import Row, items, own_files, shipped_rows
 from curator.model.drugs import CLASS_PREFIX, Drug, Meaning, Mention, Resolution
 
-_NSC = re.compile(r"(?:nsc|s)?[-\s#:]*(\d{1,9})", re.IGNORECASE | re.ASCII)
+_NSC = re.compile(r"(?:nsc[-\s#:_]*)?(\d{1,9})", re.IGNORECASE | re.ASCII)
 _FILLERS = frozenset(("and", "plus", "with", "then", "followed", "by", "class"))
 _REAGENTS = ("platinum taq", "platinum sybr", "platinum pfx", "platinum pcr", "platinum qpcr")
 
@@ -38,18 +38,19 @@ class DrugNames:
         if name in self.drugs:
             return Resolution(name, "found", (name,))
         if number := _NSC.fullmatch(name):
-            if found := self.mentions(name, bold=True):  # S-1
-                return self._resolved(name, found)
             nsc = int(number[1])
             return Resolution(name, "found", (self.drug_of(nsc) or f"nsc {nsc}",), nsc=nsc)
-        found = self.mentions(name, bold=True)
-        edges = [0, *(edge for mention in found for edge in (mention.start, mention.end)), None]
-        rest = " ".join(name[a:b] for a, b in zip(edges[::2], edges[1::2], strict=True))
-        unread = [word for word in WORD.findall(rest) if word.lower() not in _FILLERS]
-        if found and not unread:
+        if found := self._whole(name):
             return self._resolved(name, found)
         proposals = self._near(name)
         return Resolution(name, "misspelt" if proposals else "unknown", proposals=proposals)
+
+    def generic(self, label: str) -> str:
+        """The generic name of a label that is one known drug; else the label, in lower case."""
+        drugs = {
+            drug for found in self._whole(label) if found.kind == "drug" for drug in found.drugs
+        }
+        return drugs.pop() if len(drugs) == 1 else " ".join(label.lower().split())
 
     def drug_of(self, nsc: int) -> str | None:
         return next((drug.name for drug in self.drugs.values() if nsc in drug.nscs), None)
@@ -76,7 +77,7 @@ class DrugNames:
 
     def add_class(self, row: Row) -> None:
         name = row["class"].rstrip("?")
-        self.classes[name] = items(row, "synonyms")
+        self.classes[name] = self.classes.get(name, ()) + items(row, "synonyms")
         meaning = Meaning("class", name, (CLASS_PREFIX + name,))
         for spelling in (row["class"], *self.classes[name]):
             self._phrases.add(spelling, meaning)
@@ -84,14 +85,16 @@ class DrugNames:
                 self._phrases.add(re.sub(r"(?=\??$)", "s", spelling, count=1), meaning)
 
     def add_drug(self, row: Row) -> None:
+        """A row for a known drug adds synonyms, and replaces whatever else it states."""
         name, synonyms = row["drug"], items(row, "synonyms")
+        known = self.drugs.get(name) or Drug(name)
         self.drugs[name] = Drug(
             name,
-            tuple(map(int, items(row, "nsc"))),
-            items(row, "classes"),
-            tuple(synonym.rstrip("?") for synonym in synonyms),
-            items(row, "active_forms"),
-            row.get("note", ""),
+            tuple(map(int, items(row, "nsc"))) or known.nscs,
+            items(row, "classes") or known.classes,
+            known.synonyms + tuple(synonym.rstrip("?") for synonym in synonyms),
+            items(row, "active_forms") or known.active_forms,
+            row.get("note") or known.note,
         )
         meaning = Meaning("drug", name, (name,))
         for spelling in (name, *synonyms):
@@ -102,6 +105,18 @@ class DrugNames:
         self.regimens.append(meaning)
         for spelling in (row["regimen"], *items(row, "synonyms")):
             self._phrases.add(spelling, meaning)
+
+    def forget(self, name: str) -> None:
+        """Clear a name's meanings, before a project gives it its own."""
+        self._phrases.clear(name)
+        self.regimens = [r for r in self.regimens if r.name.lower() != name.lower()]
+
+    def _whole(self, name: str) -> list[Mention]:
+        """The mentions in `name`, if they leave no word of it unexplained."""
+        found = self.mentions(name, bold=True)
+        edges = [0, *(edge for mention in found for edge in (mention.start, mention.end)), None]
+        rest = " ".join(name[a:b] for a, b in zip(edges[::2], edges[1::2], strict=True))
+        return found if _FILLERS.issuperset(key_of(rest)) else []
 
     def _resolved(self, name: str, found: list[Mention]) -> Resolution:
         sure = tuple(dict.fromkeys(drug for mention in found for drug in mention.drugs))
@@ -121,9 +136,13 @@ class DrugNames:
         return tuple(dict.fromkeys(m.name for spelling in best for m in spellings[spelling]))
 
 
-@lru_cache(maxsize=8)
 def load_names(folder: Path | None = None) -> DrugNames:
-    """The shipped vocabulary, with a project's own files in `folder`."""
+    """The shipped vocabulary, with a project's own files in `folder`. Kept until they change."""
+    return _load(tuple((path, path.stat().st_mtime_ns) for path in own_files(folder)))
+
+
+@lru_cache(maxsize=4)
+def _load(files: tuple[tuple[Path, int], ...]) -> DrugNames:
     names = DrugNames()
     for row in shipped_rows("classes"):
         names.add_class(row)
@@ -131,4 +150,9 @@ def load_names(folder: Path | None = None) -> DrugNames:
         names.add_drug(row)
     for row in shipped_rows("regimens"):
         names.add_regimen(row)
+    if files:
+        from curator.drugs.extending import extend
+
+        for path, _ in files:
+            extend(names, path)
     return names

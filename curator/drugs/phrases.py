@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from itertools import pairwise
 
 from msgspec import Struct
 
@@ -11,12 +12,12 @@ from curator.model.drugs import Meaning, Mention
 Key = tuple[str, ...]
 
 # Letters and digits are separate words, so that 5FU is 5-FU; so is the x of FECx6 and 6xFEC.
-WORD = re.compile(r"[A-Z]{2,}(?=x\d)|(?<=\d)x(?=[A-Z])|(?:[^\W\d_]|[\u0300-\u036f])+|\d+")
+_WORD = re.compile(r"[A-Z]{2,}(?=x\d)|(?<=\d)x(?=[A-Z])|(?:[^\W\d_]|[\u0300-\u036f])+|\d+")
 _JOINT = re.compile(r"[-\s‐-―/_+>→'’′]{0,4}|,")
-_SALTS = frozenset(
-    "acetate besylate bromide calcium chloride citrate diphosphate dihydrochloride dimaleate "  # noqa: SIM905
-    "disodium ditosylate hcl hydrochloride malate maleate mesilate mesylate monohydrate phosphate "
-    "sodium succinate sulfate sulphate tartrate ditartrate tosylate trihydrate".split()
+_SALT = re.compile(
+    r"(?:di|tri|mono)?(?:acetate|besylate|bromide|calcium|chloride|citrate|glucuronate|hcl|hydrate"
+    r"|hydrochloride|male?ate|mes[iy]late|phosphate|sodium|succinate|sul(?:f|ph)ate|tartrate"
+    r"|tosylate)"
 )
 _CUE_BEFORE = re.compile(
     r"\b(?:(?:cycles?|courses?) of|(?:treat(?:ed|ment)|therapy|chemotherapy) with|receiv(?:ed|ing)"
@@ -42,7 +43,9 @@ def fold(word: str) -> str:
 
 
 def key_of(name: str) -> Key:
-    return tuple(map(fold, WORD.findall(name)))
+    if name.isascii() and name.isalpha():
+        return (name.lower(),)
+    return tuple(map(fold, _WORD.findall(name)))
 
 
 class _Entry(Struct):
@@ -69,8 +72,9 @@ class Phrases:
         self._entries[key] = _Entry(meanings, is_code, name.isupper())
         self._most_words[key[0]] = max(len(key), self._most_words.get(key[0], 0))
 
-    def remove(self, name: str) -> None:
-        self._entries.pop(key_of(name), None)
+    def clear(self, name: str) -> None:
+        if known := self._entries.get(key_of(name)):
+            known.meanings = ()
 
     def spellings(self) -> dict[str, tuple[Meaning, ...]]:
         return {"".join(key): entry.meanings for key, entry in self._entries.items()}
@@ -80,7 +84,7 @@ class Phrases:
         return found if bold else _supported(found, text)
 
     def _longest_matches(self, text: str, bold: bool) -> Iterator[Mention]:
-        spans = list(WORD.finditer(text))
+        spans = list(_WORD.finditer(text))
         words = [fold(span[0]) for span in spans]
         free = 0
         for first in [i for i, word in enumerate(words) if word in self._most_words]:
@@ -93,7 +97,7 @@ class Phrases:
                 start, end = spans[first].start(), spans[stop - 1].end()
                 if entry.is_code and entry.in_capitals and not (bold or text[start:end].isupper()):
                     continue
-                while stop < len(words) and words[stop] in _SALTS:
+                while stop < len(words) and _SALT.fullmatch(words[stop]):
                     if not text[end : spans[stop].start()].isspace():
                         break
                     end, stop = spans[stop].end(), stop + 1
@@ -104,8 +108,7 @@ class Phrases:
 
 
 def _joined(text: str, spans: list[re.Match[str]]) -> bool:
-    pairs = zip(spans, spans[1:], strict=False)  # noqa: RUF007
-    return all(_JOINT.fullmatch(text, left.end(), right.start()) for left, right in pairs)
+    return all(_JOINT.fullmatch(text, left.end(), right.start()) for left, right in pairwise(spans))
 
 
 def _supported(found: list[Mention], text: str) -> list[Mention]:

@@ -1,5 +1,7 @@
 """Drug names, GI50 figures and the verdicts that rest on them."""
 
+from collections.abc import Iterable
+from struct import iter_unpack
 from typing import Literal
 
 from msgspec import Struct
@@ -7,6 +9,7 @@ from msgspec import Struct
 Kind = Literal["drug", "regimen", "class"]
 Result = Literal["pass", "fail", "unknown"]
 CLASS_PREFIX = "class:"
+MILLION = 10**6  # means are kept in millionths of a log unit, which removes floating-point noise
 
 
 class Drug(Struct, frozen=True):
@@ -79,6 +82,34 @@ class Resolution(Struct, frozen=True):
         }[self.outcome]
 
 
+class Release(Struct, frozen=True, kw_only=True):
+    """A set of GI50 measurements that a project has loaded."""
+
+    id: str  # the same for the same file and date limit
+    name: str
+    layout: str
+    sha256: str  # of the file
+    as_of: str = ""  # YYYY-MM; later experiments were left out
+    compounds: int
+    notes: tuple[str, ...] = ()
+    current: bool = False
+
+
+class Series(Struct, frozen=True, gc=False):
+    """One compound's mean log10 GI50 for each cell line, at one dose range."""
+
+    nsc: int | None
+    label: str  # the release's own name for the compound
+    unit: str
+    dose_range: float | None
+    trials: int
+    experiments: int
+    packed: bytes  # pairs of a cell line's number and its mean, as little-endian 32-bit integers
+
+    def means(self) -> dict[int, int]:
+        return dict(iter_unpack("<ii", self.packed))
+
+
 class Figures(Struct, frozen=True, kw_only=True):
     """How one compound's log10 GI50 varies in one release, at one dose range."""
 
@@ -93,6 +124,7 @@ class Figures(Struct, frozen=True, kw_only=True):
     share_at_top: float | None = None  # of lines whose GI50 was not reached at the top dose
     share_at_bottom: float | None = None
     caveat: str = ""  # why these figures cannot decide the rule
+    notes: tuple[str, ...] = ()
 
 
 class Comparison(Struct, frozen=True):
@@ -126,6 +158,12 @@ class DrugVerdict(Struct, frozen=True, kw_only=True):
     other_nscs: tuple[Comparison, ...] = ()
     metabolites: tuple[Comparison, ...] = ()
     notes: tuple[str, ...] = ()
+
+
+def overall_result(verdicts: Iterable[DrugVerdict]) -> Result:
+    """A regimen fails with any of its drugs, and passes only with all."""
+    results = {verdict.result for verdict in verdicts}
+    return "fail" if "fail" in results else "pass" if results == {"pass"} else "unknown"
 
 
 class LineValue(Struct, frozen=True):

@@ -1,0 +1,80 @@
+"""A GI50 file, read and named as a release."""
+
+import hashlib
+import re
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from msgspec import structs
+
+from curator.drugs.names import DrugNames
+from curator.model.drugs import Release, Series
+from curator.model.errors import CuratorError, InputError
+from curator.model.report import Progress
+from curator.model.text import digest, printable
+
+_ADDRESS = "/download/attachments/147193864/GI50.zip"
+_MONTH = re.compile(r"((?:19|20)\d\d)(?:[-/.](0?[1-9]|1[0-2]))?", re.ASCII)
+
+
+def month_limit(as_of: str | None) -> str:
+    """YYYY-MM, or empty for no limit. A year stands for its end."""
+    if not as_of:
+        return ""
+    if not (found := _MONTH.fullmatch(as_of.strip())):
+        raise CuratorError(f"“{as_of}” is not a month; write it like 2010-12")
+    return f"{found[1]}-{int(found[2] or 12):02}"
+
+
+def read(
+    path: Path, as_of: str, names: DrugNames, progress: Progress
+) -> tuple[Release, list[tuple[str, str]], list[Series]]:
+    """The release, its cell lines and its series, labelled by generic name where there is one."""
+    with ThreadPoolExecutor(1) as pool:
+        checksum = pool.submit(_sha256, path)
+        from curator.formats import dtp
+
+        withdrawn = dtp.withdrawn_rows(path)
+        means = dtp.read_release(path, as_of, withdrawn, lambda n: progress("Reading rows", n, 0))
+    means.labels = {key: names.generic(label) for key, label in means.labels.items()}
+    series = list(means.series())
+    if not series:
+        raise InputError(path.name, "it has no GI50 values" + f" up to {as_of}" * bool(as_of))
+    dated = f" as of {as_of}" if as_of else f" to {means.latest}" if means.latest else ""
+    release = Release(
+        id=digest([checksum.result(), as_of, means.notes, sorted(withdrawn)])[:16],
+        name=printable(path.name) + dated,
+        layout=means.layout,
+        sha256=checksum.result(),
+        as_of=as_of,
+        compounds=len({one.label if one.nsc is None else one.nsc for one in series}),
+        notes=tuple(means.notes),
+    )
+    return release, means.lines, series
+
+
+def told_apart(release: Release, others: list[Release]) -> Release:
+    """With a name that no other release has."""
+    taken = any(other.name == release.name for other in others)
+    return structs.replace(release, name=f"{release.name} ({release.id[:6]})") if taken else release
+
+
+def download_current(progress: Progress) -> Path:
+    """Fetch DTP's current release into the cache folder."""
+    from platformdirs import user_cache_path
+
+    from curator.archives.client import download
+    from curator.archives.hosts import DTP
+
+    path = user_cache_path("curator") / "dtp" / "GI50.zip"
+    download(
+        DTP.base + _ADDRESS,
+        path,
+        lambda done, total: progress("Downloading MB", done >> 20, (total or 0) >> 20),
+    )
+    return path
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,73 @@
+"""Columns of GI50 files as numbers and dates. A column's index holds its line numbers."""
+
+import re
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from curator.model.columns import is_missing, parse_number
+from curator.model.errors import InputError
+
+T = TypeVar("T")
+Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
+EXPERIMENT = re.compile(r"(\d\d)(0[1-9]|1[0-2])[A-Z]{2}\d\d(?:-\d+)?", re.IGNORECASE | re.ASCII)
+_LARGEST_LOG = 30
+
+
+def each_distinct(column: "pd.Series[Any]", read: Callable[[str], T]) -> NDArray[Any]:
+    """`read` of every cell, called once for each distinct one."""
+    codes, texts = pd.factorize(column)
+    return np.array([*(read(str(text).strip()) for text in texts), read("")])[codes]
+
+
+def refuse(column: "pd.Series[Any]", bad: NDArray[np.bool_], source: str, wanted: str) -> None:
+    if bad.any():
+        first = int(bad.argmax())
+        cell = "" if pd.isna(column.iloc[first]) else str(column.iloc[first]).strip()[:40]
+        cause = f"{column.name} is “{cell}”, which is not {wanted}"
+        raise InputError(source, cause, int(column.index[first]))
+
+
+def logs(column: "pd.Series[Any]", source: str) -> Floats:
+    """Logarithms of concentrations, with NaN for missing ones."""
+    values = _numbers(column)
+    refuse(column, np.abs(values) > _LARGEST_LOG, source, "the log10 of a concentration")
+    return values
+
+
+def counts(column: "pd.Series[Any]", source: str, least: int = 0) -> Integers:
+    values = _numbers(column)
+    sound = (values >= least) & (values < 10**9) & (values == np.floor(values))
+    refuse(column, ~sound, source, f"a whole number from {least}")
+    return values.astype(np.int64)
+
+
+def _numbers(column: "pd.Series[Any]") -> Floats:
+    """Text that is no number becomes infinite."""
+    if column.dtype.kind in "if":
+        return column.to_numpy(np.float64)
+    return each_distinct(column, _number).astype(np.float64)
+
+
+def _number(text: str) -> float:
+    if is_missing(text):
+        return np.nan
+    # No column here groups thousands, so a comma can only be a decimal one.
+    number = parse_number(text.replace(",", ".").replace("−", "-"))
+    return np.inf if number is None else number
+
+
+def month_of(experiment: str) -> str:
+    """YYYY-MM of an experiment id such as 0807NS58; empty if it is none."""
+    found = EXPERIMENT.fullmatch(experiment)
+    return f"{19 if found[1] >= '80' else 20}{found[1]}-{found[2]}" if found else ""
+
+
+def done_by(experiments: "pd.Series[Any]", month: str, source: str) -> NDArray[np.bool_]:
+    months = each_distinct(experiments, month_of)
+    refuse(experiments, months == "", source, "an experiment id with a date, such as 0807NS58")
+    return np.asarray(months <= month)
