@@ -1,9 +1,9 @@
 """Samples' attributes to fields, under keys that are the same in every format."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from curator.formats.characteristics import facts_of, fold
-from curator.model.study import Field, Role
+from curator.model.study import Field, Role, unused
 
 Record = dict[str, list[str]]  # an attribute's values, by its lower-case SOFT name
 
@@ -36,6 +36,8 @@ def kept_attribute(name: str) -> str:
     name = name.strip().lower()
     if name.startswith("supplementary_file"):
         return "supplementary_file"
+    if name == "target_source":
+        return "source_name_ch1"
     if name in _BY_CHANNEL or name == "characteristics":  # the oldest records name no channel
         return f"{name}_ch1"
     return name if name in _KEPT else ""
@@ -45,15 +47,6 @@ def key_of(name: str, channel: int = 1) -> str:
     """A characteristic's key: its own name, with the channel where that is needed."""
     key = fold(name)
     return f"{key}:ch{channel}" if channel > 1 or key in _RESERVED else key
-
-
-def unused(key: str, taken: Container[str]) -> str:
-    """`key`, or for a repeat `key#2`, `key#3` and so on."""
-    candidate, number = key, 1
-    while candidate in taken:
-        number += 1
-        candidate = f"{key}#{number}"
-    return candidate
 
 
 def sample_fields(samples: Sequence[Record]) -> list[Field]:

@@ -1,13 +1,13 @@
 """GEO's series and sample records to parts, whichever format they came in."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from datetime import date
 
 from msgspec import structs
 
 from curator.formats.fields import Record, sample_fields
-from curator.formats.source import NotAStudyError, cut_off
 from curator.model.errors import InputError
 from curator.model.study import About, Part, Relation
 from curator.model.text import listed
@@ -78,63 +78,39 @@ def iso_date(text: str) -> str:
 
 
 def samples_part(
-    accession: str, about: About, samples: Sequence[Record], source: str, *, whole: bool
+    accession: str, about: About, samples: Sequence[Record], source: str, *, extract: str = ""
 ) -> Part:
-    """Samples of one platform. Only the whole of them may take the platform's name.
+    """Samples of one platform. Only the whole of them may take the platform's bare name.
 
-    An extract is named after its samples, so that it adds to the study and replaces nothing.
+    An `extract` has a name of its own, so that it adds to the study and replaces nothing.
     """
     names = [first(sample, "geo_accession") for sample in samples]
     if "" in names:
         raise InputError(source, f"sample {names.index('') + 1} has no accession")
-    if len(set(names)) < len(names):
-        repeated = sorted(name for name in set(names) if names.count(name) > 1)
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise InputError(source, f"holds a sample twice: {listed(repeated)}")
-    name = first(samples[0], "platform_id") or "samples"
-    if not whole:
-        name += f" {names[0]}" + (f" to {names[-1]}" if len(names) > 1 else "")
+    name = f"{first(samples[0], 'platform_id') or 'samples'} {extract}".strip()
     organisms = {name for sample in samples for name in sample.get("organism_ch1", ())}
     about = structs.replace(about, organisms=sorted(organisms) or about.organisms)
     return Part(accession, name, "samples", source, about, names, sample_fields(samples))
 
 
-def platform_parts(
-    accession: str, about: About, samples: Sequence[Record], source: str, *, whole: bool
-) -> list[Part]:
+def span(samples: Sequence[Record]) -> str:
+    """A name for some of a platform's samples."""
+    return " to ".join(dict.fromkeys(first(samples[at], "geo_accession") for at in (0, -1)))
+
+
+def by_platform(samples: Sequence[Record]) -> list[list[Record]]:
     platforms: dict[str, list[Record]] = {}
     for sample in samples:
         platforms.setdefault(first(sample, "platform_id"), []).append(sample)
-    return [samples_part(accession, about, on, source, whole=whole) for on in platforms.values()]
+    return list(platforms.values())
 
 
-def family_parts(series: Record, samples: Sequence[Record], source: str) -> list[Part]:
-    """A series record with all its samples, or with none."""
-    accession, about = accession_of(series, source), about_of(series)
-    if not samples:
-        return [Part(accession, "series", "series", source, about)]
-    if len(samples) < about.sample_count:
-        raise cut_off(source, f"it holds {len(samples)} of its {about.sample_count} samples")
-    return platform_parts(accession, about, samples, source, whole=True)
-
-
-def loose_parts(samples: Sequence[Record], source: str) -> list[Part]:
-    """Samples without their series record, as extracts of the series that they all name."""
-    homes = [set(sample.get("series_id", ())) for sample in samples]
-    shared = set.intersection(*homes)
-    named = set(SERIES.findall(source.upper()))
-    accessions = (shared & named) or shared or set.union(*homes) or named
-    if not accessions:
-        raise NotAStudyError(
-            source, "its samples name no series; put the series' accession in the file's name"
-        )
+def platform_parts(
+    accession: str, about: About, samples: Sequence[Record], source: str, *, whole: bool
+) -> list[Part]:
     return [
-        part
-        for accession in sorted(filter(SERIES.fullmatch, accessions))
-        for part in platform_parts(
-            accession,
-            About(),
-            [s for s, home in zip(samples, homes, strict=True) if accession in home or not home],
-            source,
-            whole=False,
-        )
+        samples_part(accession, about, group, source, extract="" if whole else span(group))
+        for group in by_platform(samples)
     ]

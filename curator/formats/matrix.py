@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from curator.formats.fields import Record, kept_attribute
-from curator.formats.geo import about_of, accession_of, samples_part
+from curator.formats.geo import about_of, accession_of, samples_part, span
 from curator.formats.lines import Lines
 from curator.formats.source import Readable, cut_off
 from curator.model.errors import InputError
@@ -31,7 +31,9 @@ def read_matrix(stream: Readable, source: str, *, header_only: bool = False) -> 
     samples = _samples(rows, source)
     is_short = len(about.platforms) == 1 and len(samples) < about.sample_count
     is_split = is_short or _SPLIT_NAME.search(source) is not None
-    return samples_part(accession, about, samples, source, whole=not is_split)
+    return samples_part(
+        accession, about, samples, source, extract=span(samples) if is_split else ""
+    )
 
 
 def _header(lines: Lines, source: str) -> Iterator[tuple[int, str, str]]:

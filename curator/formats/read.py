@@ -4,33 +4,58 @@ import re
 from pathlib import Path
 
 from curator.formats.biostudies import read_pagetab
+from curator.formats.listings import read_gds_result
 from curator.formats.magetab import EXPERIMENT, read_idf, read_sdrf
 from curator.formats.matrix import read_matrix
+from curator.formats.pdata import is_pdata, read_pdata
 from curator.formats.soft import read_soft
 from curator.formats.source import NotAStudyError, check_start, decode, opened, read_whole
+from curator.formats.tables import tables_in
 from curator.model.errors import InputError
 from curator.model.study import Part
 
+_SDRF = re.compile(r'(#.*[\r\n]+)*"?source.?name"? *\t', re.I)
+_IDF = re.compile(
+    r'(^|[\r\n])"?(investigation ?title|mage-tab version|comment ?\[arrayexpress\w+\])"? *\t', re.I
+)
+_GDS_RESULT = re.compile(r"\d+\. .*\n(.*\n){0,9}(Organism|Type):\t")
+
+
+class UnknownFormatError(NotAStudyError):
+    """A file in none of the archives' formats. It may yet be a list of accessions."""
+
 
 def read_file(path: Path) -> list[Part]:
+    """Raises `NotAStudyError` for a file of another kind, and `InputError` for a broken one."""
     source = path.name
     with opened(path) as stream:
         check_start(stream.head, source)
-        head = decode(stream.head).lstrip("\ufeff \t\r\n").lower()
+        head = decode(stream.head).lstrip("\ufeff \t\r\n")
         if head.startswith("^"):
             return read_soft(stream, source)
-        if head.startswith("!series_"):
+        if head.lstrip('"').lower().startswith("!series_"):
             return [read_matrix(stream, source)]
+        if stream.head[257:262] == b"ustar" or (head.startswith("<") and "<MINiML" in head):
+            from curator.formats.miniml import read_miniml, read_miniml_archive
+
+            return (read_miniml if head.startswith("<") else read_miniml_archive)(stream, source)
         if head.startswith("{"):
             return [read_pagetab(read_whole(stream, source), source)]
-        if re.match(r'"?source.?name"?\t', head):
-            return [read_sdrf(read_whole(stream, source), _experiment(path), source)]
-        if re.search(r'(^|[\r\n])"?investigation ?title"?\t', head):
-            return [read_idf(read_whole(stream, source), _experiment(path), source)]
-    raise NotAStudyError(source, "this is not a file of GEO or ArrayExpress")
+        if _SDRF.match(head):
+            return [read_sdrf(read_whole(stream, source), _experiment(path, ""), source)]
+        if _IDF.search(head):
+            return [read_idf(read_whole(stream, source), _experiment(path, head), source)]
+        if _GDS_RESULT.match(head):
+            return read_gds_result(read_whole(stream, source), source)
+        if is_pdata(head):
+            return read_pdata(tables_in(read_whole(stream, source), source)[0])
+    raise UnknownFormatError(source, "this is not a file of GEO or ArrayExpress")
 
 
-def _experiment(path: Path) -> str:
-    if found := EXPERIMENT.search(path.name.upper()):
-        return found[0]
+def _experiment(path: Path, idf: str) -> str:
+    """An SDRF does not say whose it is; its name or its folder's does."""
+    stated = re.search(r'ArrayExpressAccession\]"?\t"?(\S+)', idf)
+    for text in (stated[1] if stated else "", path.name, path.resolve().parent.name):
+        if found := EXPERIMENT.search(text.upper()):
+            return found[0]
     raise InputError(path.name, "put the study's accession, such as E-MTAB-365, in the file's name")

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from msgspec import structs
 
 from curator.formats.characteristics import fold
-from curator.formats.fields import BUILT_IN, characteristic_fields, key_of, unused
+from curator.formats.fields import BUILT_IN, characteristic_fields, key_of
 from curator.formats.geo import SAMPLE
 from curator.model.errors import InputError
-from curator.model.study import Field, Role
+from curator.model.study import Field, Role, unused
 from curator.model.text import is_number
 
 Row = list[str]

@@ -6,6 +6,7 @@ import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO, Protocol, cast
 
@@ -18,6 +19,7 @@ LONGEST_LINE = 64 * MB
 LARGEST_DOCUMENT = 128 * MB  # of a format that is read whole; streamed ones may be any size
 LARGEST_RATIO = 300  # unpacked to packed, once past LARGEST_DOCUMENT
 MOST_ROWS = 2_000_000
+MOST_CELLS = 20_000_000
 _HTML = re.compile(rb"\s*(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)?<(!doctype\s+)?(html|head|body)", re.I)
 
 
@@ -64,15 +66,21 @@ def document(data: bytes, source: str) -> str:
 
 def delimited(text: str, source: str, separator: str = "\t") -> Iterator[tuple[int, list[str]]]:
     """The rows that hold anything, trimmed, each with the line it starts on."""
-    csv.field_size_limit(LONGEST_LINE)
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-    line = 1
+    csv.field_size_limit(LARGEST_DOCUMENT)
+    if max(text.count("\n"), text.count("\r")) > MOST_ROWS:
+        raise InputError(source, f"more than the limit of {MOST_ROWS:,} lines")
+    lines = io.StringIO(text, newline="").readlines()
+    parse = partial(csv.reader, delimiter=separator, skipinitialspace=True)
+    reader, line = parse(lines), 1
     for row in reader:
+        if reader.line_num > line:  # a stray quotation mark would swallow the rows below it
+            try:
+                next(parse(lines[line - 1 : reader.line_num], strict=True))
+            except csv.Error:
+                raise InputError(source, "a quotation mark is never closed", line) from None
         if any(cells := [cell.strip() for cell in row]):
             yield line, cells
         line = reader.line_num + 1
-        if line > MOST_ROWS:
-            raise InputError(source, f"more than the limit of {MOST_ROWS:,} lines")
 
 
 class Unpacked:

@@ -1,21 +1,19 @@
 """Tables as people save them: CSV, TSV or a workbook, with titles, notes and empty rows."""
 
+import csv
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
-from datetime import datetime, time
-from io import BytesIO
-from itertools import islice
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from curator.formats.source import delimited, document, opened, read_whole
+from curator.formats.source import MOST_CELLS, delimited, document, opened, read_whole
 from curator.model.errors import InputError
 from curator.model.text import listed
 
 Line = tuple[int, list[str]]
-_WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_SEPARATORS = "\t,;|"
+WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_SEPARATORS = "\t;,|"
 _HEADER_WITHIN = 50  # rows that hold anything
 
 
@@ -27,21 +25,34 @@ class Table:
     header: list[str]
     rows: list[list[str]]
     lines: list[int]
-    sheet: str = ""
+    sheet: str = ""  # only where a workbook has several
     separator: str = ""  # empty for a workbook
+    meanings: Mapping[str, str] = field(default_factory=dict)  # by heading, as GEO gives them
+
+    @classmethod
+    def of(cls, source: str, rows: list[list[str]], meanings: Mapping[str, str]) -> "Table":
+        """An archive's table, whose first row is known to be its header."""
+        header, *body = ([cell.strip() for cell in row] for row in rows)
+        fitted = _fitted(body, len(header), source)
+        return cls(source, header, fitted, list(range(2, len(rows) + 1)), meanings=meanings)
 
     def find(self, *names: str) -> int | None:
         """The place of the first of these columns, whatever its case, spaces or punctuation."""
         headings = [plain(heading) for heading in self.header]
-        for name in map(plain, names):
-            if headings.count(name) > 1:
+        for name in names:
+            if headings.count(plain(name)) > 1:
                 raise InputError(self.source, f"two columns are named {name}")
-            if name in headings:
-                return headings.index(name)
+            if plain(name) in headings:
+                return headings.index(plain(name))
         return None
 
     def column(self, place: int) -> list[str]:
         return [row[place] for row in self.rows]
+
+    def heading(self, place: int) -> str:
+        """A name that tells this column from all others."""
+        name = self.header[place]
+        return name if name and self.header.count(name) == 1 else f"column {place + 1}"
 
 
 def plain(heading: str) -> str:
@@ -61,78 +72,101 @@ def read_table(path: Path, *, expected: Collection[str] = (), sheet: str = "") -
 
 def read_tables(path: Path, *, expected: Collection[str] = (), sheet: str = "") -> list[Table]:
     """As `read_table`, with a table for each sheet that has one."""
-    source = path.name
     with opened(path) as stream:
-        data = read_whole(stream, source)
-    if data.startswith(_WORKBOOK):
-        sheets = _sheets(data, source, sheet)
-        tables = [_table(lines, source, expected, name, "") for name, lines in sheets]
+        return tables_in(read_whole(stream, path.name), path.name, expected=expected, sheet=sheet)
+
+
+def tables_in(
+    data: bytes, source: str, *, expected: Collection[str] = (), sheet: str = ""
+) -> list[Table]:
+    separator, sheets = lines_in(data, source)
+    if sheet and not separator:
+        named = {name: lines for name, lines in sheets.items() if plain(name) == plain(sheet)}
+        if not named:
+            raise InputError(source, f"no sheet is named {sheet}: {listed(sheets, 20)}")
     else:
-        text = document(data, source)
-        separator = _separator(text, source)
-        tables = [_table(list(delimited(text, source, separator)), source, expected, "", separator)]
-    if found := [table for table in tables if table]:
-        return found
-    wanted = f"no row names any of the columns {listed(expected, 8)}"
-    raise InputError(source, wanted if expected else "it holds no table")
+        named = sheets
+    tables = [
+        _table(lines[top:], source, name if len(sheets) > 1 else "", separator)
+        for name, lines in named.items()
+        if (top := _header_place(lines, expected)) is not None
+    ]
+    if not tables:
+        wanted = f"no row names any of the columns {listed(expected, 8)}"
+        raise InputError(source, wanted if expected else "it holds no table")
+    return tables
+
+
+def lines_in(data: bytes, source: str) -> tuple[str, dict[str, list[Line]]]:
+    """The separator, and by sheet the rows that hold anything."""
+    if data.startswith(WORKBOOK):
+        from curator.formats.workbooks import read_sheets
+
+        return "", {
+            name: [(number, cells) for number, cells in enumerate(rows, 1) if any(cells)]
+            for name, rows in read_sheets(data, source).items()
+        }
+    text = document(data, source)
+    separator = _separator(text)
+    return separator, {"": list(delimited(text, source, separator))}
 
 
 def _found(cells: list[str], expected: Collection[str]) -> int:
     return len({plain(cell) for cell in cells} & {plain(name) for name in expected})
 
 
-def _separator(text: str, source: str) -> str:
-    """The one that cuts the most rows into the same number of cells."""
+def _separator(text: str) -> str:
+    """The one that cuts the most rows to one width; of equals, the least likely inside a cell."""
+    top = [line for line in re.split(r"[\r\n]+", text[: 2**17]) if line.strip()][:200]
 
-    def regularity(separator: str) -> tuple[int, int]:
-        lines = islice(delimited(text[: 2**20], source, separator), 2 * _HEADER_WITHIN)
-        widths = Counter(len(cells) for _, cells in lines if len(cells) > 1)
-        return max(((rows, separator != ",") for rows in widths.values()), default=(0, 0))
+    def regularity(separator: str) -> tuple[int, bool]:
+        rows = csv.reader(top, delimiter=separator, skipinitialspace=True)
+        widths = Counter(len(cells) for cells in rows if len(cells) > 1)
+        return max(widths.values(), default=0), separator in "\t;" and bool(widths)
 
     return max(_SEPARATORS, key=regularity)
 
 
-def _sheets(data: bytes, source: str, wanted: str) -> Iterator[tuple[str, list[Line]]]:
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    try:
-        book = CalamineWorkbook.from_filelike(BytesIO(data))
-        names = [name for name in book.sheet_names if not wanted or plain(name) == plain(wanted)]
-        if not names:
-            raise InputError(source, f"no sheet is named {wanted}: {listed(book.sheet_names, 20)}")
-        for name in names:
-            rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
-            lines = enumerate(([_text(cell) for cell in row] for row in rows), 1)
-            yield name, [(number, cells) for number, cells in lines if any(cells)]
-    except CalamineError as error:
-        raise InputError(source, f"this workbook cannot be read: {error}") from None
-
-
-def _text(cell: object) -> str:
-    if isinstance(cell, bool):
-        return str(cell).upper()
-    if isinstance(cell, float):
-        return f"{cell:.15g}"
-    if isinstance(cell, datetime) and cell.time() == time():
-        return cell.date().isoformat()
-    return str(cell).strip()
-
-
-def _table(
-    lines: list[Line], source: str, expected: Collection[str], sheet: str, separator: str
-) -> Table | None:
+def _header_place(lines: list[Line], expected: Collection[str]) -> int | None:
     top = [cells for _, cells in lines[:_HEADER_WITHIN]]
     if expected:
         scores = [_found(cells, expected) for cells in top]
     else:
-        filled = [sum(map(bool, cells)) for cells in top]
-        scores = [count > 0.6 * max(filled) for count in filled]
-    if not any(scores):
-        return None
-    (_, header), *body = lines[scores.index(max(scores)) :]
+        # R leaves the heading of its row names out or empty.
+        filled = [sum(map(bool, cells)) + (not cells[0]) for cells in top]
+        scores = [
+            count > 0.7 * max(filled) and not cells[0].startswith(("# ", "##"))
+            for count, cells in zip(filled, top, strict=True)
+        ]
+    return scores.index(max(scores)) if any(scores) else None
+
+
+def _table(lines: list[Line], source: str, sheet: str, separator: str) -> Table:
+    (_, header), *body = lines
+    body = [(number, cells) for number, cells in body if cells != header]
+    while len(body) > 1 and _is_note(body[-1], body[-2], header):
+        body.pop()
     width = len(header)
+    if len(body) > 1 and all(len(cells) == width + 1 and cells[-1] for _, cells in body):
+        if separator == "," and all(cells[-1].isdigit() for _, cells in body):
+            cause = "every row has a cell more than the header; are there unquoted decimal commas?"
+            raise InputError(source, cause, body[0][0])
+        header, width = ["", *header], width + 1  # R's row names
     for number, cells in body:
         if any(cells[width:]):
             raise InputError(source, f"{len(cells)} cells under {width} headings", number)
-    rows = [cells[:width] + [""] * (width - len(cells)) for _, cells in body]
+    rows = _fitted([cells for _, cells in body], width, source)
     return Table(source, header, rows, [number for number, _ in body], sheet, separator)
+
+
+def _is_note(line: Line, before: Line, header: list[str]) -> bool:
+    """Prose in the first cell alone, under a table of several columns."""
+    (number, cells), is_wide = line, sum(map(bool, header)) > 1
+    is_apart = number > before[0] + 1 or not any(before[1][1:]) or cells[0].startswith(("#", "*"))
+    return is_wide and is_apart and " " in cells[0] and not any(cells[1:])
+
+
+def _fitted(rows: list[list[str]], width: int, source: str) -> list[list[str]]:
+    if len(rows) * width > MOST_CELLS:
+        raise InputError(source, f"the table has over {MOST_CELLS:,} cells, the limit")
+    return [row if len(row) == width else row[:width] + [""] * (width - len(row)) for row in rows]

@@ -1,6 +1,6 @@
 """What an archive says about a study. Nothing here is ever edited by a curator."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from functools import cached_property
 from typing import Any, Literal
 
@@ -158,12 +158,29 @@ def page_of(accession: str) -> str:
     return f"https://www.ebi.ac.uk/biostudies/arrayexpress/studies/{accession}"
 
 
+def unused(key: str, *taken: Container[str]) -> str:
+    """`key`, or for a repeat `key#2`, `key#3` and so on."""
+    candidate, number = key, 1
+    while any(candidate in keys for keys in taken):
+        number += 1
+        candidate = f"{key}#{number}"
+    return candidate
+
+
+def table_key(key: str, own: Container[str], others: Container[str]) -> str:
+    """A table's column never mixes with another part's field, which may be coded otherwise."""
+    return unused(f"{key}:table" if key in others or key == "sample" else key, own, others)
+
+
 def _about(parts: list[Part]) -> About:
     """Each statement from the newest record that makes it."""
     newest = sorted(parts, key=lambda p: (p.kind != "listing", p.about.updated), reverse=True)
     stated: dict[str, Any] = {}
     for part in reversed(newest):
         stated |= {name: value for name, value in structs.asdict(part.about).items() if value}
+    # Each platform's part knows only the organisms of its own samples.
+    if held := {name for part in parts if part.samples for name in part.about.organisms}:
+        stated["organisms"] = sorted(held)
     return About(**stated)
 
 
@@ -171,6 +188,9 @@ def _fields(parts: list[Part], samples: list[str]) -> dict[str, Field]:
     holders: dict[str, list[tuple[Part, Field]]] = {}
     for part in parts:
         for field in part.fields:
+            if part.kind == "table" and field.key in holders:
+                own = {other.key for other in part.fields}
+                field = structs.replace(field, key=table_key(field.key, own, holders))
             holders.setdefault(field.key, []).append((part, field))
     return {key: _aligned(held, samples) for key, held in holders.items()}
 

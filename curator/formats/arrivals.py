@@ -1,0 +1,80 @@
+"""What `add` is given, sorted out: parts to store, accessions to fetch, and failures."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from curator.formats.batch import files_in, has_archive_name, read_files
+from curator.formats.family import NOT_JOINED
+from curator.formats.listings import accession_in, read_accessions
+from curator.formats.read import UnknownFormatError
+from curator.formats.source import NotAStudyError, opened, read_whole
+from curator.model.errors import InputError
+from curator.model.report import Failure, Progress, Report
+from curator.model.study import Part
+from curator.model.text import counted, listed
+
+
+class Arrivals:
+    def __init__(self, sources: Iterable[str | os.PathLike[str]]) -> None:
+        self.report = Report()
+        self.accessions: dict[str, None] = {}
+        self._was_named: dict[Path, bool] = {}  # rather than found in a folder
+        for source in sources:
+            try:
+                self._sort(source)
+            except InputError as error:
+                self._fail(error)
+
+    def parts(self, progress: Progress | None = None) -> Iterator[Part]:
+        """Read the files. The report and the accessions are complete once this has ended."""
+        paths, strays = list(self._was_named), []
+        for done, (path, outcome) in enumerate(zip(paths, read_files(paths), strict=True), 1):
+            if not isinstance(outcome, InputError):
+                yield from outcome
+                if any(part.name.endswith(NOT_JOINED) for part in outcome):
+                    note = f"{path.name}: a table of the series names no samples and was left out"
+                    self.report.notes.append(note)
+            elif has_archive_name(path) or not isinstance(outcome, NotAStudyError):
+                self._fail(outcome)
+            elif not self._was_named[path]:
+                strays.append(path.name)
+            elif isinstance(outcome, UnknownFormatError):
+                self.read_list(path, path.name)
+            else:
+                self._fail(outcome)
+            if progress:
+                progress("Reading files", done, len(paths))
+        if strays:
+            skipped = counted(len(strays), "file that holds", "files that hold")
+            self.report.notes.append(f"Skipped {skipped} no study: {listed(strays)}")
+
+    def _sort(self, source: str | os.PathLike[str]) -> None:
+        path = Path(os.path.expanduser(source))  # noqa: PTH111 - which never raises
+        if os.path.isdir(path) and source:  # noqa: PTH112 - likewise
+            if not (files := files_in(path)):
+                raise InputError(str(source), "this folder holds no files")
+            for file in files:
+                self._was_named.setdefault(file, False)
+        elif os.path.lexists(path) and source:
+            self._was_named[path] = True
+        elif isinstance(source, str) and (accession := accession_in(source)):
+            self.accessions[accession] = None
+        else:
+            cause = "no such file or folder, nor an accession such as GSE2034 or E-MTAB-365"
+            raise InputError(str(source), cause)
+
+    def read_list(self, content: bytes | Path, source: str) -> None:
+        try:
+            if isinstance(content, Path):
+                with opened(content) as stream:
+                    content = read_whole(stream, source)
+            accessions, faults = read_accessions(content, source)
+        except InputError as error:
+            accessions, faults = [], [error]
+        self.accessions |= dict.fromkeys(accessions)
+        for fault in faults:
+            self._fail(fault)
+
+    def _fail(self, error: InputError) -> None:
+        self.report.failed.append(Failure(error.source, str(error)))

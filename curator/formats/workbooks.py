@@ -1,0 +1,58 @@
+"""The sheets of an xls, xlsx or ods workbook, as the text that a CSV of each would hold."""
+
+import re
+import zipfile
+import zlib
+from datetime import datetime, time
+from io import BytesIO
+
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
+
+from curator.formats.source import LARGEST_DOCUMENT, MB, MOST_CELLS
+from curator.model.errors import InputError
+
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,3})(\d{1,9})"[^<>]*(?<!/)>')
+
+
+def read_sheets(data: bytes, source: str) -> dict[str, list[list[str]]]:
+    """Every row of every sheet, from the first, so that places are line numbers."""
+    try:
+        if data.startswith(b"PK"):
+            _check_size(data, source)
+        book = CalamineWorkbook.from_filelike(BytesIO(data), load_merged_cells=True)
+        return {name: _rows(book.get_sheet_by_name(name)) for name in book.sheet_names}
+    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, ValueError) as error:
+        raise InputError(source, f"this workbook is damaged or protected: {error}") from None
+
+
+def _check_size(data: bytes, source: str) -> None:
+    """A sheet is held as a full rectangle, so one far-off cell could exhaust the memory."""
+    with zipfile.ZipFile(BytesIO(data)) as archive:
+        if sum(member.file_size for member in archive.infolist()) > 2 * LARGEST_DOCUMENT:
+            raise InputError(source, f"unpacks to over {2 * LARGEST_DOCUMENT // MB} MB, the limit")
+        for name in archive.namelist():
+            if "worksheets/" in name and (cells := _FILLED_CELL.findall(archive.read(name))):
+                letters = max({column for column, _ in cells}, key=lambda c: (len(c), c))
+                width = sum((letter - 64) * 26**at for at, letter in enumerate(letters[::-1]))
+                if width * max(int(row) for _, row in cells) > MOST_CELLS:
+                    raise InputError(source, f"a sheet spans over {MOST_CELLS:,} cells, the limit")
+
+
+def _rows(sheet: CalamineSheet) -> list[list[str]]:
+    rows = [[_text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
+    # A cell merged downwards, such as a patient's across two biopsies, holds for each row.
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+        if left == right and rows and left < len(rows[0]):
+            for row in rows[top + 1 : bottom + 1]:
+                row[left] = rows[top][left]
+    return rows
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, bool):
+        return str(cell).upper()
+    if isinstance(cell, float):
+        return f"{cell:.15g}"
+    if isinstance(cell, datetime) and cell.time() == time():
+        return cell.date().isoformat()
+    return str(cell).strip()

@@ -1,0 +1,120 @@
+"""Bringing in what is already at hand: archive files, lists of accessions and clinical tables."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from curator.model.errors import NotFoundError
+from curator.model.report import Progress, Report
+from curator.model.study import Part, Study
+from curator.project.harvesting import Harvesting
+from curator.store import studies
+
+if TYPE_CHECKING:
+    from curator.formats.clinical import Attachment
+
+_BATCH_CELLS = 1_000_000  # a transaction's worth
+
+
+class Intake(Harvesting):
+    def add(
+        self,
+        *sources: str | os.PathLike[str],
+        listed: bytes | None = None,
+        progress: Progress | None = None,
+    ) -> Report:
+        """Store the studies in files and folders, and fetch those named by accession.
+
+        A file may also be a list of accessions, and `listed` is the content of one. What fails is
+        in the report; the rest is stored.
+        """
+        from curator.formats.arrivals import Arrivals
+
+        arrivals = Arrivals(sources)
+        if listed is not None:
+            arrivals.read_list(listed, "standard input")
+        report = arrivals.report
+        for batch in _batches(arrivals.parts(progress), report):
+            report.record(self.store_parts(batch))
+        if arrivals.accessions:
+            report.extend(self.harvest_accessions(list(arrivals.accessions), progress))
+        self.refresh(progress)
+        return report
+
+    def attach(
+        self,
+        accession: str,
+        file: str | os.PathLike[str],
+        restricted: bool = True,
+        *,
+        on: str = "",
+        to: str = "",
+        sheet: str = "",
+        skip_duplicates: bool = False,
+    ) -> "list[Attachment]":
+        """Join a clinical table, or each matching sheet of a workbook, to a study's samples.
+
+        `on` is the table's column of identifiers and `to` the study's field; each is found unless
+        that is in doubt. A file takes the place of the one attached under the same name.
+        """
+        from curator.formats.clinical import attach_file, is_from
+
+        path, accession = Path(file).expanduser(), accession.strip().upper()
+        with self.writing():
+            parts = studies.parts(self.db, accession)
+            old = [part.name for part in parts if is_from(part.name, path.name, sheet)]
+            study = Study.of(part for part in parts if part.name not in old)
+            if not study.samples:
+                raise NotFoundError(f"{accession} has no samples; `curator add` would fetch them")
+            attached = attach_file(
+                path,
+                study,
+                on=on,
+                to=to,
+                sheet=sheet,
+                restricted=restricted,
+                skip_duplicates=skip_duplicates,
+            )
+            for name in set(old) - {part.name for part, _ in attached}:
+                studies.drop_part(self.db, accession, name)
+            for part, _ in attached:
+                studies.put_part(self.db, part)
+        self.refresh()
+        return [how for _, how in attached]
+
+    def detach(self, accession: str, file: str | os.PathLike[str]) -> None:
+        """Remove an attached table. Decisions that read it stay, and become stale."""
+        from curator.formats.clinical import ATTACHED, is_from
+
+        name, accession = Path(file).name, accession.strip().upper()
+        with self.writing():
+            held = [s for s in studies.sources(self.db, accession) if s.name.startswith(ATTACHED)]
+            if not (doomed := [source for source in held if is_from(source.name, name)]):
+                names = ", ".join(dict.fromkeys(source.source for source in held)) or "none"
+                raise NotFoundError(f"{name} is not attached to {accession}; its tables: {names}")
+            for source in doomed:
+                studies.drop_part(self.db, accession, source.name)
+        self.refresh()
+
+
+def _batches(parts: Iterable[Part], report: Report) -> Iterator[Iterable[Part]]:
+    """Many parts to a transaction. Of two files that bring the same part, the newer one counts."""
+    batch: dict[tuple[str, str], Part] = {}
+    newest: dict[tuple[str, str], tuple[str, str]] = {}
+    cells = 0
+    for part in parts:
+        key = part.accession, part.name
+        if key in newest and part.about.updated <= newest[key][0]:
+            if key not in batch or batch[key].checksum != part.checksum:
+                rival = newest[key][1]
+                if part.kind != "listing":
+                    report.notes.append(f"{part.source}: {rival} has the same record, and was used")
+            continue
+        batch[key], newest[key] = part, (part.about.updated, part.source)
+        cells += 500 + len(part.samples) * len(part.fields)
+        if cells > _BATCH_CELLS:
+            yield batch.values()
+            batch, cells = {}, 0
+    if batch:
+        yield batch.values()
