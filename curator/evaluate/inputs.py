@@ -1,0 +1,152 @@
+"""The files that users bring: scores, matrices, GI50 values and lists."""
+
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from curator.evaluate.estimates import Array
+from curator.evaluate.platforms import Matrix
+from curator.evaluate.validation import SCORE_COLUMNS
+from curator.formats.tables import Table, read_table
+from curator.model.columns import is_missing, parse_number
+from curator.model.errors import InputError
+
+_SAMPLE = ("sample", "sample_name", "sample_id", "gsm", "geo_accession")
+_FEATURE = ("probe", "id_ref", "feature", "probe_id", "probe_set", "id")
+_SYMBOL = ("symbol", "gene_symbol", "identifier", "gene")
+_LINE = ("cell_line", "cell", "line", "cell_name")
+_ARRAY_FILE = re.compile(r"(GSM\d+)[._].*")
+
+
+def sample_key(name: object) -> str:
+    """The same for `GSM1`, `gsm1` and the array's file, `GSM1_a.CEL.gz`."""
+    return _ARRAY_FILE.sub(r"\1", str(name).strip().upper())
+
+
+def read_scores(path: Path, extra: Iterable[str] = ()) -> pd.DataFrame:
+    """By sample: `score`, and those of `SCORE_COLUMNS` and `extra` that the file has."""
+    table = read_table(path, expected=("score", *_SAMPLE))
+    _place(table, "score")
+    places = {name: table.find(name) for name in (*SCORE_COLUMNS, *extra)}
+    columns = {name: _numbers(table, place) for name, place in places.items() if place is not None}
+    samples = map(sample_key, _names(table, _place(table, *_SAMPLE)))
+    return _once(table, pd.DataFrame(columns, list(samples)))
+
+
+def read_matrix(path: Path) -> Matrix:
+    """Features in rows under the first column, an optional column of symbols, then the samples."""
+    table = read_table(path)
+    symbol = table.find(*_SYMBOL) or None  # a first column of symbols is the features' names
+    places = [i for i, name in enumerate(table.header) if i and i != symbol and name]
+    features = _names(table, 0)
+    for kind, names in (("feature", features), ("column", [table.header[i] for i in places])):
+        if (repeats := pd.Index(names).duplicated()).any():
+            at = int(repeats.argmax())
+            line = table.lines[at] if kind == "feature" else None
+            raise InputError(table.source, f"the {kind} {names[at]} is there twice", line)
+    if not places or not features:
+        raise InputError(table.source, "it needs features in rows and samples in columns")
+    values = pd.DataFrame({table.header[i]: _numbers(table, i) for i in places}, features)
+    return Matrix(values, None if symbol is None else _symbols(table, 0, symbol))
+
+
+def read_symbols(path: Path) -> "pd.Series[str]":
+    table = read_table(path, expected=(*_FEATURE, *_SYMBOL))
+    return _symbols(table, _place(table, *_FEATURE), _place(table, *_SYMBOL))
+
+
+def read_potency(path: Path) -> pd.DataFrame:
+    """One drug's `gi50`, and `tgi` if the file has it, as -log10 M by cell line."""
+    table = read_table(path, expected=_LINE)
+    if (drug := table.find("nsc", "drug")) is not None and len(set(table.column(drug))) > 1:
+        raise InputError(table.source, f"it has several values of {table.header[drug]}: keep one")
+    columns = {}
+    for measure in ("gi50", "tgi"):
+        names = [f"{prefix}{measure}" for prefix in ("log10_", "log_", "nlog_", "neg_log10_", "")]
+        if measure == "gi50" or table.find(*names) is not None:
+            columns[measure] = _potency(table, _place(table, *names))
+    return _once(table, pd.DataFrame(columns, _names(table, _place(table, *_LINE))))
+
+
+def read_list(path: Path) -> list[str]:
+    """The first cell of each row, without a heading such as `probe`."""
+    table = read_table(path)
+    heading = [] if table.find(*_FEATURE, *_SYMBOL) == 0 else table.header[:1]
+    return list(dict.fromkeys(filter(None, heading + table.column(0))))
+
+
+def _place(table: Table, *names: str) -> int:
+    if (place := table.find(*names)) is None:
+        raise InputError(table.source, f"it has no column {names[0]}")
+    return place
+
+
+def _names(table: Table, place: int) -> list[str]:
+    names = table.column(place)
+    if "" in names:
+        cause = f"this row has nothing under {table.header[place] or 'the first column'}"
+        raise InputError(table.source, cause, table.lines[names.index("")])
+    return names
+
+
+def _numbers(table: Table, place: int) -> Array:
+    cells = table.column(place)
+    try:
+        values = np.array(cells, float)
+    except ValueError:
+        values = _as_people_write(table, place, cells)
+    if (infinite := np.isinf(values)).any():
+        raise _no_number(table, place, int(infinite.argmax()))
+    return values
+
+
+def _as_people_write(table: Table, place: int, cells: Sequence[str]) -> Array:
+    """`1,234` has a decimal comma only if another cell shows that the column has."""
+    cells = [cell.replace("−", "-") for cell in cells]
+    commas = any("," in cell and parse_number(cell) is not None for cell in cells)
+    values = np.full(len(cells), np.nan)
+    for row, cell in enumerate(cells):
+        try:
+            if commas and "." in cell and not is_missing(cell):
+                raise ValueError
+            values[row] = cell.replace(",", ".") if commas else cell
+        except ValueError:
+            if not is_missing(cell):
+                raise _no_number(table, place, row) from None
+    return values
+
+
+def _no_number(table: Table, place: int, row: int) -> InputError:
+    cause = f"{table.header[place]} is “{table.rows[row][place]}”: write a number, such as 1234.5"
+    return InputError(table.source, cause, table.lines[row])
+
+
+def _once(table: Table, frame: pd.DataFrame) -> pd.DataFrame:
+    """A repeated row is harmless; two different rows of one name are not."""
+    distinct = ~frame.reset_index().duplicated().to_numpy()
+    frame, lines = frame[distinct], np.array(table.lines)[distinct]
+    if (repeats := frame.index.duplicated()).any():
+        cause = f"{frame.index[repeats][0]} is there twice, with different values"
+        raise InputError(table.source, cause, int(lines[repeats][0]))
+    return frame
+
+
+def _symbols(table: Table, feature: int, symbol: int) -> "pd.Series[str]":
+    pairs = zip(table.column(feature), table.column(symbol), strict=True)
+    return pd.Series({name: gene for name, gene in pairs if not is_missing(gene)}, dtype=str)
+
+
+def _potency(table: Table, place: int) -> Array:
+    """The logarithm of a molar concentration is always negative, so its sign tells its form."""
+    values, name = _numbers(table, place), table.header[place]
+    known = values[~np.isnan(values)]
+    if (known < 0).all():
+        return -values
+    negated = name.lower().startswith(("n", "-"))
+    if not (negated and (known > 0).all()):
+        cause = f"{name} must be log10 of a molar concentration, such as -6.5; name its negative "
+        raise InputError(table.source, cause + "nlog_gi50 or nlog_tgi")
+    return values

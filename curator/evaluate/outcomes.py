@@ -1,0 +1,100 @@
+"""An endpoint's values, patient by patient."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import pandas as pd
+
+from curator.evaluate.estimates import Array
+from curator.evaluate.missing import NotComputable
+from curator.evaluate.terms import term_values
+from curator.model.columns import endpoint_columns
+from curator.model.errors import CuratorError
+from curator.model.text import counted, listed
+
+Kind = Literal["binary", "continuous", "survival"]
+LEAST_EVENTS = 5  # with fewer, the normal approximations behind every interval here fail
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Only patients whose outcome is known. `table` has `value` and, for survival, `event`."""
+
+    name: str
+    kind: Kind
+    table: pd.DataFrame
+
+    @classmethod
+    def of(
+        cls, patients: pd.DataFrame, name: str, milestone_days: float | None = None
+    ) -> "Outcome":
+        """`name` is a term, or the stem of a pair of columns `_days` and `_event`."""
+        if milestone_days is not None:
+            return cls.of(patients, name)._at_milestone(milestone_days)
+        columns = endpoint_columns(name, patients.columns)
+        parts = zip(("value", "event"), columns, strict=False)
+        table = pd.DataFrame(
+            {part: term_values(patients, column) for part, column in parts}
+        ).dropna()
+        if table.empty:
+            raise NotComputable(f"no patient has a value of {name}")
+        if len(columns) == 1:
+            if name.endswith(("_event", "_days")):
+                stem = name.rpartition("_")[0]
+                raise CuratorError(f"{name} is half of a survival endpoint: name it as {stem}")
+            return cls(name, "binary" if _is_yes_no(table["value"]) else "continuous", table)
+        if len(negative := table.index[table["value"] < 0]):
+            raise NotComputable(f"{columns[0]} is negative for {listed(map(str, negative))}")
+        if not _is_yes_no(table["event"]):
+            raise NotComputable(f"{columns[1]} must be 1 for an event and 0 for none")
+        return cls(name, "survival", table)
+
+    def among(self, patients: "pd.Index[Any]") -> "Outcome":
+        return replace(self, table=self.table[self.table.index.isin(patients)])
+
+    def _at_milestone(self, days: float) -> "Outcome":
+        """1 if event-free beyond `days`, 0 for an event by then. Earlier censoring is unknown."""
+        if self.kind != "survival":
+            raise CuratorError(f"a milestone needs a survival endpoint, and {self.name} is none")
+        failed = self.event & (self.values <= days)
+        table = pd.DataFrame({"value": (~failed).astype(float)}, index=self.index)
+        name = f"{self.name}: event-free at day {days:g}"
+        return Outcome(name, "binary", table[failed | (self.values >= days)])
+
+    def require_enough(self) -> None:
+        n, events = len(self.table), self.events
+        if self.kind == "binary" and events in (0, n):
+            raise NotComputable(f"{self.name} has a single class among {counted(n, 'patient')}")
+        if events is None:
+            if n < LEAST_EVENTS or self.table["value"].nunique() < 2:
+                raise NotComputable(f"{self.name} needs {LEAST_EVENTS} patients, and must vary")
+        elif (min(events, n - events) if self.kind == "binary" else events) < LEAST_EVENTS:
+            each = " in each class" if self.kind == "binary" else ""
+            raise NotComputable(
+                f"too few events: {self.name} is 1 for {events} of {counted(n, 'patient')}, "
+                f"and at least {LEAST_EVENTS} are needed{each}"
+            )
+
+    @property
+    def index(self) -> "pd.Index[Any]":
+        return self.table.index
+
+    @property
+    def values(self) -> Array:
+        """Truth values, numbers or times."""
+        return self.table["value"].to_numpy(bool if self.kind == "binary" else float)
+
+    @property
+    def event(self) -> Array:
+        return self.table["event"].to_numpy(bool)
+
+    @property
+    def events(self) -> int | None:
+        """Positives, or events."""
+        if self.kind == "continuous":
+            return None
+        return int((self.values if self.kind == "binary" else self.event).sum())
+
+
+def _is_yes_no(column: "pd.Series[float]") -> bool:
+    return bool(column.isin((0, 1)).all())
