@@ -21,6 +21,7 @@ from curator.archives.errors import (
     UnchangedError,
 )
 from curator.archives.hosts import BIOSTUDIES, EUTILS, Host, locate, scrubbed
+from curator.archives.replies import is_page
 from curator.archives.transfer import Transfer, check_packing
 from curator.model.errors import InputError
 
@@ -174,8 +175,7 @@ def obey_retry_after(host: Host, reply: Reply) -> None:
 def _check(host: Host, reply: Reply) -> None:
     """Raise what the status, or a page that stands in for the answer, means."""
     status = reply.status_code
-    is_page = "html" in reply.headers.get("Content-Type", "")
-    text = reply.text if status >= 300 or is_page else ""
+    text = reply.text if status >= 300 or is_page(reply) else ""
     if "misuse.ncbi.nlm.nih.gov" in reply.headers.get("Location", ""):
         raise RefusedError("NCBI has blocked this address; write to eutilities@ncbi.nlm.nih.gov")
     if any(sign in text for sign in _HUMAN_CHECK):

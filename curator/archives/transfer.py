@@ -5,10 +5,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from isal import igzip, isal_zlib
+from isal import igzip
 from requests import Response
 
 from curator.archives.errors import PassingError
+from curator.archives.replies import BAD_GZIP, is_page
 from curator.model.errors import CuratorError, InputError
 
 CHUNK = 1 << 16
@@ -33,7 +34,7 @@ class Transfer:
         return {"Accept-Encoding": "identity"} | rest
 
     def receive(self, reply: Response) -> None:
-        if "html" in reply.headers.get("Content-Type", ""):
+        if is_page(reply):
             raise InputError(self.url, "a web page came instead of the file")
         try:
             self._save(reply)
@@ -95,5 +96,5 @@ def check_packing(path: Path) -> None:
             with igzip.open(path) as stream:  # type: ignore[no-untyped-call]
                 while stream.read(1 << 20):
                     pass
-        except (EOFError, igzip.BadGzipFile, isal_zlib.error):
+        except BAD_GZIP:
             raise InputError(path.name, "the gzip file is cut off or damaged") from None

@@ -1,0 +1,63 @@
+"""Fetched files on disk, shared by all of a user's projects. Any of it can be deleted."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
+from urllib.parse import unquote
+
+from platformdirs import user_cache_path
+
+from curator.model.report import Progress
+from curator.model.study import Study
+
+if TYPE_CHECKING:
+    from curator.archives.client import Client
+
+
+def study_folder(study: Study) -> Path:
+    """Named for the study's last update, so that outdated values are never read."""
+    return user_cache_path("curator") / "studies" / safe(f"{study.accession}-{study.about.updated}")
+
+
+def table_path(study: Study, platform: str) -> Path:
+    return study_folder(study) / safe(f"{platform}.values.npz")
+
+
+def symbols_path(platform: str) -> Path:
+    return user_cache_path("curator") / "platforms" / safe(f"{platform}.symbols.json")
+
+
+def download(client: Client, study: Study, url: str, progress: Progress) -> Path:
+    """One of a study's files, fetched unless it is already here."""
+    name = unquote(url).rpartition(f"/{study.accession}/")[2]
+    path = study_folder(study) / safe(re.sub("^(Files|matrix|soft|suppl)/", "", name))
+
+    def show(done: int, total: int | None) -> None:
+        progress(f"{path.name}, kB", done >> 10, (total or 0) >> 10)
+
+    if not path.exists():
+        client.download(url, path, show)
+    return path
+
+
+def safe(name: str) -> str:
+    """An archive's name for something, as one plain file name."""
+    return re.sub(r"[^\w.+-]", "_", name).strip(".-")[-200:] or "_"
+
+
+@contextmanager
+def written(path: Path) -> Iterator[BinaryIO]:
+    """A file that appears whole or not at all."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f"{path.name}.{os.getpid()}.part")
+    try:
+        with partial.open("wb") as file:
+            yield file
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)

@@ -1,0 +1,106 @@
+"""Fetching a study's expression tables and its platforms' gene symbols into the cache."""
+
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+import pandas as pd
+
+from curator.archives import arrayexpress, biostudies, cache, geo_sites
+from curator.archives.client import Client, Reply
+from curator.archives.errors import ArchiveError, MissingError
+from curator.archives.replies import unpacked
+from curator.formats import expression
+from curator.formats.source import LONGEST_LINE
+from curator.model.platforms import equivalents
+from curator.model.report import Progress
+from curator.model.study import Study
+
+_MOST_CANDIDATES = 20  # with more processed files than this, there is one for each sample
+
+
+@dataclass
+class Values:
+    """One study's downloads."""
+
+    client: Client
+    study: Study
+    progress: Progress
+
+    def fetch(self, platform: str, samples: Collection[str]) -> None:
+        """Cache the table of a platform, given the study's samples on it."""
+        find = self._from_geo if self.study.archive == "geo" else self._from_arrayexpress
+        tables = [t.loc[:, t.columns.isin(samples)] for t in find(platform, samples)]
+        tables = [table for table in tables if not table.empty]
+        if not tables:
+            mirrors = [r.accession for r in self.study.about.relations if r.kind == "mirror_of"]
+            advice = f"add and fetch {mirrors[0]}, its record in GEO, or " if mirrors else ""
+            raise ArchiveError(
+                f"the archive has no table of its values on {platform}; {advice}"
+                f"see `curator files {self.study.accession}`"
+            )
+        joined = expression.side_by_side(tables)
+        if not joined.columns.is_unique:
+            raise ArchiveError(
+                f"it has several tables of the same samples on {platform};"
+                f" choose one from `curator files {self.study.accession}`"
+            )
+        with cache.written(cache.table_path(self.study, platform)) as file:
+            expression.save_table(joined, file)
+
+    def fetch_symbols(self, platform: str) -> None:
+        """From GEO's current annotation of the chip or, failing that, from the submitter's."""
+        chips = sorted(name for name in equivalents([platform]) if name.startswith("GPL"))
+        chips = [platform] if platform in chips else chips[:1]
+        symbols: dict[str, str] = {}
+        for gpl in chips:
+            urls = [f"{geo_sites.folder(gpl, 'annot')}{gpl}.annot.gz"]
+            urls += [geo_sites.family_url(self.study.accession)] * (self.study.archive == "geo")
+            for url in urls:
+                with suppress(MissingError):
+                    symbols = symbols or self._symbols(url, gpl)
+        if not symbols:
+            raise MissingError("GEO lists none for its probes")
+        with cache.written(cache.symbols_path(platform)) as file:
+            file.write(msgspec.json.encode(symbols))
+
+    def _download(self, url: str) -> Path:
+        return cache.download(self.client, self.study, url, self.progress)
+
+    def _symbols(self, url: str, platform: str) -> dict[str, str]:
+        def read(reply: Reply) -> dict[str, str]:
+            with unpacked(reply) as stream:
+                return expression.read_symbols(stream, platform)
+
+        return self.client.ask(url, read)
+
+    def _from_geo(self, platform: str, samples: Collection[str]) -> Iterator[pd.DataFrame]:
+        accession, named = self.study.accession, len(self.study.platforms) > 1
+        try:
+            paths = [self._download(geo_sites.matrix_url(accession, platform if named else ""))]
+        except MissingError:
+            listed = geo_sites.listed_matrices(self.client, accession)
+            urls = [u for u in listed if f"-{platform}_" in u or f"{accession}_series" in u]
+            paths = [self._download(url) for url in urls]
+        if paths:
+            return map(expression.read_matrix_table, paths)
+        return expression.read_family_tables(self._download(geo_sites.family_url(accession)))
+
+    def _from_arrayexpress(self, platform: str, samples: Collection[str]) -> Iterator[pd.DataFrame]:
+        def is_matrix(reply: Reply) -> bool:
+            with unpacked(reply) as stream:
+                return expression.is_data_matrix(stream.readline(LONGEST_LINE), samples)
+
+        names = [
+            file.name
+            for file in biostudies.files(self.client, self.study.accession)
+            if not file.raw and file.name.endswith((".txt", ".tsv", ".txt.gz", ".tsv.gz"))
+            if not file.name.endswith((".idf.txt", ".sdrf.txt"))
+        ]
+        mirror = arrayexpress.locate_files(self.client, self.study.accession)
+        for name in names if len(names) <= _MOST_CANDIDATES else ():
+            with suppress(MissingError):
+                if mirror.at_either(name, lambda url: self.client.ask(url, is_matrix)):
+                    yield expression.read_data_matrix(mirror.at_either(name, self._download))

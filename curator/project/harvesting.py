@@ -1,0 +1,239 @@
+"""Searching the archives, and storing the studies that they hold."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
+from functools import partial
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from curator.archives.results import Check, Fetched, Hits
+from curator.model.errors import CuratorError
+from curator.model.protocol import Filters
+from curator.model.report import Failure, Progress, Report
+from curator.model.study import Study, archive_of
+from curator.model.text import counted
+from curator.project.base import Base
+from curator.store import harvests
+from curator.store.harvests import Hit, Search
+
+if TYPE_CHECKING:
+    from curator.archives.client import Client
+
+ARCHIVES = {"geo": "GEO", "arrayexpress": "ArrayExpress"}
+
+
+class Answer(Struct, frozen=True):
+    """What one archive said to one query. If `error` is set, the hits are unknown."""
+
+    archive: str
+    query: str
+    hits: Hits = Hits(0, [])
+    error: str = ""
+
+
+class HarvestReport(Report):
+    """A search that failed is listed under its archive's name, and is not a study found."""
+
+    @property
+    def found(self) -> int:
+        return super().found - sum(failure.accession in ARCHIVES for failure in self.failed)
+
+
+class Harvesting(Base):
+    def harvest(
+        self,
+        filters: Filters | None = None,
+        archive: str | None = None,
+        progress: Progress | None = None,
+    ) -> Report:
+        """Search GEO, ArrayExpress or both, and store every study found.
+
+        With no filter, the search is the protocol's. Each study is saved as it arrives, so the
+        same call resumes a harvest that was stopped, and repeats only what failed or changed.
+        """
+        from curator.archives.client import Client
+
+        filters, progress = self._or_protocols(filters), progress or silent
+        report = HarvestReport()
+        with Client() as client:
+            answers = _ask(client, filters, archive, report, progress, count_only=False)
+            searches, waiting = {}, []
+            with self.writing():
+                for a in answers:
+                    search = harvests.begin(self.db, a.archive, a.query, filters, a.hits, a.error)
+                    searches[a.archive] = search
+                    waiting += self._resume(search, report)
+            for fetched in self._fetch_studies(client, waiting, progress):
+                with self.writing():
+                    hit = self._keep(fetched, filters, report)
+                    harvests.settle(self.db, searches[archive_of(hit.accession)], hit)
+        with self.writing():
+            harvests.finish(self.db, searches.values())
+        return self._conclude(report, progress)
+
+    def harvest_accessions(
+        self, accessions: Iterable[str], progress: Progress | None = None
+    ) -> Report:
+        """Fetch and store these studies. A GDS or a GSM stands for its series."""
+        from curator.archives import collect
+        from curator.archives.background import Lane, in_background
+        from curator.archives.client import Client
+
+        progress, report = progress or silent, Report()
+        names = dict.fromkeys(accession.strip().upper() for accession in accessions)
+
+        def resolve(name: str) -> list[str]:
+            try:
+                found = collect.studies_named(client, name)
+            except CuratorError as fault:
+                report.failed.append(Failure(name, str(fault)))
+                return []
+            report.notes += [f"{name} is part of {study}." for study in found if study != name]
+            return found
+
+        with Client() as client:
+            lane = Lane([partial(resolve, name) for name in names], 1)
+            named = in_background([lane], partial(progress, "Looking up", 0, 0))
+            studies = list(dict.fromkeys(study for found in named for study in found))
+            for fetched in self._fetch_studies(client, studies, progress):
+                with self.writing():
+                    self._keep(fetched, Filters(), report)
+        return self._conclude(report, progress)
+
+    def preview_harvest(
+        self, filters: Filters | None = None, archive: str | None = None
+    ) -> tuple[list[Answer], Report]:
+        """Each archive's query and its count of hits, with any notes. Nothing is stored."""
+        from curator.archives.client import Client
+
+        filters, report = self._or_protocols(filters), HarvestReport()
+        with Client() as client:
+            return _ask(client, filters, archive, report, silent, count_only=True), report
+
+    def searches(self) -> list[Search]:
+        """Every search made, oldest first, with its query, date and hits."""
+        with self.reading():
+            return harvests.searches(self.db)
+
+    @staticmethod
+    def check_archives() -> Iterator[Check]:
+        """Try each thing that a harvest assumes of the archives, with a request or two."""
+        from curator.archives.doctor import checks
+
+        return checks()
+
+    def _or_protocols(self, filters: Filters | None) -> Filters:
+        for candidate in (filters, self.protocol.search):
+            if candidate and candidate != Filters():
+                return candidate
+        raise CuratorError("the protocol has no search of its own, so give at least one filter")
+
+    def _resume(self, search: int, report: Report) -> list[str]:
+        """The hits that an interrupted run has not already settled."""
+        hits = harvests.hits_of(self.db, search)
+        if done := [hit.accession for hit in hits if hit.outcome not in ("waiting", "left out")]:
+            report.record(dict.fromkeys(done, "unchanged"))
+            report.notes.append(f"Resumed after {counted(len(done), 'study', 'studies')}.")
+        return [hit.accession for hit in hits if hit.outcome == "waiting"]
+
+    def _fetch_studies(
+        self, client: Client, accessions: Sequence[str], progress: Progress
+    ) -> Iterator[Fetched]:
+        from curator.archives import collect
+        from curator.archives.background import in_background
+
+        done = 0
+        lanes = collect.lanes(client, accessions, harvests.stamps(self.db, accessions))
+        with closing(in_background(lanes, lambda: progress("Studies", done, len(accessions)))) as s:
+            for fetched in s:
+                done += 1
+                yield fetched
+
+    def _keep(self, fetched: Fetched, filters: Filters, report: Report) -> Hit:
+        accession = fetched.accession
+        report.notes += fetched.notes
+        if fetched.failure:
+            self.store_parts(fetched.parts)
+            report.failed.append(Failure(accession, fetched.failure))
+            return Hit(accession, "failed", fetched.failure)
+        if reason := self._mismatch(fetched, filters):
+            report.notes.append(f"{accession} was left out: {reason}.")
+            return Hit(accession, "left out", reason)
+        change = self.store_parts(fetched.parts).get(accession, "unchanged")
+        if fetched.parts and harvests.put_stamp(self.db, fetched):
+            change = "updated"
+        report.record({accession: change})
+        return Hit(accession, change)
+
+    def _mismatch(self, fetched: Fetched, filters: Filters) -> str:
+        from curator.archives.arrayexpress import mismatch
+
+        if archive_of(fetched.accession) == "geo":
+            return ""
+        study = Study.of(fetched.parts) if fetched.parts else self.study(fetched.accession)
+        return mismatch(study, filters)
+
+    def _conclude(self, report: Report, progress: Progress) -> Report:
+        """Put in order what the threads brought in any order."""
+        report.changes = dict(sorted(report.changes.items()))
+        report.failed.sort(key=lambda failure: failure.accession)
+        report.notes = list(dict.fromkeys(report.notes))
+        self.refresh(progress)
+        return report
+
+
+def silent(doing: str, done: int, total: int) -> None:
+    """Progress that nobody watches."""
+
+
+def _ask(
+    client: Client,
+    filters: Filters,
+    only: str | None,
+    report: Report,
+    progress: Progress,
+    *,
+    count_only: bool,
+) -> list[Answer]:
+    """Search the archives that can take these filters, side by side."""
+    from curator.archives import collect
+    from curator.archives.background import Lane, in_background
+
+    def answer(archive: str, query: str) -> Answer:
+        try:
+            hits = collect.search(client, archive, query, count_only=count_only)
+        except CuratorError as fault:
+            return Answer(archive, query, error=str(fault))
+        return Answer(archive, query, hits)
+
+    queries = _queries(filters, only, report.notes.append)
+    lane = Lane([partial(answer, *asked) for asked in queries.items()], len(queries))
+    came = {a.archive: a for a in in_background([lane], partial(progress, "Searching", 0, 0))}
+    answers = [came[archive] for archive in queries]
+    report.notes += [f"{warning}." for a in answers for warning in a.hits.warnings]
+    report.failed += [
+        Failure(a.archive, f"the search failed: {a.error}") for a in answers if a.error
+    ]
+    return answers
+
+
+def _queries(filters: Filters, only: str | None, note: Callable[[str], None]) -> dict[str, str]:
+    from curator.archives.free_text import UntranslatableError
+    from curator.archives.queries import translate
+
+    if only and only not in ARCHIVES:
+        raise CuratorError(f"{only!r} is not an archive; choose {' or '.join(ARCHIVES)}")
+    queries, skipped = {}, []
+    for archive in [only] if only else ARCHIVES:
+        try:
+            queries[archive] = translate(filters, archive)
+        except UntranslatableError as cause:
+            skipped.append(f"{ARCHIVES[archive]} was not searched: {cause}")
+    if not queries:
+        raise CuratorError("; ".join(skipped))
+    for reason in skipped:
+        note(f"{reason}.")
+    return queries

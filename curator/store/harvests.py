@@ -1,0 +1,146 @@
+"""Recorded searches, and what is needed to resume or repeat one."""
+
+from collections.abc import Iterable
+from sqlite3 import Connection
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.json import decode
+
+from curator.archives.results import Fetched, Hits, Stamp
+from curator.model.protocol import Filters
+from curator.model.report import Change, Failure
+from curator.store import studies
+from curator.store.records import now, to_json
+
+Outcome = Change | Literal["waiting", "left out", "failed"]
+RESUME_WITHIN_DAYS = 7  # a study that was settled longer ago may have changed since
+
+
+class Hit(Struct, frozen=True):
+    accession: str
+    outcome: Outcome  # "left out": its own files contradict the filters, so it was not stored
+    reason: str = ""
+
+
+class Search(Struct, frozen=True):
+    """One search of one archive. If `error` is set, it failed, and its hits are unknown."""
+
+    archive: str
+    query: str
+    filters: Filters
+    date: str  # UTC, in ISO 8601
+    finished: bool
+    error: str
+    warnings: list[str]
+    hits: list[Hit]
+
+    @property
+    def accessions(self) -> list[str]:
+        return [hit.accession for hit in self.hits]
+
+    @property
+    def failures(self) -> list[Failure]:
+        return [Failure(hit.accession, hit.reason) for hit in self.hits if hit.outcome == "failed"]
+
+
+def begin(
+    db: Connection, archive: str, query: str, filters: Filters, hits: Hits, error: str = ""
+) -> int:
+    """Record a search. It takes the place of an interrupted one like it, and keeps its work."""
+    asked = [archive, query, to_json(filters)]
+    search = db.execute(
+        "INSERT INTO searches VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+        [*asked, now(), now() if error else None, error, to_json(hits.warnings)],
+    ).fetchall()[0][0]
+    db.executemany(
+        "INSERT INTO search_hits (search, accession) VALUES (?, ?)",
+        [(search, accession) for accession in hits.accessions],
+    )
+    if not error:
+        interrupted = (
+            "SELECT id FROM searches"
+            " WHERE (archive, query, filters) = (?, ?, ?) AND finished IS NULL AND id < ?"
+        )
+        db.execute(
+            "REPLACE INTO search_hits SELECT new.search, accession, old.outcome, old.reason,"
+            " old.settled FROM search_hits old JOIN search_hits new USING (accession)"
+            f" WHERE old.search IN ({interrupted}) AND new.search = ? AND old.outcome != 'failed'"
+            " AND julianday('now') - julianday(old.settled) < ?",
+            [*asked, search, search, RESUME_WITHIN_DAYS],
+        )
+        db.execute(f"DELETE FROM searches WHERE id IN ({interrupted})", [*asked, search])
+    return int(search)
+
+
+def settle(db: Connection, search: int, hit: Hit) -> None:
+    db.execute(
+        "UPDATE search_hits SET outcome = ?, reason = ?, settled = ?"
+        " WHERE search = ? AND accession = ?",
+        [hit.outcome, hit.reason, now(), search, hit.accession],
+    )
+
+
+def finish(db: Connection, searches: Iterable[int]) -> None:
+    db.executemany("UPDATE searches SET finished = ? WHERE id = ?", [(now(), s) for s in searches])
+
+
+def hits_of(db: Connection, search: int) -> list[Hit]:
+    rows = db.execute(
+        "SELECT accession, outcome, reason FROM search_hits WHERE search = ?"
+        " ORDER BY length(accession), accession",
+        [search],
+    )
+    return [Hit(*row) for row in rows]
+
+
+def searches(db: Connection) -> list[Search]:
+    """Oldest first."""
+    rows = db.execute(
+        "SELECT id, archive, query, filters, date, finished, error, warnings"
+        " FROM searches ORDER BY id"
+    ).fetchall()
+    return [
+        Search(
+            archive,
+            query,
+            decode(filters, type=Filters),
+            date,
+            finished is not None,
+            error,
+            decode(warnings),
+            hits_of(db, search),
+        )
+        for search, archive, query, filters, date, finished, error, warnings in rows
+    ]
+
+
+def stamps(db: Connection, accessions: Iterable[str]) -> dict[str, Stamp]:
+    """Of the studies that are still stored as they were fetched."""
+    rows = db.execute(
+        "SELECT accession, stamp FROM harvested JOIN studies ON id = study"
+        " WHERE accession IN (SELECT value FROM json_each(?)) AND NOT EXISTS ("
+        "  SELECT 1 FROM json_each(checksums) WHERE value IS NOT"
+        "  (SELECT checksum FROM parts WHERE parts.study = harvested.study AND name = key))",
+        [to_json(list(accessions))],
+    )
+    return {accession: decode(stamp, type=Stamp) for accession, stamp in rows}
+
+
+def put_stamp(db: Connection, fetched: Fetched) -> bool:
+    """Note a study whose parts were just stored, and drop the samples that the archive has
+    dropped since it was last fetched. Gives whether there were any."""
+    study = studies.id_of(db, fetched.accession)
+    row = db.execute("SELECT checksums FROM harvested WHERE study = ?", [study]).fetchone()
+    names = {part.name for part in fetched.parts}
+    stored = studies.sources(db, fetched.accession)
+    dropped = decode(row[0]).keys() - names if row else set()
+    gone = [part.name for part in stored if part.kind == "samples" and part.name in dropped]
+    for name in gone:
+        studies.drop_part(db, fetched.accession, name)
+    checksums = {part.name: part.checksum for part in stored if part.name in names}
+    db.execute(
+        "REPLACE INTO harvested VALUES (?, ?, ?)",
+        [study, to_json(fetched.stamp), to_json(checksums)],
+    )
+    return bool(gone)
