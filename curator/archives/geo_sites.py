@@ -54,7 +54,7 @@ def listing(client: Client, url: str) -> list[ListedFile]:
     """A folder's files; none if there is no such folder."""
 
     def read(reply: Reply) -> list[ListedFile]:
-        if "Index of" not in reply.text or "</html>" not in reply.text.lower():
+        if "Index of" not in reply.text or not re.search("</(pre|table)>", reply.text):
             raise PassingError(f"{GEO_FILES.name} sent something other than a folder's listing")
         return [
             ListedFile(name, url + quote(name), _bytes(size, unit))

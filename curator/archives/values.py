@@ -1,9 +1,10 @@
 """Fetching a study's expression tables and its platforms' gene symbols into the cache."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 import pandas as pd
@@ -14,10 +15,12 @@ from curator.archives.errors import ArchiveError, MissingError
 from curator.archives.replies import unpacked
 from curator.formats import expression
 from curator.formats.source import LONGEST_LINE
+from curator.model.errors import InputError
 from curator.model.platforms import equivalents
 from curator.model.report import Progress
 from curator.model.study import Study
 
+T = TypeVar("T")
 _MOST_CANDIDATES = 20  # with more processed files than this, there is one for each sample
 
 
@@ -76,7 +79,7 @@ class Values:
 
         return self.client.ask(url, read)
 
-    def _from_geo(self, platform: str, samples: Collection[str]) -> Iterator[pd.DataFrame]:
+    def _from_geo(self, platform: str, samples: Collection[str]) -> Iterable[pd.DataFrame]:
         accession, named = self.study.accession, len(self.study.platforms) > 1
         try:
             paths = [self._download(geo_sites.matrix_url(accession, platform if named else ""))]
@@ -85,10 +88,10 @@ class Values:
             urls = [u for u in listed if f"-{platform}_" in u or f"{accession}_series" in u]
             paths = [self._download(url) for url in urls]
         if paths:
-            return map(expression.read_matrix_table, paths)
-        return expression.read_family_tables(self._download(geo_sites.family_url(accession)))
+            return [_read(expression.read_matrix_table, path) for path in paths]
+        return _read(expression.read_family_tables, self._download(geo_sites.family_url(accession)))
 
-    def _from_arrayexpress(self, platform: str, samples: Collection[str]) -> Iterator[pd.DataFrame]:
+    def _from_arrayexpress(self, platform: str, samples: Collection[str]) -> Iterable[pd.DataFrame]:
         def is_matrix(reply: Reply) -> bool:
             with unpacked(reply) as stream:
                 return expression.is_data_matrix(stream.readline(LONGEST_LINE), samples)
@@ -103,4 +106,13 @@ class Values:
         for name in names if len(names) <= _MOST_CANDIDATES else ():
             with suppress(MissingError):
                 if mirror.at_either(name, lambda url: self.client.ask(url, is_matrix)):
-                    yield expression.read_data_matrix(mirror.at_either(name, self._download))
+                    yield _read(expression.read_data_matrix, mirror.at_either(name, self._download))
+
+
+def _read(reader: Callable[[Path], T], path: Path) -> T:
+    """A download that cannot be read is dropped, so that the next fetch gets it afresh."""
+    try:
+        return reader(path)
+    except InputError:
+        path.unlink()
+        raise

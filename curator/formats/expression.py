@@ -14,6 +14,7 @@ from curator.formats.tables import plain
 from curator.model.errors import CuratorError, InputError
 
 _SYMBOL_COLUMNS = ("genesymbol", "symbol", "genesymbols", "ilmngene", "geneassignment")
+_MATRIX_END = "!series_matrix_table_end"
 _NOT_MEASURED = ["", "NA", "N/A", "NaN", "nan", "null", "NULL", "Null", "-", "#N/A"]
 
 
@@ -23,8 +24,8 @@ def read_matrix_table(path: Path) -> pd.DataFrame:
         if not any(line.startswith(b"!series_matrix_table_begin") for line in stream):
             raise cut_off(path.name, "it ends before !series_matrix_table_begin")
         table = _numbers(stream, _cells(stream.readline()), path.name)
-    if list(table.index[-1:]) != ["!series_matrix_table_end"]:
-        raise cut_off(path.name, "it ends before !series_matrix_table_end")
+    if list(table.index[-1:]) != [_MATRIX_END]:
+        raise cut_off(path.name, f"it ends before {_MATRIX_END}")
     return table.iloc[:-1]
 
 
@@ -43,7 +44,7 @@ def read_data_matrix(path: Path) -> pd.DataFrame:
         return _numbers(stream, header, path.name)
 
 
-def read_family_tables(path: Path) -> Iterator[pd.DataFrame]:
+def read_family_tables(path: Path) -> list[pd.DataFrame]:
     """The samples' VALUE columns in a family SOFT file, as a table for each platform."""
     platforms: dict[str, dict[str, pd.Series[float]]] = {}
     sample = platform = ""
@@ -59,7 +60,7 @@ def read_family_tables(path: Path) -> Iterator[pd.DataFrame]:
                 if "VALUE" in table and len(table):
                     values = pd.to_numeric(table["VALUE"], errors="coerce").set_axis(probes)
                     platforms.setdefault(platform, {})[sample] = values[~probes.duplicated()]
-    return (pd.DataFrame(columns, dtype=float) for columns in platforms.values())
+    return [pd.DataFrame(columns, dtype=float) for columns in platforms.values()]
 
 
 def read_symbols(lines: Iterable[bytes], platform: str) -> dict[str, str]:
@@ -117,7 +118,13 @@ def _cells(line: bytes) -> list[str]:
 
 
 def _numbers(rows: BinaryIO, header: list[str], source: str) -> pd.DataFrame:
-    samples = header[1:]
+    samples, start = header[1:], rows.tell()
+    for row in rows:  # pandas would pad a short row, and give its values to the wrong samples
+        if (count := row.count(b"\t")) != len(samples) and row.strip()[:1] not in b"!":
+            raise InputError(
+                source, f"{_cells(row)[0]} has {count} cells for {len(samples)} samples"
+            )
+    rows.seek(start)
     try:
         table = pd.read_csv(
             rows,

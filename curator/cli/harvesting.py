@@ -1,0 +1,209 @@
+"""Commands that reach the archives."""
+
+from __future__ import annotations
+
+import sys
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from curator.cli import common
+from curator.cli.common import echo, echo_json, echo_table, json_option, open_project, say
+from curator.cli.intake import echo_attachments
+
+if TYPE_CHECKING:
+    from curator.model.protocol import Filters
+
+
+@click.command()
+@click.option("--archive", type=click.Choice(["geo", "arrayexpress"], case_sensitive=False))
+@click.option("--query", default="", help='Words, "phrases", AND, OR, NOT and field tags.')
+@click.option(
+    "--platform",
+    "platforms",
+    multiple=True,
+    help="A GPL, an array design or a family such as u133. Repeat it for several.",
+)
+@click.option("--min-samples", type=click.IntRange(0), metavar="N", help="In the whole study.")
+@click.option("--max-samples", type=click.IntRange(0), metavar="N")
+@click.option("--organism", default="", help="A Latin name, or human, mouse or rat.")
+@click.option("--study-type", default="", help="array, rna-seq, or an archive's own term.")
+@click.option("--raw-type", default="", help="A type of raw file, such as CEL.")
+@click.option("--since", default="", metavar="DATE", help="Released from YYYY[-MM[-DD]].")
+@click.option("--until", default="", metavar="DATE", help="Released up to the end of this.")
+@click.option("--dry-run", is_flag=True, help="Show the queries and their counts; store nothing.")
+@json_option
+def harvest(
+    archive: str | None, platforms: tuple[str, ...], dry_run: bool, as_json: bool, **asked: Any
+) -> None:
+    """Search GEO and ArrayExpress, and store the studies found.
+
+    With no filter, the search is the protocol's. Run the same command again to resume, to retry
+    what failed, or to fetch what is new.
+
+    \b
+    Example:
+      curator harvest --platform u133 --min-samples 100 --query 'breast neoadjuvant'
+    """
+    from curator.model.protocol import Filters
+
+    names = [name.strip() for text in platforms for name in text.split(",")]
+    filters = Filters(platforms=names, **asked)
+    if dry_run:
+        return _preview(filters, archive, as_json)
+    project = open_project(create=True, refresh=False)
+    with common.progress() as shown:
+        report = project.harvest(filters, archive, shown)
+    if report.failed and not report.found and not as_json:
+        raise click.ClickException("\n".join(f"{f.accession}: {f.reason}" for f in report.failed))
+    if report.failed:
+        report.notes.append("The same command will try again what failed.")
+    return common.echo_report(report, as_json)
+
+
+def _preview(filters: Filters, archive: str | None, as_json: bool) -> None:
+    from pathlib import Path
+    from tempfile import TemporaryDirectory
+
+    import curator
+
+    with TemporaryDirectory() as scratch:  # a dry run starts no project
+        path = common.db_path() if common.db_path().exists() else Path(scratch, "empty.db")
+        with curator.open(path) as project:
+            answers, report = project.preview_harvest(filters, archive)
+    for line in (*report.notes, *(f"Failed: {f.accession}: {f.reason}" for f in report.failed)):
+        say(line)
+    rows = [(a.archive, None if a.error else a.hits.count, a.query) for a in answers]
+    _echo_rows(("archive", "count", "query"), rows, as_json)
+    sys.exit(bool(report.failed))
+
+
+@click.command()
+@json_option
+def searches(as_json: bool) -> None:
+    """List past searches, with their dates, hits and failures.
+
+    \b
+    Example:
+      curator searches --json > searches.json    # for the methods section
+    """
+    made = open_project(refresh=False).searches()
+    if as_json:
+        return echo_json(made)
+    if not made:
+        return say("No search has been made; `curator harvest` makes one.")
+    for search in made:
+        state = "" if search.finished else ", interrupted"
+        result = f"failed: {search.error}" if search.error else f"{len(search.hits):,} found{state}"
+        echo(f"{search.date}  {search.archive}  {result}\n  {search.query}")
+        for line in search.warnings:
+            echo(f"  {line}")
+        for hit in search.hits:
+            if hit.reason:
+                echo(f"  {hit.accession} {hit.outcome}: {hit.reason}")
+    return None
+
+
+@click.command()
+@click.argument("names", nargs=-1, required=True, metavar="COHORT|ACCESSION...")
+@json_option
+def fetch(names: tuple[str, ...], as_json: bool) -> None:
+    """Download expression tables and gene symbols into the cache.
+
+    A download that was cut off goes on where it stopped. `-` reads accessions from stdin.
+
+    \b
+    Example:
+      curator fetch GSE16446
+    """
+    from curator.model.errors import CuratorError
+
+    project, rows, failed = open_project(), [], False
+    for name in common.with_piped(names):
+        try:
+            with common.progress() as shown:
+                tables = project.fetch(name, shown)
+        except CuratorError as fault:
+            say(f"Failed: {name}: {fault}")
+            failed = True
+            continue
+        failed |= not all(table.path for table in tables)
+        for table in tables:
+            for note in table.notes:
+                say(f"{table.accession}: {note}")
+        rows += [
+            (t.accession, t.platform, t.samples, t.probes, t.annotated, t.path) for t in tables
+        ]
+    _echo_rows(("accession", "platform", "samples", "probes", "annotated", "path"), rows, as_json)
+    sys.exit(failed)
+
+
+@click.command()
+@click.argument("accession")
+@click.argument("name", required=False)
+@click.option(
+    "--attach", is_flag=True, help="Join NAME, or the one clinical table, to the samples."
+)
+@click.option("--raw", is_flag=True, help="List each sample's raw files by address, offline.")
+@json_option
+def files(accession: str, name: str | None, attach: bool, raw: bool, as_json: bool) -> None:
+    """List a study's supplementary files; download or attach one.
+
+    Tables whose names look clinical come first. With NAME, that file is downloaded.
+
+    \b
+    Example:
+      curator files GSE14520
+      curator files GSE14520 GSE14520_Extra_Supplement.txt.gz --attach
+    """
+    if raw and (name or attach):
+        raise click.UsageError("raw files are only listed")
+    project = open_project(refresh=False)
+    if raw:
+        return _echo_rows(("sample", "url"), project.raw_files(accession), as_json)
+    if attach:
+        with common.progress() as shown:
+            attached = project.attach_supplement(accession, name or "", shown)
+        return echo_attachments(attached, as_json)
+    if name:
+        with common.progress() as shown:
+            path = str(project.fetch_supplement(accession, name, shown))
+        return echo_json({"path": path}) if as_json else echo(path)
+    listed = project.supplements(accession)
+    rows = [(file.name, file.kind, file.size, file.url) for file in listed]
+    _echo_rows(("name", "kind", "bytes", "url"), rows, as_json)
+    if clinical := [file.name for file in listed if file.kind == "clinical"]:
+        say(f"{clinical[0]} looks clinical; name it with --attach to join it to the samples.")
+    return None if listed else say("The study has no supplementary files.")
+
+
+@click.command()
+@json_option
+def doctor(as_json: bool) -> None:
+    """Check that the archives still answer as curator expects.
+
+    \b
+    Example:
+      curator doctor
+    """
+    from curator.project import Project
+
+    checks = []
+    for check in Project.check_archives():
+        checks.append(check)
+        if not as_json:
+            detail = f" ({check.detail})" if check.detail else ""
+            echo(f"{check.result:8} {check.service}: {check.assumption}{detail}")
+    if as_json:
+        echo_json(checks)
+    sys.exit(any(check.result != "ok" for check in checks))
+
+
+def _echo_rows(header: tuple[str, ...], rows: list[Any], as_json: bool) -> None:
+    if as_json:
+        echo_json([dict(zip(header, row, strict=True)) for row in rows])
+    elif rows:
+        echo_table(header, rows)
+
+
+COMMANDS = [harvest, searches, files, fetch, doctor]

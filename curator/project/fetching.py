@@ -1,0 +1,175 @@
+"""Expression values and supplementary files: downloaded on request, and kept in a cache."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec import Struct, json
+
+from curator.model.errors import CuratorError, NotFoundError
+from curator.model.report import Progress
+from curator.model.study import Study
+from curator.model.text import listed
+from curator.project.curating import cohort_named
+from curator.project.harvesting import silent
+from curator.project.intake import Intake
+from curator.project.reviewing import Reviewing
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from curator.archives.supplements import Supplement
+    from curator.archives.values import Values
+    from curator.formats.clinical import Attachment
+
+
+class CachedTable(Struct, frozen=True):
+    """One platform's values, as they lie in the cache. With no `path`, `notes` say why not."""
+
+    accession: str
+    platform: str
+    samples: int = 0
+    probes: int = 0
+    annotated: int = 0  # probes with a gene symbol
+    path: str | None = None
+    notes: list[str] = []
+
+
+class Fetching(Intake, Reviewing):
+    def fetch(self, name: str, progress: Progress | None = None) -> list[CachedTable]:
+        """Download a study's or a cohort's expression tables, with their gene symbols.
+
+        What is already in the cache is not asked for again. Raises if no table can be had.
+        """
+        from curator.archives.client import Client
+        from curator.archives.values import Values
+
+        study, wanted = self._samples_of(name)
+        platforms = _by_platform(study)
+        if not platforms:
+            raise CuratorError(f"its samples are not stored; run `curator add {study.accession}`")
+        with Client() as client:
+            values = Values(client, study, progress or silent)
+            tables = [
+                self._cache(values, platform, samples)
+                for platform, samples in platforms.items()
+                if not wanted.isdisjoint(samples)
+            ]
+        if not any(table.path for table in tables):
+            raise CuratorError(
+                "; ".join(n for t in tables for n in t.notes) or "it has no patients"
+            )
+        return tables
+
+    def expression(self, accession: str, platform: str = "") -> pd.DataFrame | None:
+        """The values that `fetch` has cached, probes by samples, or None. Never downloads.
+
+        Without `platform`, the tables of all fetched platforms stand side by side, and a sample
+        has no value for another platform's probes.
+        """
+        from curator.archives.cache import table_path
+
+        study = self.study(accession)
+        chosen = [name for name in _by_platform(study) if platform.upper() in ("", name)]
+        paths = [path for name in chosen if (path := table_path(study, name)).exists()]
+        if not paths:
+            return None
+        from curator.formats.expression import load_table, side_by_side
+
+        return side_by_side([load_table(path) for path in paths])
+
+    def gene_symbols(self, platform: str) -> dict[str, str]:
+        """By probe, as `fetch` has cached them. Several genes are joined by ` /// `."""
+        from curator.archives.cache import symbols_path
+
+        path = symbols_path(platform.upper())
+        return json.decode(path.read_bytes(), type=dict[str, str]) if path.exists() else {}
+
+    def raw_files(self, accession: str) -> list[tuple[str, str]]:
+        """Each sample's raw files as (sample, address), from the store."""
+        from curator.archives.supplements import raw_addresses
+
+        return raw_addresses(self.study(accession))
+
+    def supplements(self, accession: str) -> list[Supplement]:
+        """The study's files in the archive, the likeliest clinical tables first."""
+        from curator.archives.client import Client
+        from curator.archives.supplements import supplements
+
+        with Client() as client:
+            return supplements(client, self.study(accession).accession)
+
+    def fetch_supplement(
+        self, accession: str, name: str = "", progress: Progress | None = None
+    ) -> Path:
+        """Download the file of that name or, with none, the one that looks clinical."""
+        from curator.archives.client import Client
+        from curator.archives.supplements import download_supplement
+
+        file = _chosen(self.supplements(accession), name)
+        with Client() as client:
+            return download_supplement(client, self.study(accession), file, progress or silent)
+
+    def attach_supplement(
+        self, accession: str, name: str = "", progress: Progress | None = None
+    ) -> list[Attachment]:
+        """Download a table and join it to the samples. Being public, it is not restricted."""
+        path = self.fetch_supplement(accession, name, progress)
+        return self.attach(accession, path, restricted=False)
+
+    def _samples_of(self, name: str) -> tuple[Study, set[str]]:
+        cohort = re.fullmatch(r"(GSE\d+|E-\w+-\d+)-\w+", name.strip().upper())
+        if not cohort:
+            study = self.study(name)
+            return study, set(study.samples)
+        review = self.review(cohort[1])
+        members = cohort_named(review, cohort[0]).members
+        return review.study, {member.sample for member in members}
+
+    def _cache(self, values: Values, platform: str, samples: list[str]) -> CachedTable:
+        from curator.archives.cache import table_path
+        from curator.formats.expression import load_table
+
+        path, notes = table_path(values.study, platform), []
+        if not path.exists():
+            try:
+                values.fetch(platform, samples)
+            except CuratorError as fault:
+                return CachedTable(values.study.accession, platform, notes=[str(fault)])
+        if not self.gene_symbols(platform):
+            try:
+                values.fetch_symbols(platform)
+            except CuratorError as fault:
+                notes.append(f"no gene symbols for {platform}: {fault}")
+        table, symbols = load_table(path), self.gene_symbols(platform)
+        if lacking := [sample for sample in samples if sample not in table.columns]:
+            notes.append(f"no values for {listed(lacking)}")
+        annotated = sum(probe in symbols for probe in table.index)
+        probes, count = table.shape
+        return CachedTable(
+            values.study.accession, platform, count, probes, annotated, str(path), notes
+        )
+
+
+def _by_platform(study: Study) -> dict[str, list[str]]:
+    platforms: dict[str, list[str]] = {}
+    for sample, platform in zip(study.samples, study.cells("platform"), strict=True):
+        platforms.setdefault(platform, []).append(sample)
+    return platforms
+
+
+def _chosen(files: list[Supplement], name: str) -> Supplement:
+    if name:
+        matches = [file for file in files if file.name.lower() == name.lower()]
+        problem = f"the study has no file named {name}"
+    else:
+        matches = [file for file in files if file.kind == "clinical"]
+        problem = f"{len(matches) or 'none'} of the study's files look clinical, so name one"
+    if len(matches) != 1:
+        names = listed(file.name for file in files if file.kind != "raw")
+        raise NotFoundError(f"{problem}; it has {names or 'none but raw data'}")
+    if matches[0].kind == "raw":
+        raise CuratorError(f"raw files are only listed; this one is at {matches[0].url}")
+    return matches[0]

@@ -1,0 +1,20 @@
+import threading
+
+import pytest
+
+from curator.archives import client, hosts
+from tests.archives.loopback import HOSTS, Archive
+
+
+@pytest.fixture
+def archive(monkeypatch):
+    """The loopback archives, with no waiting between requests or retries."""
+    monkeypatch.setattr(client, "BACK_OFF", (0,) * len(client.BACK_OFF))
+    monkeypatch.setattr(hosts.EUTILS, "spacing", 0)
+    monkeypatch.setattr(hosts.EUTILS, "spacing_with_key", 0)
+    with Archive() as server:
+        for name in HOSTS:
+            monkeypatch.setenv(f"CURATOR_{name.upper()}_URL", f"{server.origin}/{name}")
+        threading.Thread(target=server.serve_forever, args=(0.005,), daemon=True).start()
+        yield server
+        server.shutdown()
