@@ -19,12 +19,11 @@ def open(
     *,
     author: str | None = None,
     create: bool = True,
-    blind: bool = False,
 ) -> Project:
-    """Open the project at `path`. With `blind`, other curators' decisions are hidden."""
+    """Open the project at `path`. Decisions are signed with `author`."""
     from curator.project import Project
 
-    return Project(path, author=author, create=create, blind=blind)
+    return Project(path, author=author, create=create)
 
 
 def load_manifest(folder: str | PathLike[str]) -> Manifest:

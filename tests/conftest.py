@@ -24,6 +24,7 @@ def isolated(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     monkeypatch.setenv("CURATOR_DB", str(tmp_path / "curator.db"))
     monkeypatch.setenv("CURATOR_AUTHOR", "tester")
+    monkeypatch.setenv("CURATOR_DEBUG", "1")
 
 
 @pytest.fixture(scope="session")

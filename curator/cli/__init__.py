@@ -1,0 +1,94 @@
+"""The `curator` command. Each module here adds its `COMMANDS`; this one owns the exit codes."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from curator import __version__
+from curator.cli import (
+    curating,
+    drugs,
+    evaluate,
+    exporting,
+    harvesting,
+    intake,
+    searching,
+    starting,
+    teamwork,
+    viewing,
+)
+from curator.cli.common import say
+from curator.model.errors import CuratorError
+
+SECTIONS = {
+    "Start": [*starting.COMMANDS],
+    "Collect": [*harvesting.COMMANDS, *intake.COMMANDS],
+    "Look": [*searching.COMMANDS, *viewing.COMMANDS],
+    "Decide": [*curating.COMMANDS, *drugs.COMMANDS],
+    "Work together": [*teamwork.COMMANDS],
+    "Hand over": [*exporting.COMMANDS, *evaluate.COMMANDS],
+}
+
+
+class Curator(click.Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for heading, commands in SECTIONS.items():
+            with formatter.section(heading):
+                formatter.write_dl([(f"{c.name:10}", c.get_short_help_str(66)) for c in commands])
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            say("Interrupted. What was finished is saved.")
+            sys.exit(130)
+        except (BrokenPipeError, click.ClickException, click.Abort, click.exceptions.Exit):
+            raise
+        except Exception as error:
+            if os.environ.get("CURATOR_DEBUG") and not isinstance(error, CuratorError):
+                raise
+            say(f"Error: {_explain(error, ctx)}")
+            sys.exit(1)
+
+
+def _explain(error: Exception, ctx: click.Context) -> str:
+    if isinstance(error, CuratorError):
+        return str(error)
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    if type(error).__module__ == "sqlite3":
+        return f"{ctx.params['db']}: {error}"
+    return (
+        f"{type(error).__name__}: {error}\nThis is a fault in curator; nothing saved is lost. "
+        "Set CURATOR_DEBUG=1 to see where it happened."
+    )
+
+
+@click.group(
+    cls=Curator,
+    commands=[command for commands in SECTIONS.values() for command in commands],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.option(
+    "--db",
+    type=click.Path(dir_okay=False, path_type=Path),
+    default="curator.db",
+    envvar="CURATOR_DB",
+    help="The project's file.  [default: $CURATOR_DB, else ./curator.db]",
+)
+@click.version_option(__version__, prog_name="curator")
+def main(db: Path) -> None:
+    """Find, curate and export public patient cohorts.
+
+    \b
+    Example:
+      curator harvest            # search GEO and ArrayExpress
+      curator curate             # confirm patients, treatments and outcomes
+      curator export manifest    # write the cohorts that qualify
+    """
+    # In a locale that is not UTF-8, a character that it lacks must not stop the output.
+    if reconfigure := getattr(sys.stdout, "reconfigure", None):
+        reconfigure(errors="replace")

@@ -100,3 +100,10 @@ def endpoint_columns(endpoint: str, columns: Iterable[str]) -> tuple[str, ...]:
     """The columns that hold an endpoint: a time and a status, or one column of that name."""
     timed = (f"{endpoint}_days", f"{endpoint}_event")
     return timed if endpoint in ("os", "rfs") or set(timed) & set(columns) else (endpoint,)
+
+
+def value_type(column: str) -> type[int] | type[float] | type[str]:
+    """The type of a column's values, as far as its name tells."""
+    if is_numeric(column):
+        return float
+    return int if any(map(str.isdigit, choices(column))) else str

@@ -217,3 +217,13 @@ def describe(mapping: Mapping) -> str:
             return " + ".join(map(describe, options))
         case Between(start, end):
             return f"time from “{start}” to “{end}”"
+
+
+def pattern_fault(mapping: Mapping) -> str:
+    """Why one of the mapping's patterns cannot be used, if any."""
+    for pattern in (m.pattern for m in walk(mapping) if isinstance(m, FromField)):
+        try:
+            re.compile(pattern)
+        except (re.error, OverflowError) as error:
+            return f"/{pattern}/ is not a regular expression: {error}"
+    return ""

@@ -69,6 +69,7 @@ class Criterion(_Table, frozen=True):
     at_least: float | None = None
     at_most: float | None = None
     min_share: Annotated[float, Meta(gt=0, le=1)] = 1.0  # of patients who must meet the above
+    study_types: list[str] = []  # the archive must list the study under one of these
     min_events: Count | None = None
     min_follow_up_days: Count | None = None  # median, by reverse Kaplan-Meier
 

@@ -1,0 +1,164 @@
+"""What commands share: the project, options and ways of printing. Light to import."""
+
+from __future__ import annotations
+
+import sys
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from curator.model.report import Progress, Report
+    from curator.project import Project
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+existing_file = click.Path(exists=True, dir_okay=False, path_type=Path)
+_QUIET_SECONDS = 0.5  # a job shorter than this shows no progress
+_LOG_SECONDS = 10
+
+
+def db_path() -> Path:
+    path: Path = click.get_current_context().find_root().params["db"]
+    return path
+
+
+def open_project(*, create: bool = False, refresh: bool = True) -> Project:
+    """The project named by --db, closed when the command ends."""
+    from curator.project import Project
+
+    project = click.get_current_context().with_resource(Project(db_path(), create=create))
+    if refresh:
+        with progress() as shown:
+            project.refresh(shown)
+    return project
+
+
+def with_piped(accessions: Iterable[str]) -> list[str]:
+    """The accessions in upper case, with `-` replaced by those on standard input."""
+    words = [sys.stdin.read().split() if word == "-" else [word] for word in accessions]
+    return list(dict.fromkeys(word.strip().upper() for group in words for word in group))
+
+
+def echo(text: str = "") -> None:
+    """Print a result. Archive text cannot steer the terminal."""
+    from curator.model.text import printable
+
+    click.echo(printable(text))
+
+
+def say(message: str) -> None:
+    """Print a message, on stderr."""
+    from curator.model.text import printable
+
+    click.echo(printable(message), err=True)
+
+
+def echo_json(value: object) -> None:
+    import json
+
+    import msgspec
+
+    click.echo(json.dumps(msgspec.to_builtins(value), indent=2))
+
+
+def echo_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Aligned columns. On a terminal the last one wraps; in a pipe each row is one line."""
+    import shutil
+    import textwrap
+
+    from curator.model.text import printable
+
+    raw = [header, *rows]
+    table = [[" ".join(printable("" if c is None else str(c)).split()) for c in r] for r in raw]
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    numeric = [
+        any(type(cell) in (int, float) for cell in cells) for cells in zip(*raw, strict=True)
+    ]
+    indent = sum(widths[:-1]) + 2 * len(widths[:-1])
+    room = shutil.get_terminal_size().columns - indent
+    lines = []
+    for row in table:
+        cells = [
+            cell.rjust(width) if right else cell.ljust(width)
+            for cell, width, right in zip(row, widths, numeric, strict=True)
+        ]
+        if len(row[-1]) > room >= 20 and sys.stdout.isatty():
+            cells[-1] = f"\n{' ' * indent}".join(textwrap.wrap(row[-1], room))
+        lines.append("  ".join(cells).rstrip())
+    if any(header):
+        click.secho(lines[0], bold=True)
+    if lines[1:]:
+        click.echo("\n".join(lines[1:]))
+
+
+def echo_delimited(header: Sequence[str], rows: Iterable[Sequence[object]], delimiter: str) -> None:
+    """CSV or TSV in UTF-8, one line a row, in which no cell can run as a formula."""
+    import csv
+    import io
+    from functools import cache
+
+    from curator.model.text import spreadsheet_safe
+
+    safe = cache(spreadsheet_safe)
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=delimiter, lineterminator="\n")
+    writer.writerows([safe("" if c is None else str(c)) for c in row] for row in [header, *rows])
+    click.echo(text.getvalue().encode(), nl=False)
+
+
+def echo_report(report: Report, as_json: bool) -> None:
+    """The result of `add` or `harvest`. Exits with 1 if anything failed."""
+    from curator.model.text import listed
+
+    added, updated = report.accessions("added"), report.accessions("updated")
+    counts = {"found": report.found, "added": len(added), "updated": len(updated)}
+    counts["unchanged"] = len(report.accessions("unchanged"))
+    for note in report.notes:
+        say(note)
+    for failure in report.failed:
+        named = failure.reason.startswith(failure.accession)
+        say(f"Failed: {failure.reason if named else f'{failure.accession}: {failure.reason}'}")
+    if as_json:
+        echo_json(counts | {"failed": report.failed, "new": added, "changed": updated})
+    else:
+        echo(
+            ", ".join(
+                f"{n} {kind}" for kind, n in (counts | {"failed": len(report.failed)}).items()
+            )
+        )
+        for heading, accessions in (("New", added), ("Updated", updated)):
+            if accessions:
+                echo(f"{heading}: {listed(accessions, 30)}")
+    if report.failed:
+        sys.exit(1)
+
+
+@contextmanager
+def progress() -> Iterator[Progress]:
+    """Count, rate and time left on stderr: a live line on a terminal, else one now and then."""
+    live = sys.stderr.isatty()
+    began: dict[str, tuple[float, int]] = {}
+    shown = time.monotonic() + (_QUIET_SECONDS if live else 0)
+
+    def show(doing: str, done: int, total: int) -> None:
+        nonlocal shown
+        now = time.monotonic()
+        since, done_then = began.setdefault(doing, (now, done))
+        if now - shown < (0.1 if live else _LOG_SECONDS):
+            return
+        shown, line = now, f"{doing} {done:,}" + (f"/{total:,}" if total else "")
+        if done > done_then and now > since:
+            rate = (done - done_then) / (now - since)
+            minutes, seconds = divmod(round(max(total - done, 0) / rate), 60)
+            line += f", {rate:,.1f}/s" + (f", {minutes}:{seconds:02} left" if total else "")
+        click.echo(f"\r{line}\x1b[K" if live else line, err=True, nl=not live)
+
+    try:
+        yield show
+    finally:
+        if live and began:
+            click.echo("\r\x1b[K", err=True, nl=False)

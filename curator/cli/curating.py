@@ -1,0 +1,185 @@
+"""Commands that make decisions."""
+
+import sys
+
+import click
+
+from curator.cli.common import echo, open_project, say, with_piped
+from curator.cli.decided import echo_decisions, echo_standing, reason_option
+from curator.cli.setting import set_column
+
+
+@click.command()
+@click.argument("accession")
+@click.argument("names", metavar="[COLUMN]...", nargs=-1)
+def accept(accession: str, names: tuple[str, ...]) -> None:
+    """Confirm a study's suggestions.
+
+    Name columns, `os` or `rfs` for a time with its status, and `cohort` for the suggested cohort
+    (or a cohort's id). With no name, only suggestions of high confidence are confirmed, and the
+    manifest marks them as accepted in bulk. ACCESSION `-` reads accessions from standard input.
+
+    \b
+    Example:
+      curator accept GSE16446 patient sample_type cancer drugs response cohort
+    """
+    project, complete = open_project(), True
+    for each in with_piped([accession]):
+        accepted = project.accept(each, *names)
+        for name, why in accepted.skipped.items():
+            say(f"{each}: {name} is not confirmed: {why}")
+        complete = complete and not accepted.skipped
+        echo(f"{each}: confirmed {', '.join(accepted.confirmed) or 'nothing'}")
+        echo_standing(project.review(each))
+    sys.exit(0 if complete else 1)
+
+
+@click.command()
+@click.argument("accession")
+@click.option("--where", "-w", multiple=True, metavar="COLUMN=VALUE", help="Repeat for more.")
+@click.option("--endpoint", default="", help="response, rfs, os or an added column.")
+@click.option("--keep-missing", is_flag=True, help="Keep the patients who have no outcome.")
+@click.option("--drop", metavar="ID", help="Withdraw this cohort instead.")
+def cohort(
+    accession: str, where: tuple[str, ...], endpoint: str, keep_missing: bool, drop: str | None
+) -> None:
+    """Define a cohort: an arm, a platform, an endpoint.
+
+    A patient must have one of the values given for each column.
+
+    \b
+    Example:
+      curator cohort GSE16446 --where er_status=negative --endpoint rfs
+    """
+    from curator.model.decision import Target
+
+    project = open_project()
+    if drop:
+        echo_decisions(project.withdraw(Target(accession.upper(), "cohort", drop)))
+        return
+    selection: dict[str, list[str]] = {}
+    for condition in where:
+        column, equals, value = condition.partition("=")
+        if not equals:
+            raise click.BadParameter(f"{condition} is not COLUMN=VALUE", param_hint="--where")
+        selection.setdefault(column, []).append(project.typed_value(column, value))
+    defined = project.define_cohort(accession, selection, endpoint, keep_missing=keep_missing)
+    echo(f"{defined.id}: {len(defined.members)} patients, {len(defined.left_out)} left out")
+    echo_standing(project.review(accession))
+
+
+@click.command()
+@click.argument("accessions", nargs=-1, required=True)
+@reason_option
+def exclude(accessions: tuple[str, ...], reason: str) -> None:
+    """Exclude studies.
+
+    With no --reason, the first criterion that a study fails is the reason. `-` reads accessions
+    from standard input.
+
+    \b
+    Example:
+      curator exclude GSE7390 --reason "untreated patients"
+    """
+    echo_decisions(open_project().exclude(with_piped(accessions), reason))
+
+
+@click.command()
+@click.argument("accessions", nargs=-1, required=True)
+@reason_option
+def include(accessions: tuple[str, ...], reason: str) -> None:
+    """Mark studies as wanted, ending any exclusion.
+
+    \b
+    Example:
+      curator include GSE7390
+    """
+    echo_decisions(open_project().include(with_piped(accessions), reason))
+
+
+@click.command()
+@click.argument("accession")
+@click.argument("criterion")
+@click.option("--reason", "-r", required=True, help="Why; it travels with the export.")
+@click.option("--cohort", default="", metavar="ID", help="The best cohort, if not given.")
+def waive(accession: str, criterion: str, reason: str, cohort: str) -> None:
+    """Let a cohort qualify despite one criterion.
+
+    \b
+    Example:
+      curator waive GSE10255 treatment --reason "the authors pooled the three arms"
+    """
+    project = open_project()
+    echo_decisions(project.waive(accession, criterion, reason, cohort))
+    echo_standing(project.review(accession))
+
+
+@click.command()
+@click.argument("accession")
+@click.argument("question")
+@click.argument("yes", metavar="yes|no", type=bool)
+@reason_option
+def answer(accession: str, question: str, yes: bool, reason: str) -> None:
+    """Answer one of the protocol's questions.
+
+    \b
+    Example:
+      curator answer GSE16446 prospective yes
+    """
+    echo_decisions(open_project().answer(accession, question, yes, reason))
+
+
+@click.command()
+@click.argument("accession")
+@click.argument("patients", type=click.IntRange(min=1))
+@click.option("--citation", required=True, help="Where the paper says so.")
+def count(accession: str, patients: int, citation: str) -> None:
+    """Record the number of patients that the paper gives.
+
+    \b
+    Example:
+      curator count GSE13876 157 --citation "PMID 19192944, Table 1"
+    """
+    echo_decisions(open_project().state_patients(accession, patients, citation))
+
+
+@click.command()
+@click.argument("accession")
+@click.argument("text", required=False)
+@click.option("--flag/--unflag", default=None, help="Flag the study for later, or clear that.")
+def note(accession: str, text: str | None, flag: bool | None) -> None:
+    """Add a note to a study, or flag it for later.
+
+    \b
+    Example:
+      curator note GSE16446 "asked the authors for the missing outcomes" --flag
+    """
+    if text is None and flag is None:
+        raise click.UsageError("Give a note's text, --flag or --unflag.")
+    project = open_project()
+    if text is not None:
+        echo_decisions(project.note(accession, text))
+    if flag is not None:
+        echo_decisions(project.flag(accession, flag))
+
+
+@click.command()
+@click.argument("accession", required=False)
+@click.option("--redo", is_flag=True, help="Take back the latest undo instead.")
+def undo(accession: str | None, redo: bool) -> None:
+    """Take back your latest decision, or your latest on one study.
+
+    Repeat it to go further back. The log keeps both the decision and its undoing.
+
+    \b
+    Example:
+      curator undo
+    """
+    project = open_project()
+    if redo:
+        echo_decisions(project.redo(accession), "Redone: ")
+    else:
+        echo_decisions(project.undo(accession), "Undone: ")
+
+
+COMMANDS = [accept, set_column, cohort, exclude, include, waive, answer, count, note, undo]

@@ -1,0 +1,105 @@
+"""`curator set`: every correction of a column."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from curator.cli.common import echo, open_project
+from curator.cli.decided import echo_decisions, echo_standing, reason_option
+
+if TYPE_CHECKING:
+    from curator.model.mapping import Mapping
+    from curator.model.review import Review
+    from curator.project import Project
+
+
+@click.command("set")
+@click.argument("accession")
+@click.argument("column")
+@click.argument("value", required=False)
+@click.option("--sample", "samples", multiple=True, help="Give VALUE to this sample alone.")
+@click.option("--option", type=int, metavar="N", help="Answer the question that `show` lists.")
+@click.option("--field", help="Read the column from this field.")
+@click.option("--pattern", help="Take the part of the field that this regular expression finds.")
+@click.option(
+    "--map", "pairs", multiple=True, metavar="RAW=VALUE", help="Set a row of the value table."
+)
+@click.option("--unit", type=click.Choice(["days", "weeks", "months", "years"]))
+@click.option("--flip", is_flag=True, help="Exchange the column's two values.")
+@click.option("--mapping", metavar="JSON", help="A whole mapping, as `show --json` gives them.")
+@click.option("--clear", is_flag=True, help="Withdraw the decision; the suggestion returns.")
+@reason_option
+def set_column(
+    accession: str,
+    column: str,
+    value: str | None,
+    samples: tuple[str, ...],
+    option: int | None,
+    clear: bool,
+    reason: str,
+    **edits: Any,
+) -> None:
+    """Correct a column, or add one.
+
+    VALUE is for every sample; "" says that the study does not state the column. --pattern, --map,
+    --unit and --flip change the reading of --field or, without it, the present mapping.
+
+    \b
+    Examples:
+      curator set GSE17920 drugs ABVD --reason "PMID 20220182"
+      curator set GSE16391 rfs_event --flip
+      curator set GSE16446 os_days --field os_time --unit days
+      curator set GSE16446 patient P7 --sample GSM411290 --sample GSM411291
+    """
+    from collections import Counter
+
+    from curator.model.decision import Target
+    from curator.model.text import listed
+
+    if [value is not None, option is not None, clear, any(edits.values())].count(True) != 1:
+        raise click.UsageError("Give just one of VALUE, --option, --clear or a change of mapping.")
+    if samples and value is None and not clear:
+        raise click.UsageError("--sample goes with a VALUE or --clear.")
+    project = open_project()
+    review = project.review(accession)
+    if clear:
+        cells = [Target(review.accession, "cell", f"{column}:{sample}") for sample in samples]
+        targets = cells or [Target(review.accession, "column", column)]
+        made = [decision for target in targets for decision in project.withdraw(target, reason)]
+    elif option is not None:
+        made = project.choose(review, column, option, reason)
+    elif value is not None and samples:
+        made = project.override(review, column, dict.fromkeys(samples, value), reason)
+    else:
+        mapping = _edited(project, review, column, **edits) if value is None else value
+        made = project.set(review, column, mapping, reason)
+    echo_decisions(made)
+    review = project.review(accession)
+    tally = Counter(review.cells(column)).most_common()
+    echo("Gives " + listed((f"{cell or 'empty'} ({n})" for cell, n in tally), 6))
+    echo_standing(review)
+
+
+def _edited(
+    project: Project,
+    review: Review,
+    column: str,
+    *,
+    mapping: str | None,
+    pairs: tuple[str, ...],
+    **edits: Any,
+) -> Mapping:
+    import msgspec
+
+    from curator.model.mapping import Mapping
+
+    if not all("=" in pair for pair in pairs):
+        raise click.BadParameter("write each as RAW=VALUE", param_hint="--map")
+    try:
+        whole = msgspec.json.decode(mapping, type=Mapping) if mapping else None
+    except msgspec.DecodeError as error:
+        raise click.BadParameter(str(error), param_hint="--mapping") from None
+    values = {raw: value for raw, _, value in (pair.rpartition("=") for pair in pairs)}
+    return project.edited(review, column, whole, values=values, **edits)

@@ -1,0 +1,164 @@
+"""Commands that read the project: one study, the funnel, overlaps and the audit."""
+
+import click
+
+from curator.cli.common import (
+    echo,
+    echo_delimited,
+    echo_json,
+    echo_table,
+    json_option,
+    open_project,
+    say,
+    with_piped,
+)
+from curator.cli.decided import echo_decisions, reason_option
+
+
+@click.command()
+@click.argument("accession")
+@json_option
+def show(accession: str, as_json: bool) -> None:
+    """Show a study: its columns, questions, cohorts and verdicts.
+
+    Values are the confirmed ones where there are any, else the suggested ones.
+
+    \b
+    Example:
+      curator show GSE16446
+    """
+    from curator.cli.study import as_record, echo_study
+
+    review = open_project().review(accession)
+    if as_json:
+        echo_json(as_record(review))
+    else:
+        echo_study(review)
+
+
+@click.command()
+@click.argument("accession")
+@click.option("--raw", is_flag=True, help="The archive's own fields.")
+@click.option("--suggested", is_flag=True, help="Suggested values too, where none is confirmed.")
+@click.option("--format", "style", type=click.Choice(["tsv", "csv", "json"]), default="tsv")
+def table(accession: str, raw: bool, suggested: bool, style: str) -> None:
+    """Print a study's confirmed columns, one row per sample.
+
+    \b
+    Example:
+      curator table GSE16446 --suggested --format csv
+    """
+    if raw and suggested:
+        raise click.UsageError("--raw and --suggested do not go together.")
+    cells = open_project().cells(
+        accession, "raw" if raw else "suggested" if suggested else "confirmed"
+    )
+    rows = zip(*cells.values(), strict=True)
+    if style == "json":
+        echo_json([dict(zip(cells, row, strict=True)) for row in rows])
+    else:
+        echo_delimited(list(cells), rows, "," if style == "csv" else "\t")
+
+
+@click.command()
+@json_option
+def funnel(as_json: bool) -> None:
+    """Count the studies at each step of the selection.
+
+    A study goes on to the next step only if it passes, and qualifies only when a curator has
+    confirmed what its verdicts rest on.
+
+    \b
+    Example:
+      curator funnel --json
+    """
+    found = open_project().funnel()
+    if as_json:
+        echo_json(found)
+        return
+    rows = [(s.step, s.entered, s.passed, s.failed, s.unknown) for s in found.steps]
+    echo_table(("Step", "Entered", "Passed", "Failed", "Unknown"), rows)
+    echo(f"\nQualified: {' '.join(found.qualified) or 'none yet'}")
+
+
+@click.command()
+@click.option("--confirm", nargs=2, metavar="A B", help="These two do share patients.")
+@click.option("--dismiss", nargs=2, metavar="A B", help="These two do not.")
+@click.option("--keep", default="", metavar="ACC", help="With --confirm: the study that gets them.")
+@reason_option
+@json_option
+def overlaps(
+    confirm: tuple[str, str] | None,
+    dismiss: tuple[str, str] | None,
+    keep: str,
+    reason: str,
+    as_json: bool,
+) -> None:
+    """List the studies that share samples or patients.
+
+    Until a suggested overlap is dismissed, its patients count in one cohort only.
+
+    \b
+    Examples:
+      curator overlaps
+      curator overlaps --confirm GSE20194 GSE25055 --keep GSE25055
+    """
+    if (confirm and dismiss) or (keep and not confirm):
+        raise click.UsageError("Give --confirm, with --keep if you wish, or else --dismiss.")
+    project = open_project()
+    if pair := confirm or dismiss:
+        echo_decisions(project.judge_overlap(*pair, same=bool(confirm), keep=keep, reason=reason))
+        return
+    names = ("a", "b", "shared", "kind", "status", "evidence")
+    rows = [[getattr(overlap, name) for name in names] for overlap in project.overlaps()]
+    if as_json:
+        echo_json([dict(zip(names, row, strict=True)) for row in rows])
+    elif rows:
+        echo_table([name.capitalize() for name in names], rows)
+    else:
+        say("No overlap was found.")
+
+
+@click.command()
+@click.argument("accessions", nargs=-1)
+@click.option("--dismiss", metavar="ID", help="Record that this finding of one study is no fault.")
+@reason_option
+@json_option
+def audit(accessions: tuple[str, ...], dismiss: str | None, reason: str, as_json: bool) -> None:
+    """Look for flipped outcomes, shifted rows and other faults.
+
+    With no accession, every study that is not excluded is checked.
+
+    \b
+    Example:
+      curator audit GSE17920
+    """
+    from curator.model.text import listed
+
+    project = open_project()
+    if dismiss:
+        if len(accessions) != 1:
+            raise click.UsageError("--dismiss needs the accession of the finding's study.")
+        echo_decisions(project.dismiss(accessions[0], dismiss, reason))
+        return
+    reviews = project.reviews(with_piped(accessions) or project.accessions())
+    wanted = (review for review in reviews if accessions or not review.exclusion)
+    findings = [f for review in wanted for f in project.audit(review) if not f.dismissed]
+    rows = [
+        (
+            f.accession,
+            f.id,
+            f.check,
+            f.message + (f" ({listed(f.samples, 3)})" if f.samples else ""),
+        )
+        for f in findings
+    ]
+    if as_json:
+        echo_json(findings)
+    elif rows:
+        echo_table(("Study", "Id", "Check", "Finding"), rows)
+    else:
+        say("Nothing looks wrong.")
+
+
+COMMANDS = [show, table, funnel, overlaps, audit]

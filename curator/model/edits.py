@@ -1,0 +1,86 @@
+"""The corrections that a curator makes to a mapping."""
+
+from collections.abc import Callable
+
+from msgspec import structs
+
+from curator.model.columns import Unit, choices, standard_value
+from curator.model.errors import CuratorError
+from curator.model.mapping import (
+    Constant,
+    DrugUnion,
+    FirstFilled,
+    FromField,
+    Joined,
+    Listed,
+    Mapping,
+    Switch,
+    part_of,
+    pattern_fault,
+    read_value,
+)
+from curator.model.study import Study
+from curator.model.text import listed
+
+
+def value_table(mapping: FromField, study: Study, column: str) -> dict[str, str]:
+    """Each text that the mapping meets in its field, with the value that it gives."""
+    texts = study.fields[mapping.key].values if mapping.key in study.fields else []
+    table = {part_of(text, mapping.pattern): read_value(mapping, text, column) for text in texts}
+    return {text: value for text, value in table.items() if text}
+
+
+def with_reading(
+    mapping: Mapping, study: Study, column: str, pattern: str | None, rows: dict[str, str]
+) -> FromField:
+    """A one-field mapping that takes another part of the text, or has rows of its table changed."""
+    if not isinstance(mapping, FromField):
+        raise CuratorError(f"{column} is not read from one field; name the field to read")
+    if pattern:
+        mapping = FromField(mapping.key, pattern, unit=mapping.unit)
+        if fault := pattern_fault(mapping):
+            raise CuratorError(fault)
+    if not rows:
+        return mapping
+    # The table holds values before their unit is converted.
+    table = value_table(structs.replace(mapping, unit=None), study, column)
+    if unknown := [text for text in rows if text not in table]:
+        raise CuratorError(f"“{mapping.key}” has no {listed(unknown)}, only {listed(table, 12)}")
+    missing = [text for text in mapping.missing if text not in rows]
+    return structs.replace(mapping, values=table | rows, missing=missing)
+
+
+def flipped(mapping: Mapping, study: Study, column: str) -> Mapping:
+    """The mapping with the two values of a yes-or-no column exchanged."""
+    if len(allowed := choices(column)) != 2:
+        raise CuratorError(f"{column} does not have two values to exchange")
+    opposite = dict(zip(allowed, reversed(allowed), strict=True))
+
+    def exchanged(table: dict[str, str]) -> dict[str, str]:
+        return {key: opposite.get(standard_value(column, v), "") for key, v in table.items()}
+
+    def flip(leaf: Mapping) -> Mapping:
+        if isinstance(leaf, FromField):
+            return structs.replace(leaf, values=exchanged(value_table(leaf, study, column)))
+        if isinstance(leaf, Listed):
+            return structs.replace(leaf, values=exchanged(leaf.values))
+        if isinstance(leaf, Constant):
+            return structs.replace(leaf, value=opposite.get(leaf.value, ""))
+        return leaf
+
+    return each_leaf(mapping, flip)
+
+
+def in_unit(mapping: Mapping, unit: Unit) -> Mapping:
+    """The mapping with its fields read in another unit."""
+    return each_leaf(
+        mapping, lambda m: structs.replace(m, unit=unit) if isinstance(m, FromField) else m
+    )
+
+
+def each_leaf(mapping: Mapping, change: Callable[[Mapping], Mapping]) -> Mapping:
+    if isinstance(mapping, Switch):
+        return Switch(mapping.key, {k: each_leaf(m, change) for k, m in mapping.cases.items()})
+    if isinstance(mapping, FirstFilled | DrugUnion | Joined):
+        return type(mapping)([each_leaf(option, change) for option in mapping.options])
+    return change(mapping)

@@ -1,0 +1,181 @@
+"""Everything known about one study at one moment, and the line that sums it up."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from curator.model.cohort import Judged, Result
+from curator.model.decision import Decision, Target
+from curator.model.mapping import Mapping, describe
+from curator.model.overlap import Overlap
+from curator.model.study import Study
+from curator.model.suggestion import Suggestion
+
+ColumnState = Literal[
+    "confirmed",
+    "suggested",
+    "question",  # no values until a curator answers
+    "stale",  # confirmed, but the archive's values have changed since
+    "conflict",  # curators disagree; no values until one settles it
+]
+State = Literal[
+    "new", "started", "confirmed", "qualified", "excluded", "duplicate", "stale", "conflict"
+]
+
+
+class Column(Struct, frozen=True):
+    """One column's value for each sample, and what the values rest on."""
+
+    name: str
+    state: ColumnState
+    cells: list[str]
+    mapping: Mapping | None = None
+    suggestion: Suggestion | None = None
+    decision: Decision | None = None
+    overrides: dict[str, str] = {}  # by sample; already in `cells`
+    restricted: bool = False
+
+    @property
+    def confirmed(self) -> bool:
+        return self.state == "confirmed"
+
+    def confirmed_cells(self, samples: list[str]) -> list[str]:
+        return self.cells if self.confirmed else [self.overrides.get(s, "") for s in samples]
+
+
+class Step(Struct, frozen=True):
+    """How a study fares at one step of the funnel."""
+
+    name: str
+    result: Result
+    reason: str = ""
+
+
+class Review(Struct, frozen=True):
+    study: Study
+    columns: dict[str, Column]  # those with a decision, a suggestion or a question
+    cohorts: list[Judged]  # best first; never empty
+    decisions: dict[Target, Decision]  # in force and undisputed
+    conflicts: dict[Target, list[Decision]]
+    log: list[Decision]  # all that were ever made, oldest first
+    overlaps: list[Overlap] = []
+    duplicate_of: str = ""
+    steps: list[Step] = []
+
+    @property
+    def accession(self) -> str:
+        return self.study.accession
+
+    @property
+    def best(self) -> Judged:
+        return self.cohorts[0]
+
+    @property
+    def stop(self) -> Step:
+        """The first step that the study does not pass, or else the last."""
+        return next((step for step in self.steps if step.result != "pass"), self.steps[-1])
+
+    @property
+    def obstacle(self) -> Step:
+        """The first step that the study fails, or else `stop`."""
+        return next((step for step in self.steps if step.result == "fail"), self.stop)
+
+    @property
+    def qualified_cohorts(self) -> list[Judged]:
+        """The cohorts that an export takes."""
+        return [c for c in self.cohorts if c.qualified] if self.state == "qualified" else []
+
+    @property
+    def exclusion(self) -> Decision | None:
+        screened = self.decisions.get(Target(self.accession, "study"))
+        return screened if screened and not getattr(screened.action, "include", True) else None
+
+    @property
+    def stated_patients(self) -> int | None:
+        """The count that a curator took from the paper."""
+        count = self.decisions.get(Target(self.accession, "count"))
+        return getattr(count.action, "patients", None) if count else None
+
+    @property
+    def patients(self) -> int | None:
+        """Distinct patients in the whole study, or None if that is not known."""
+        return self.stated_patients or self.mapped_patients
+
+    @property
+    def patients_basis(self) -> str:
+        column = self.columns.get("patient")
+        if self.stated_patients:
+            return "from the paper"
+        if not (column and self.mapped_patients):
+            return "an open question" if column and not column.confirmed else "not stated"
+        basis = describe(column.mapping) if column.mapping else "set by sample"
+        unplaced = column.cells.count("")
+        return f"{column.state}: {basis}" + (f"; not stated for {unplaced}" if unplaced else "")
+
+    @property
+    def mapped_patients(self) -> int | None:
+        return len(set(self.cells("patient")) - {""}) or None
+
+    @property
+    def flagged(self) -> bool:
+        return Target(self.accession, "flag") in self.decisions
+
+    @property
+    def notes(self) -> list[Decision]:
+        notes = [d for target, d in self.decisions.items() if target.topic == "note"]
+        return sorted(notes, key=lambda note: note.time)
+
+    @property
+    def state(self) -> State:
+        states: list[tuple[State, object]] = [
+            ("conflict", self.conflicts),
+            ("excluded", self.exclusion),
+            ("duplicate", self.duplicate_of),
+            ("qualified", self.best.qualified),
+            ("stale", any(column.state == "stale" for column in self.columns.values())),
+            ("confirmed", not self.best.awaiting),
+            ("started", any(target.topic not in ("note", "flag") for target in self.decisions)),
+        ]
+        return next((state for state, holds in states if holds), "new")
+
+    def cells(self, column: str) -> list[str]:
+        """A standard or added column for each sample, confirmed or not."""
+        if column == "sample":
+            return self.study.samples
+        if column == "source" or column == "platform":
+            return self.study.cells(column)
+        found = self.columns.get(column)
+        return found.cells if found else [""] * len(self.study.samples)
+
+
+class Standing(Struct, frozen=True):
+    """A study's line in the queue. All but the first four speak of its best cohort."""
+
+    accession: str
+    title: str
+    samples: int
+    patients: int | None
+    size: int
+    cancer: str
+    drugs: str
+    endpoint: str
+    verdicts: dict[str, Result]  # by criterion; a waived one passes
+    state: State
+    flagged: bool
+    reason: str  # why it fails or what it waits for
+    promise: int  # the queue's order: higher is likelier to qualify, and finished studies are last
+
+
+class FunnelStep(Struct, frozen=True):
+    step: str
+    entered: int
+    passed: int
+    failed: int
+    unknown: int
+
+
+class Funnel(Struct, frozen=True):
+    """A study leaves at the first step that it does not pass."""
+
+    steps: list[FunnelStep]
+    qualified: list[str]

@@ -1,0 +1,69 @@
+"""Checks before export: overlaps between studies, and the audit of each."""
+
+from collections.abc import Iterable
+
+from curator.model.decision import Decision, Mark, Target, standing
+from curator.model.errors import NotFoundError
+from curator.model.overlap import Finding, Overlap
+from curator.model.text import digest
+from curator.project.curating import Curating
+from curator.project.history import Ruling, Seen
+from curator.qualify.overlap import as_judged
+from curator.qualify.signs import people
+from curator.store import decisions, overlaps
+
+
+class Auditing(Curating):
+    def overlaps(self) -> list[Overlap]:
+        """Every pair of studies that share samples or patients, dismissed ones included."""
+        self.refresh()
+        with self.reading():
+            in_force = standing(decisions.on_overlaps(self.db))
+            agreed = {
+                t: found[0] for t, found in in_force.items() if len({d.action for d in found}) == 1
+            }
+            return as_judged(overlaps.load(self.db), agreed)
+
+    def audit(self, study: Seen) -> list[Finding]:
+        """What looks wrong in a study's values, confirmed or suggested."""
+        from curator.qualify.audit import audit
+
+        return audit(self._seen(study))
+
+    def dismiss(self, study: Seen, finding: str, reason: str = "") -> list[Decision]:
+        """Record that a finding was looked into. It returns if the facts change."""
+        review = self._seen(study)
+        if finding not in [found.id for found in self.audit(review)]:
+            raise NotFoundError(f"{review.accession} has no finding {finding}")
+        return self._decide([Ruling(Target(review.accession, "finding", finding), Mark(), reason)])
+
+    def person_keys(self, accessions: Iterable[str]) -> dict[tuple[str, str], str]:
+        """A key for each (accession, sample), equal for one person in any study of the project."""
+        parents: dict[tuple[str, str], tuple[str, str]] = {}
+
+        def root(node: tuple[str, str]) -> tuple[str, str]:
+            while (parent := parents.setdefault(node, node)) != node:
+                parents[node] = parents[parent]
+                node = parent
+            return node
+
+        def join(one: tuple[str, str], another: tuple[str, str]) -> None:
+            first, second = sorted((root(one), root(another)))
+            parents[second] = first
+
+        waiting = sorted(set(accessions))
+        met = set(waiting)
+        for review in self.reviews(waiting):
+            own, samples = review.accession, review.study.samples
+            grouped = "patient" in review.columns and review.columns["patient"].confirmed
+            for rows in people(review).values():
+                for i in rows:
+                    join((own, samples[rows[0] if grouped else i]), (own, samples[i]))
+            for overlap in review.overlaps:
+                if overlap.status in ("certain", "confirmed"):
+                    other = overlap.other(own)
+                    for ours, theirs in overlap.pairs_from(own):
+                        join((own, ours), (other, theirs))
+                    waiting += {other} - met
+                    met.add(other)
+        return {node: "p" + digest(root(node))[:15] for node in list(parents)}

@@ -1,0 +1,226 @@
+"""Deciding on studies and cohorts."""
+
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from curator.model.cohort import Cohort, Judged
+from curator.model.columns import STANDARD_COLUMNS
+from curator.model.decision import (
+    Answer,
+    Count,
+    Decision,
+    Define,
+    JudgeOverlap,
+    Manner,
+    Mark,
+    Screen,
+    Target,
+    Topic,
+)
+from curator.model.errors import CuratorError, NotFoundError
+from curator.model.review import Review
+from curator.model.text import listed
+from curator.project.history import Ruling, Seen, new_id
+from curator.project.mappings import Mappings, map_ruling
+from curator.qualify.cohorts import cohort_id
+from curator.store import studies
+
+GROUPS = {"os": ("os_days", "os_event"), "rfs": ("rfs_days", "rfs_event", "rfs_kind")}
+
+
+class Accepted(Struct, frozen=True):
+    accession: str
+    confirmed: list[str]
+    skipped: dict[str, str]  # what was named and could not be confirmed, with the reason
+
+
+class Curating(Mappings):
+    def accept(self, study: Seen, *names: str) -> Accepted:
+        """Confirm suggestions as one step: columns, `os`, `rfs`, `cohort` or a cohort's id.
+
+        With no name, confirm those of high confidence, marked as accepted in bulk, and the
+        cohort if it then passes with nothing else to confirm.
+        """
+        review = self._seen(study)
+        if review.exclusion:
+            why = f"excluded by {review.exclusion.author}; include it first"
+            return Accepted(review.accession, [], dict.fromkeys(names, why))
+        manner: Manner = "accepted" if names else "bulk"
+        wanted = [c for name in names for c in GROUPS.get(name, [name])] or _sure_of(review)
+        cohorts = {cohort.id: cohort for cohort in review.cohorts} | {"cohort": review.best}
+        rulings, confirmed, skipped = [], [], {}
+        for name in dict.fromkeys(wanted):
+            column = review.columns.get(name)
+            if name in cohorts:
+                rulings += _cohort_rulings(review, cohorts[name].cohort, manner)
+            elif column and column.mapping and (column.decision is None or names):
+                reason = column.decision.reason if column.decision else ""
+                rulings.append(map_ruling(review, name, column.mapping, reason, manner))
+            elif not (column and column.confirmed):
+                skipped[name] = _why_not(review, name)
+                continue
+            confirmed.append(name)
+        self._decide({ruling.target: ruling for ruling in rulings}.values(), review)
+        return Accepted(review.accession, confirmed, skipped)
+
+    def define_cohort(
+        self,
+        study: Seen,
+        where: dict[str, list[str]] | None = None,
+        endpoint: str = "",
+        *,
+        keep_missing: bool = False,
+        replaces: str = "",
+    ) -> Judged:
+        """Confirm a cohort: the patients with one of the given values in each column."""
+        review = self._seen(study)
+        cohort = self.preview_cohort(review, where, endpoint, keep_missing=keep_missing).cohort
+        rulings = _cohort_rulings(review, cohort, "set")
+        if replaces and replaces != cohort.id:
+            rulings.append(Ruling(Target(review.accession, "cohort", replaces), None))
+        self._decide(rulings, review)
+        return cohort_named(self.review(review.accession), cohort.id)
+
+    def preview_cohort(
+        self,
+        study: Seen,
+        where: dict[str, list[str]] | None = None,
+        endpoint: str = "",
+        *,
+        keep_missing: bool = False,
+    ) -> Judged:
+        """What `define_cohort` would give. Nothing is saved."""
+        review, where = self._seen(study), where or {}
+        for name in [*where, endpoint]:
+            if name and not {name, f"{name}_days"} & {*STANDARD_COLUMNS, *review.columns}:
+                raise NotFoundError(f"{review.accession} has no column {name}")
+        cohort = Cohort(cohort_id(review.accession, where), where, endpoint, keep_missing)
+        with self.reading():
+            return self._reviewer().trial(review.accession, cohort)
+
+    def exclude(self, accessions: str | Iterable[str], reason: str = "") -> list[Decision]:
+        """Exclude studies, as one step. With no reason, a study must fail a criterion."""
+        rulings = []
+        for accession in self._held(accessions):
+            why = reason.strip() or _failure(self.review(accession))
+            rulings.append(Ruling(Target(accession, "study"), Screen(include=False), why))
+        return self._decide(rulings)
+
+    def include(self, accessions: str | Iterable[str], reason: str = "") -> list[Decision]:
+        """Mark studies as wanted. This ends an exclusion, and the queue learns from it."""
+        targets = [Target(accession, "study") for accession in self._held(accessions)]
+        return self._decide(Ruling(target, Screen(include=True), reason) for target in targets)
+
+    def waive(self, study: Seen, criterion: str, reason: str, cohort: str = "") -> list[Decision]:
+        """Let a cohort, by default the best, qualify despite one criterion."""
+        review = self._seen(study)
+        judged = cohort_named(review, cohort) if cohort else review.best
+        results = {verdict.criterion: verdict.result for verdict in judged.verdicts}
+        if criterion not in results:
+            raise NotFoundError(f"The criteria are {', '.join(results)}; not “{criterion}”")
+        if results[criterion] == "pass":
+            raise CuratorError(f"{judged.id} passes on {criterion}; there is nothing to waive")
+        target = Target(review.accession, "waiver", f"{criterion}:{judged.id}")
+        return self._decide(
+            [Ruling(target, Mark(), _required(reason, "A waiver needs a reason"))], review
+        )
+
+    def state_patients(self, accession: str, patients: int, citation: str) -> list[Decision]:
+        """Record how many patients the paper has."""
+        if patients < 1:
+            raise CuratorError("A count of patients must be at least 1")
+        citation = _required(citation, "A count from a paper needs its citation")
+        return self._decide([Ruling(self._target(accession, "count"), Count(patients), citation)])
+
+    def answer(self, accession: str, question: str, yes: bool, reason: str = "") -> list[Decision]:
+        """Answer one of the protocol's questions."""
+        if question not in (names := [asked.name for asked in self.protocol.questions]):
+            raise NotFoundError(f"The protocol asks {listed(names) or 'nothing'}; not “{question}”")
+        return self._decide(
+            [Ruling(self._target(accession, "answer", question), Answer(yes), reason)]
+        )
+
+    def judge_overlap(
+        self, one: str, another: str, *, same: bool, keep: str = "", reason: str = ""
+    ) -> list[Decision]:
+        """Confirm or dismiss an overlap. `keep` names the study that gets the patients."""
+        a, b = sorted(self._held([one, another]))
+        found = [overlap for overlap in self.review(a).overlaps if overlap.b == b]
+        if not found:
+            raise NotFoundError(f"No overlap of {a} and {b} has been found")
+        if not same and found[0].status == "certain":
+            raise CuratorError(f"The archives themselves state this overlap: {found[0].evidence}")
+        if (keep := keep.upper()) not in ("", a, b):
+            raise CuratorError(f"The study to keep must be {a} or {b}")
+        return self._decide([Ruling(Target(a, "overlap", b), JudgeOverlap(same, keep), reason)])
+
+    def note(self, accession: str, text: str) -> list[Decision]:
+        target = self._target(accession, "note", new_id()[:8])
+        return self._decide([Ruling(target, Mark(), _required(text, "The note is empty"))])
+
+    def flag(self, accession: str, flagged: bool = True) -> list[Decision]:
+        """Flag a study for later, or clear its flag."""
+        return self._decide([Ruling(self._target(accession, "flag"), Mark() if flagged else None)])
+
+    def _held(self, accessions: str | Iterable[str]) -> list[str]:
+        typed = [accessions] if isinstance(accessions, str) else accessions
+        held = list(dict.fromkeys(accession.strip().upper() for accession in typed))
+        for accession in held:
+            studies.id_of(self.db, accession)
+        return held
+
+    def _target(self, accession: str, topic: Topic, subject: str = "") -> Target:
+        return Target(self._held(accession)[0], topic, subject)
+
+
+def cohort_named(review: Review, name: str) -> Judged:
+    cohorts = {cohort.id.upper(): cohort for cohort in review.cohorts}
+    if name.upper() not in cohorts:
+        raise NotFoundError(
+            f"{review.accession} has no cohort {name}, only {listed(c.id for c in review.cohorts)}"
+        )
+    return cohorts[name.upper()]
+
+
+def _sure_of(review: Review) -> list[str]:
+    sure = [
+        column.name
+        for column in review.columns.values()
+        if column.state == "suggested"
+        and column.suggestion
+        and column.suggestion.confidence == "high"
+    ]
+    best = review.best
+    settled = best.passes and not best.confirmed and set(best.awaiting) <= {*sure, "cohort"}
+    return [*sure, "cohort"] if settled and not review.duplicate_of else sure
+
+
+def _cohort_rulings(review: Review, cohort: Cohort, manner: Manner) -> list[Ruling]:
+    # Saying "included" too makes a colleague's exclusion a conflict.
+    return [
+        Ruling(Target(review.accession, "cohort", cohort.id), Define(cohort), manner=manner),
+        Ruling(Target(review.accession, "study"), Screen(include=True), manner=manner),
+    ]
+
+
+def _why_not(review: Review, name: str) -> str:
+    column = review.columns.get(name)
+    if column and column.state == "conflict":
+        return "curators disagree; settle that first"
+    if column and column.suggestion:
+        return f"an open question: {column.suggestion.reason}"
+    return "nothing is suggested" if name in STANDARD_COLUMNS else "no such column or cohort"
+
+
+def _failure(review: Review) -> str:
+    step = review.obstacle
+    if step.result != "fail":
+        raise CuratorError(f"{review.accession} fails no criterion, so give a reason")
+    return step.reason if review.exclusion else f"{step.name}: {step.reason}"
+
+
+def _required(text: str, complaint: str) -> str:
+    if not text.strip():
+        raise CuratorError(complaint)
+    return text.strip()

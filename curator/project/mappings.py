@@ -1,0 +1,198 @@
+"""Deciding on columns: accepting suggestions, and correcting them."""
+
+import re
+
+from msgspec import structs
+
+from curator.model.columns import (
+    ARCHIVE_COLUMNS,
+    Unit,
+    choices,
+    is_named_drug,
+    join_drugs,
+    standard_value,
+    unit_of,
+)
+from curator.model.decision import Decision, Manner, Map, Override, Target
+from curator.model.edits import each_leaf, flipped, in_unit, with_reading
+from curator.model.errors import CuratorError, NotFoundError
+from curator.model.mapping import Constant, FromField, Mapping, evidence_digest, pattern_fault
+from curator.model.review import Review
+from curator.model.study import Study
+from curator.model.suggestion import Suggestion
+from curator.model.text import listed
+from curator.project.history import History, Ruling, Seen
+
+_COLUMN_NAME = re.compile(r"[a-z][a-z0-9_]{0,63}")
+_TAKEN = (*ARCHIVE_COLUMNS, "cohort", "accession", "person", "os", "rfs", "conflicts")
+
+
+class Mappings(History):
+    def set(
+        self, study: Seen, column: str, mapping: Mapping | str, reason: str = ""
+    ) -> list[Decision]:
+        """Confirm a mapping of your own for a standard or a new column.
+
+        Text is one value for every sample, such as a treatment known from the paper; cite the
+        paper in `reason`. Empty text says that the study does not state the column.
+        """
+        review = self._seen(study)
+        if isinstance(mapping, str):
+            mapping = Constant(mapping)
+        mapping = self.checked(review.study, column, mapping)
+        return self._decide([map_ruling(review, column, mapping, reason)], review)
+
+    def choose(self, study: Seen, column: str, option: int, reason: str = "") -> list[Decision]:
+        """Answer a column's open question, or take a runner-up. Options count from 1."""
+        review = self._seen(study)
+        found = review.columns.get(column)
+        options = found.suggestion.options if found and found.suggestion else []
+        if not 1 <= option <= len(options):
+            raise NotFoundError(f"{column} of {review.accession} has {len(options)} options")
+        chosen = options[option - 1]
+        return self._decide(
+            [map_ruling(review, column, chosen.mapping, reason or chosen.label)], review
+        )
+
+    def override(
+        self, study: Seen, column: str, values: dict[str, str], reason: str = ""
+    ) -> list[Decision]:
+        """Set single cells, by sample. Giving samples one `patient` value groups them."""
+        review = self._seen(study)
+        _check_name(column)
+        if unknown := values.keys() - set(review.study.samples):
+            raise NotFoundError(f"{review.accession} has no sample {listed(sorted(unknown))}")
+        rulings = [
+            Ruling(
+                Target(review.accession, "cell", f"{column}:{sample}"),
+                Override(self.typed_value(column, value)),
+                reason,
+            )
+            for sample, value in values.items()
+        ]
+        return self._decide(rulings, review)
+
+    def propose(self, study: Seen, column: str, key: str) -> Suggestion:
+        """The best reading of a field for a column, or the question that it raises."""
+        from curator.suggest.engine import propose
+        from curator.suggest.vocabulary import load_vocabulary
+
+        raw = self._seen(study).study
+        return propose(raw, column, field_key(raw, key), load_vocabulary(self.vocabulary_folder))
+
+    def edited(
+        self,
+        study: Seen,
+        column: str,
+        mapping: Mapping | None = None,
+        *,
+        field: str | None = None,
+        pattern: str | None = None,
+        values: dict[str, str] | None = None,
+        unit: Unit | None = None,
+        flip: bool = False,
+    ) -> Mapping:
+        """A changed mapping to pass to `set`: from `field`, `mapping` or the present one."""
+        review = self._seen(study)
+        raw, present = review.study, review.columns.get(column)
+        if field:
+            proposal = self.propose(review, column, field)
+            if not (proposal.mapping or pattern or values or (unit and unit_of(column))):
+                raise CuratorError(
+                    f"{proposal.reason} Give a value table or a unit with the field."
+                )
+            guess = None if values and proposal.confidence != "high" else proposal.mapping
+            mapping = guess or FromField(field_key(raw, field))
+        if (mapping := mapping or (present.mapping if present else None)) is None:
+            raise CuratorError(
+                f"{column} of {raw.accession} has no mapping to change; name a field"
+            )
+        if pattern or values:
+            mapping = with_reading(mapping, raw, column, pattern, values or {})
+        if unit:
+            mapping = in_unit(mapping, unit)
+        return flipped(mapping, raw, column) if flip else mapping
+
+    def typed_value(self, column: str, text: str) -> str:
+        """What a person typed, as a standard value: `FEC` gives its drugs. Never a near match."""
+        if not (text := text.strip()):
+            return ""
+        if column == "drugs":
+            return join_drugs(
+                drug for name in re.split(r"[+,;]", text) for drug in self._drugs(name)
+            )
+        if column == "cancer":
+            from curator.suggest.vocabulary import load_vocabulary
+
+            return load_vocabulary(self.vocabulary_folder).cancers.standardise(text) or text.lower()
+        if value := standard_value(
+            column, text.replace("tumor", "tumour") if choices(column) else text
+        ):
+            return value
+        expected = f"one of {', '.join(choices(column))}" if choices(column) else "a value"
+        raise CuratorError(f"“{text}” is not {expected} for {column}; empty text means not stated")
+
+    def _drugs(self, name: str) -> tuple[str, ...]:
+        from curator.drugs.names import load_names
+
+        name = name.strip()
+        if not is_named_drug(name.lower()):
+            return (name,)
+        found = load_names(self.vocabulary_folder).resolve(name)
+        if found.outcome in ("ambiguous", "misspelt"):
+            raise CuratorError(found.problem)
+        return found.drugs or (name,)
+
+    def checked(self, study: Study, column: str, mapping: Mapping) -> Mapping:
+        """The mapping with typed values made standard, or an error that says what is wrong."""
+        _check_name(column)
+
+        def check(leaf: Mapping) -> Mapping:
+            if isinstance(leaf, Constant):
+                return Constant(self.typed_value(column, leaf.value), leaf.quote)
+            if not isinstance(leaf, FromField):
+                return leaf
+            _check_field(leaf, column)
+            table = leaf.values and {k: self.typed_value(column, v) for k, v in leaf.values.items()}
+            return structs.replace(leaf, key=field_key(study, leaf.key), values=table)
+
+        return each_leaf(mapping, check)
+
+
+def map_ruling(
+    review: Review, column: str, mapping: Mapping, reason: str = "", manner: Manner = "set"
+) -> Ruling:
+    found = review.columns.get(column)
+    suggestion = found.suggestion if found else None
+    offered = [suggestion.mapping, *(o.mapping for o in suggestion.options)] if suggestion else []
+    evidence = suggestion.evidence if suggestion and mapping in offered else []
+    action = Map(mapping, evidence_digest(mapping, review.study))
+    return Ruling(Target(review.accession, "column", column), action, reason, manner, evidence)
+
+
+def field_key(study: Study, typed: str) -> str:
+    """The key of the field that a person named, in any letter case."""
+    if typed in study.fields:
+        return typed
+    wanted = typed.strip().casefold()
+    keys = [k for k, f in study.fields.items() if wanted in (k.casefold(), f.name.casefold())]
+    if len(keys) != 1:
+        choice = listed(keys or study.fields, 40)
+        raise NotFoundError(
+            f"“{typed}” names no one field of {study.accession}; choose from {choice}"
+        )
+    return keys[0]
+
+
+def _check_name(column: str) -> None:
+    if column in _TAKEN:
+        raise CuratorError(f"“{column}” is not a column that can be set")
+    if not _COLUMN_NAME.fullmatch(column):
+        raise CuratorError(f"“{column}” cannot name a column: use a-z, 0-9 and _, from a letter")
+
+
+def _check_field(mapping: FromField, column: str) -> None:
+    if fault := pattern_fault(mapping):
+        raise CuratorError(fault)
+    if unit_of(column) == "days" and mapping.unit is None:
+        raise CuratorError(f"Say whether “{mapping.key}” is in days, weeks, months or years")

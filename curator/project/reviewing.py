@@ -1,0 +1,93 @@
+"""Reviews of studies, and keeping the cached rows that the queue, search and funnel read."""
+
+import hashlib
+import os
+from collections.abc import Iterable, Iterator
+from functools import cache
+from pathlib import Path
+
+from curator.model.report import Progress
+from curator.model.review import Review
+from curator.model.text import digest
+from curator.project.drugs import DrugData
+from curator.project.reviewer import Reviewer
+from curator.qualify.rules import Rules
+from curator.store import overlaps, pending, settings, studies
+
+_BATCH = 50  # studies per transaction, so that other writers never wait long
+
+
+class Reviewing(DrugData):
+    def review(self, accession: str) -> Review:
+        """The study with its columns, cohorts, verdicts and overlaps, as they stand now."""
+        with self.reading():
+            return self._reviewer().review(accession.strip().upper())
+
+    def reviews(self, accessions: Iterable[str]) -> Iterator[Review]:
+        """Many reviews, sharing the work. For one view of all, loop inside `reading()`."""
+        reviewer = self._reviewer()
+        for accession in accessions:
+            with self.reading():
+                review = reviewer.review(accession)
+            yield review
+
+    def refresh(self, progress: Progress | None = None) -> None:
+        basis = digest([self._suggester(), self.protocol, settings.get(self.db, "release")])
+        if settings.get(self.db, "computed_from") != basis:
+            with self.writing():
+                pending.mark_all(self.db)
+                settings.put(self.db, "computed_from", basis)
+        done = 0
+        while batch := pending.first(self.db, _BATCH):
+            if progress:
+                progress("Judging studies", done, done + pending.count(self.db))
+            self._update(batch)
+            done += len(batch)
+
+    def refresh_near(self, accessions: Iterable[str]) -> None:
+        """Like `refresh`, for these studies and their relatives alone."""
+        near = set(accessions)
+        self._update(pending.first(self.db, len(near), near))
+        near |= {other for accession in near for other in overlaps.relatives(self.db, accession)}
+        self._update(pending.first(self.db, len(near), near))
+
+    def _update(self, batch: list[str]) -> None:
+        if not batch:
+            return
+        # Suggesting is the slow part, so it is done before the store is locked.
+        with self.reading():
+            early = self._reviewer()
+            for accession in batch:
+                early.suggestions(studies.load(self.db, accession))
+        with self.writing():
+            reviewer = self._reviewer()
+            reviewer.computed = early.computed
+            for accession in batch:
+                reviewer.update(accession)
+
+    def _reviewer(self) -> Reviewer:
+        rules = Rules(self.protocol, cache(self.check_drugs))
+        return Reviewer(self.db, rules, self.vocabulary_folder, self._suggester())
+
+    def _suggester(self) -> str:
+        """Changes with the program's rules and with the project's vocabularies."""
+        folder = self.vocabulary_folder
+        return _program_digest() + (_files_digest([folder]) if folder else "")
+
+
+@cache
+def _program_digest() -> str:
+    package = Path(__file__).parents[1]
+    return _files_digest(
+        package / name for name in ("model", "drugs", "suggest", "qualify", "search")
+    )
+
+
+def _files_digest(folders: Iterable[Path]) -> str:
+    hashed = hashlib.sha256()
+    for folder in folders:
+        for parent, children, files in os.walk(folder):
+            children[:] = sorted(set(children) - {"__pycache__"})
+            for name in sorted(files):
+                hashed.update(Path(parent, name).read_bytes())
+    return hashed.hexdigest()[:16]

@@ -1,0 +1,7 @@
+"""Searching the store."""
+
+from curator.project.reviewing import Reviewing
+
+
+class Searching(Reviewing):
+    pass

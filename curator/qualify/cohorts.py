@@ -1,0 +1,133 @@
+"""A study's cohorts: those that curators defined, and a candidate for each arm."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from msgspec import structs
+
+from curator.model.cohort import Cohort, Judged, Member
+from curator.model.columns import endpoint_columns
+from curator.model.decision import Define
+from curator.model.review import Review
+from curator.model.text import digest
+from curator.qualify import endpoints
+from curator.qualify.patients import SAMPLE_COLUMNS, Roster, only, roster
+from curator.qualify.rules import Rules
+from curator.qualify.verdicts import Case, judge
+
+MOST_CANDIDATES = 20
+
+
+@dataclass(frozen=True)
+class Claim:
+    """Another cohort's hold on a patient."""
+
+    holder: str
+    awaiting: str = ""  # what a curator must confirm before the claim is certain
+
+
+def cohorts_of(review: Review, rules: Rules, claims: Mapping[str, Claim]) -> list[Judged]:
+    """Best first. `claims` are by sample."""
+    everyone = roster(review, rules, {})
+    defined = [d.action.cohort for d in review.decisions.values() if isinstance(d.action, Define)]
+    claims, judged = dict(claims), []
+    for cohort in defined:
+        found = _judge(review, rules, cohort, claims, everyone, confirmed=True)
+        judged.append(found)
+        if found.qualified:
+            claims |= {s: Claim(cohort.id) for member in found.members for s in member.samples}
+    for cohort in _candidates(review, rules, everyone):
+        if not any(cohort.id == own.id or _covers(own, cohort) for own in defined):
+            judged.append(_judge(review, rules, cohort, claims, everyone))
+    return sorted(judged, key=_rank)
+
+
+def _covers(defined: Cohort, candidate: Cohort) -> bool:
+    """Whether a curator has already made a cohort of the candidate's arm."""
+    return all(set(v) <= set(defined.where.get(c, v)) for c, v in candidate.where.items())
+
+
+def _rank(c: Judged) -> tuple[object, ...]:
+    return (
+        not c.qualified,
+        not c.confirmed,
+        c.count("fail"),
+        c.count("unknown"),
+        -len(c.members),
+        c.id,
+    )
+
+
+def _candidates(review: Review, rules: Rules, everyone: Roster) -> list[Cohort]:
+    protocol = rules.protocol
+    wanted = {"cancer": rules.patients.one_cancer, "drugs": protocol.treatment or protocol.drugs}
+    columns = [
+        column
+        for column, needed in wanted.items()
+        if needed and len({member.values.get(column) for member in everyone.members}) > 1
+    ]
+    arms = Counter(tuple(m.values.get(c, "") for c in columns) for m in everyone.members)
+    largest = sorted(arms, key=lambda arm: (-arms[arm], arm))[:MOST_CANDIDATES] or [()]
+    wheres = [{c: [value] for c, value in zip(columns, arm, strict=True)} for arm in largest]
+    return [Cohort(cohort_id(review.accession, where), where) for where in wheres]
+
+
+def cohort_id(accession: str, where: dict[str, list[str]]) -> str:
+    """The same selection has the same id for every curator. It gives away none of the values."""
+    selection = {column: sorted(values) for column, values in where.items()}
+    return f"{accession}-{digest(selection)[:6]}" if where else accession
+
+
+def _judge(
+    review: Review,
+    rules: Rules,
+    cohort: Cohort,
+    claims: Mapping[str, Claim],
+    everyone: Roster,
+    *,
+    confirmed: bool = False,
+) -> Judged:
+    by_sample = any(column in SAMPLE_COLUMNS for column in cohort.where)
+    eligible = roster(review, rules, cohort.where) if by_sample else everyone
+    arm = eligible
+    for column, values in cohort.where.items():
+        arm = _keep(arm, column, values)
+    endpoint = cohort.endpoint or endpoints.primary(review, arm.members, rules.endpoints)
+    usable = bool(endpoint) and not endpoints.obstacle(review, arm.members, endpoint)
+    columns = endpoint_columns(endpoint, review.columns) if endpoint else ()
+    with_outcome = arm
+    if usable and rules.protocol.outcome and not cohort.keep_missing:
+        with_outcome = arm.without(lambda member: _no_outcome(member, endpoint, columns, arm))
+    held = {m.patient: claims[s] for m in with_outcome.members for s in m.samples if s in claims}
+    final = with_outcome.without(
+        lambda m: f"counted in {held[m.patient].holder}" if m.patient in held else ""
+    )
+    unsettled = sorted({claim.awaiting for claim in held.values()} - {""})
+    case = Case(review, rules, cohort, endpoint, columns, usable, arm.members, final, unsettled)
+    verdicts, awaiting = judge(case)
+    return Judged(
+        cohort if confirmed else structs.replace(cohort, endpoint=endpoint),
+        confirmed,
+        endpoint,
+        final.members,
+        final.left_out,
+        verdicts,
+        endpoints.events(final.members, columns) if usable else None,
+        awaiting if confirmed else [*awaiting, "cohort"],
+    )
+
+
+def _keep(patients: Roster, column: str, values: list[str]) -> Roster:
+    _, reason_for = only(column, values)
+    return patients.without(lambda member: reason_for(member.values.get(column, "")))
+
+
+def _no_outcome(member: Member, endpoint: str, columns: tuple[str, ...], arm: Roster) -> str:
+    if not endpoints.lacks(member, columns):
+        return ""
+    if not set(columns).isdisjoint(arm.disputed.get(member.patient, ())):
+        return f"samples disagree on {endpoint}"
+    if all(column in member.values for column in columns):
+        return f"{columns[0]} is negative"
+    return f"no outcome: {endpoint} is not stated"

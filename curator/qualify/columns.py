@@ -1,0 +1,88 @@
+"""A study's columns: decisions where there are any, else suggestions."""
+
+from collections.abc import Iterable
+
+from curator.model.columns import MAPPED_COLUMNS
+from curator.model.decision import Decision, Map, Override, Target, standing
+from curator.model.mapping import apply, evidence_digest, is_restricted
+from curator.model.review import Column, ColumnState, Review
+from curator.model.study import Study
+from curator.model.suggestion import Suggestion
+
+
+def resolve(study: Study, suggestions: Iterable[Suggestion], log: list[Decision]) -> Review:
+    """A review that has columns and decisions, but no cohorts yet."""
+    decisions, conflicts = {}, {}
+    for target, in_force in standing(log).items():
+        if len(in_force) == 1 or _agree(in_force, study):
+            decisions[target] = min(
+                in_force, key=lambda d: (_is_stale(d, study), d.manner == "bulk")
+            )
+        else:
+            conflicts[target] = in_force
+    columns = columns_of(study, suggestions, decisions, conflicts)
+    return Review(study, columns, [], decisions, conflicts, log)
+
+
+def columns_of(
+    study: Study,
+    suggestions: Iterable[Suggestion],
+    decisions: dict[Target, Decision],
+    conflicts: dict[Target, list[Decision]],
+) -> dict[str, Column]:
+    suggested = {suggestion.column: suggestion for suggestion in suggestions}
+    decided = {t.subject: d for t, d in decisions.items() if t.topic == "column"}
+    disputed = {t.subject.partition(":")[0] for t in conflicts if t.topic in ("column", "cell")}
+    overrides: dict[str, dict[str, str]] = {}
+    for target, decision in decisions.items():
+        if isinstance(decision.action, Override):
+            column, _, sample = target.subject.partition(":")
+            overrides.setdefault(column, {})[sample] = decision.action.value
+    names = {*suggested, *decided, *disputed, *overrides}
+    return {
+        name: Column(name, "conflict", [""] * len(study.samples), None, suggested.get(name))
+        if name in disputed
+        else _column(study, name, suggested.get(name), decided.get(name), overrides.get(name, {}))
+        for name in [*(c for c in MAPPED_COLUMNS if c in names), *sorted(names - {*MAPPED_COLUMNS})]
+    }
+
+
+def _column(
+    study: Study,
+    name: str,
+    suggestion: Suggestion | None,
+    decision: Decision | None,
+    overrides: dict[str, str],
+) -> Column:
+    mapping = suggestion.mapping if suggestion else None
+    state: ColumnState = "suggested" if mapping else "question" if suggestion else "confirmed"
+    if decision and isinstance(decision.action, Map):
+        mapping = decision.action.mapping
+        state = "stale" if _is_stale(decision, study) else "confirmed"
+    cells = apply(mapping, study, name) if mapping else [""] * len(study.samples)
+    if overrides:
+        cells = [overrides.get(s, cell) for s, cell in zip(study.samples, cells, strict=True)]
+    restricted = mapping is not None and is_restricted(mapping, study)
+    return Column(name, state, cells, mapping, suggestion, decision, overrides, restricted)
+
+
+def _is_stale(decision: Decision, study: Study) -> bool:
+    action = decision.action
+    return isinstance(action, Map) and action.digest != evidence_digest(action.mapping, study)
+
+
+def _agree(decisions: list[Decision], study: Study) -> bool:
+    first, *others = (meaning(decision, study) for decision in decisions)
+    return all(other == first for other in others)
+
+
+def meaning(decision: Decision, study: Study) -> object:
+    """What a decision comes to. Two mappings that give the same values agree."""
+    if not isinstance(decision.action, Map):
+        return decision.action
+    cells = apply(decision.action.mapping, study, decision.target.subject)
+    if decision.target.subject != "patient":
+        return cells
+    # Patients' labels are arbitrary: only the grouping counts.
+    first_sample: dict[str, str] = {"": ""}
+    return [first_sample.setdefault(c, s) for c, s in zip(cells, study.samples, strict=True)]

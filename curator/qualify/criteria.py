@@ -1,0 +1,93 @@
+"""A protocol's own criteria: on a column, on events, on follow-up, on the study's type."""
+
+from collections.abc import Sequence
+
+from curator.model.cohort import Member, Result
+from curator.model.columns import endpoint_columns, parse_number
+from curator.model.protocol import Criterion
+from curator.model.review import Review
+from curator.model.survival import median_follow_up, observations
+from curator.model.text import counted
+from curator.qualify import endpoints
+
+Ruling = tuple[Result, str]  # with its evidence
+_BY_WEIGHT: tuple[Result, ...] = ("fail", "unknown", "pass")
+
+
+def worst(rulings: Sequence[Ruling], *, keep_first: bool = False) -> Ruling:
+    """One failure fails; else one unknown leaves it unknown. The evidence is of those alone."""
+    result = min((result for result, _ in rulings), key=_BY_WEIGHT.index)
+    told = [
+        text for i, (own, text) in enumerate(rulings) if own == result or (keep_first and not i)
+    ]
+    return result, "; ".join(filter(None, told))
+
+
+def own_criterion(
+    rule: Criterion, review: Review, members: list[Member], outcome: tuple[str, ...]
+) -> tuple[Ruling, list[str]]:
+    """The ruling, and the columns that it read. `outcome` is empty if there is none."""
+    rulings, reads = [], []
+    if rule.study_types:
+        rulings.append(_study_type(rule.study_types, review.study.about.types))
+    if rule.column:
+        rulings.append(_column(rule, [member.values.get(rule.column, "") for member in members]))
+        reads.append(rule.column)
+    if rule.min_events is not None:
+        rulings.append(
+            _events(rule.min_events, endpoints.events(members, outcome) if outcome else None)
+        )
+        reads += outcome
+    if rule.min_follow_up_days is not None:
+        timed = _timed_columns(review, members, outcome)
+        rulings.append(_follow_up(rule.min_follow_up_days, members, timed))
+        reads += timed
+    return worst(rulings), reads
+
+
+def _study_type(wanted: list[str], types: list[str]) -> Ruling:
+    if not types:
+        return "unknown", "the study type is not stated"
+    matches = {kind.lower() for kind in types} & {kind.lower() for kind in wanted}
+    return "pass" if matches else "fail", ", ".join(types)
+
+
+def _column(rule: Criterion, values: list[str]) -> Ruling:
+    meeting = sum(_meets(rule, value) for value in values if value)
+    unstated, needed = values.count(""), rule.min_share * len(values) - 1e-9
+    evidence = f"{meeting} of {len(values)} meet the rule on {rule.column}"
+    evidence += f"; it is not stated for {unstated}" if unstated else ""
+    if values and meeting >= needed:
+        return "pass", evidence
+    return "fail" if meeting + unstated < needed else "unknown", evidence
+
+
+def _meets(rule: Criterion, value: str) -> bool:
+    if rule.one_of and value.lower() not in map(str.lower, rule.one_of):
+        return False
+    number = parse_number(value)
+    high_enough = rule.at_least is None or (number is not None and number >= rule.at_least)
+    return high_enough and (rule.at_most is None or (number is not None and number <= rule.at_most))
+
+
+def _events(least: int, events: int | None) -> Ruling:
+    if events is None:
+        return "unknown", "there are no events to count"
+    return "pass" if events >= least else "fail", f"{counted(events, 'event')}; {least} are needed"
+
+
+def _timed_columns(
+    review: Review, members: list[Member], outcome: tuple[str, ...]
+) -> tuple[str, ...]:
+    if len(outcome) == 2:
+        return outcome
+    usable = (e for e in ("os", "rfs") if not endpoints.obstacle(review, members, e))
+    return next((endpoint_columns(endpoint, ()) for endpoint in usable), ())
+
+
+def _follow_up(least: int, members: list[Member], timed: tuple[str, ...]) -> Ruling:
+    cells = [[member.values.get(column, "") for member in members] for column in timed]
+    if not cells or (median := median_follow_up(observations(*cells))) is None:
+        return "unknown", "follow-up is not stated"
+    evidence = f"median follow-up {median:.0f} days; {least} are needed"
+    return "pass" if median >= least else "fail", evidence

@@ -1,0 +1,160 @@
+"""The same patients under new accessions, told by their identifiers or their clinical values.
+
+Either kind of match also happens by chance, so each is weighed against what chance would give.
+"""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from curator.model.review import Review
+from curator.model.text import counted
+
+Pairs = set[tuple[str, str]]
+Match = tuple[Pairs, str]  # with its evidence
+
+FEWEST_PAIRS = 5
+_MOST_SAMPLES_PER_IDENTIFIER = 6
+_IDENTIFIER = re.compile(r"([a-z]*)0*(\d{1,12})([a-z\d]*)")
+_NUMBERING = re.compile(r"[a-z]?|pt|pat|patient|case|sample|subject|donor|tumou?r|rep|id|no|nr")
+_TIMES = ("os_days", "rfs_days")
+_CATEGORIES = ("sex", "stage", "grade", "er_status", "response", "os_event", "rfs_event")
+
+
+def matched(left: dict[str, list[str]], right: dict[str, list[str]]) -> Pairs:
+    return {(a, b) for key in left.keys() & right.keys() for a in left[key] for b in right[key]}
+
+
+def identifiers(review: Review) -> dict[str, list[str]]:
+    """Samples by the words of their titles and patient labels that could name a person."""
+    if set(review.cells("sample_type")) == {"cell_line"}:
+        return {}
+    found: dict[str, list[str]] = {}
+    labels = zip(review.study.cells("title"), review.cells("patient"), strict=True)
+    for sample, (title, patient) in zip(review.study.samples, labels, strict=True):
+        words = re.findall(r"[a-z\d]+", f"{title} {patient}".lower().replace(sample.lower(), ""))
+        for word in {
+            "{}{}{}".format(*m.groups()) for w in words if (m := _IDENTIFIER.fullmatch(w))
+        }:
+            found.setdefault(word, []).append(sample)
+    return {word: s for word, s in found.items() if len(s) <= _MOST_SAMPLES_PER_IDENTIFIER}
+
+
+def by_identifiers(a: Review, b: Review) -> Match | None:
+    """Each family of identifiers (M157, M196…) stands or falls by itself."""
+    left, right = identifiers(a), identifiers(b)
+    families: dict[str, list[str]] = {}
+    for word in sorted(left.keys() & right.keys()):
+        families.setdefault(_split(word)[0], []).append(word)
+    ages = _by_sample(a, "age_years"), _by_sample(b, "age_years")
+    found = {
+        prefix: {(x, y) for word in words for x in left[word] for y in right[word]}
+        for prefix, words in families.items()
+    }
+    cancers = [set(review.cells("cancer")) - {""} for review in (a, b)]
+    comparable = not all(cancers) or not cancers[0].isdisjoint(cancers[1])
+    believed = [
+        prefix
+        for prefix, pairs in found.items()
+        if len(families[prefix]) >= FEWEST_PAIRS
+        and _is_believable(
+            _ages_agree(pairs, *ages),
+            comparable and _beats_numbering(prefix, families[prefix], left, right),
+        )
+    ]
+    if not believed:
+        return None
+    # Once the studies are known to share patients, a few of another family need only fit in age.
+    pairs = {pair for prefix in believed for pair in found[prefix]}
+    for prefix in found.keys() - believed:
+        if prefix and all(_same_age(pair, *ages) for pair in found[prefix]):
+            pairs |= found[prefix]
+    example = families[believed[0]][0].upper()
+    agreeing = " and ages" if _ages_agree(pairs, *ages) else ""
+    return (
+        pairs,
+        f"{counted(len(pairs), 'pair')} with the same identifiers{agreeing}, such as {example}",
+    )
+
+
+def _is_believable(ages_agree: bool | None, beats_numbering: bool) -> bool:
+    return beats_numbering if ages_agree is None else ages_agree
+
+
+def _split(word: str) -> tuple[str, int]:
+    prefix, number, _ = _IDENTIFIER.findall(word)[0]
+    return prefix, int(number)
+
+
+def _beats_numbering(prefix: str, common: list[str], *sides: dict[str, list[str]]) -> bool:
+    """Whether more numbers coincide than if each study had numbered its own patients."""
+    numbers = {_split(word)[1] for word in common}
+    span = range(min(numbers), max(numbers) + 1)
+    used = [{n for p, n in map(_split, side) if p == prefix and n in span} for side in sides]
+    by_chance = len(used[0]) * len(used[1]) / len(span)
+    if _NUMBERING.fullmatch(prefix) and min(numbers) < 100 and by_chance > len(numbers) / 2:
+        return False
+    return bool(prefix) and len(numbers) > by_chance + 4 * math.sqrt(by_chance)
+
+
+def _same_age(pair: tuple[str, str], left: dict[str, str], right: dict[str, str]) -> bool | None:
+    a, b = left.get(pair[0]), right.get(pair[1])
+    return abs(float(a) - float(b)) <= 1 if a and b else None
+
+
+def _ages_agree(pairs: Pairs, left: dict[str, str], right: dict[str, str]) -> bool | None:
+    """None if there are too few ages, or too few different ones, to tell."""
+    known = {pair: same for pair in pairs if (same := _same_age(pair, left, right)) is not None}
+    if len({int(float(left[a])) // 3 for a, _ in known}) < FEWEST_PAIRS - 1:
+        return None if all(known.values()) else False
+    return sum(known.values()) >= 0.8 * len(known)
+
+
+def _by_sample(review: Review, column: str) -> dict[str, str]:
+    return {s: v for s, v in zip(review.study.samples, review.cells(column), strict=True) if v}
+
+
+def _whole(review: Review, column: str) -> list[str]:
+    return [cell.partition(".")[0] for cell in review.cells(column)]
+
+
+def fingerprints(review: Review) -> dict[str, list[str]]:
+    """Samples by their patient's age together with a survival time."""
+    found: dict[str, list[str]] = {}
+    for column in _TIMES:
+        for key, sample in _fingerprints(review, column):
+            found.setdefault(key, []).append(sample)
+    return found
+
+
+def _fingerprints(review: Review, column: str) -> Iterator[tuple[str, str]]:
+    rows = zip(review.study.samples, _whole(review, "age_years"), review.cells(column), strict=True)
+    return ((f"{column} {age} {float(days):.0f}", s) for s, age, days in rows if age and days)
+
+
+def by_values(a: Review, b: Review) -> Match | None:
+    pairs = matched(fingerprints(a), fingerprints(b))
+    if len(pairs) < FEWEST_PAIRS:
+        return None
+    all_pairs = len(a.study.samples) * len(b.study.samples)
+    chance = all_pairs * _chance_equal(_whole(a, "age_years"), _whole(b, "age_years"))
+    chance *= sum(_chance_equal(_whole(a, time), _whole(b, time)) for time in _TIMES)
+    for column in _CATEGORIES:
+        left, right = _by_sample(a, column), _by_sample(b, column)
+        pairs = {(x, y) for x, y in pairs if x not in left or right.get(y, left[x]) == left[x]}
+        both_stated = len(left) * len(right) / all_pairs
+        chance *= 1 - both_stated + _chance_equal(a.cells(column), b.cells(column))
+    patients = _by_sample(a, "patient")
+    if len({patients.get(x, x) for x, _ in pairs}) < FEWEST_PAIRS or len(pairs) < 10 * chance:
+        return None
+    return pairs, (
+        f"{counted(len(pairs), 'pair')} with the same age and survival time and no value in "
+        f"conflict, where chance would give {chance:.1f}"
+    )
+
+
+def _chance_equal(left: list[str], right: list[str]) -> float:
+    """That a random sample of each has the same stated value."""
+    counts = Counter(right)
+    return sum(counts[value] for value in left if value) / (len(left) * len(right))

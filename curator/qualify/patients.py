@@ -1,0 +1,128 @@
+"""From samples to patients: one sample stands for each, and the others lend what it lacks."""
+
+import re
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+
+from curator.model.cohort import LeftOut, Member
+from curator.model.columns import ARCHIVE_COLUMNS
+from curator.model.review import Review
+from curator.qualify.rules import Rules
+
+SAMPLE_COLUMNS = (*ARCHIVE_COLUMNS, "patient", "sample_type", "timepoint")
+# A lesion may have a grade or a receptor status of its own; these are facts about the person.
+_PERSONAL = re.compile(r"drugs|response|.*_(?:days|event)")
+_NOT_PRIMARY = re.compile(r"metasta|recurr|relapse|(?<![a-z])mets?(?![a-z])", re.IGNORECASE)
+_REPEAT = re.compile(
+    r"repeat|duplicate|re-?(?:hyb|run|scan)|dye.?swap|rep(?:licate)?[ _.#-]*0?[2-9]|\dR\d$",
+    re.IGNORECASE,
+)
+Gate = tuple[str, Callable[[str], str]]  # a column, and why a value of it is not eligible
+
+
+@dataclass
+class Roster:
+    """Every patient of a study, either as a member or as left out."""
+
+    members: list[Member] = field(default_factory=list)
+    left_out: list[LeftOut] = field(default_factory=list)
+    disputed: dict[str, list[str]] = field(default_factory=dict)  # patient -> columns
+
+    def without(self, reason_for: Callable[[Member], str]) -> "Roster":
+        kept = Roster([], list(self.left_out), self.disputed)
+        for member in self.members:
+            if reason := reason_for(member):
+                kept.left_out.append(LeftOut(member.patient, member.samples, reason))
+            else:
+                kept.members.append(member)
+        return kept
+
+
+def roster(review: Review, rules: Rules, where: dict[str, list[str]]) -> Roster:
+    samples, labels = review.study.samples, review.cells("patient")
+    obstacles = _obstacles(review, _gates(review, rules, where))
+    cells = {name: review.cells(name) for name in (*ARCHIVE_COLUMNS, *review.columns)}
+    result, groups = Roster(), dict[str, list[int]]()
+    for i, label in enumerate(labels if any(labels) else samples):
+        if label:
+            groups.setdefault(label, []).append(i)
+        else:
+            result.left_out.append(LeftOut("", [samples[i]], "patient is not stated"))
+    for patient, rows in groups.items():
+        names = [samples[i] for i in rows]
+        if not (eligible := [i for i in rows if i not in obstacles]):
+            result.left_out.append(LeftOut(patient, names, max(obstacles[i] for i in rows)[1]))
+            continue
+        row = _best_sample(review, eligible) if len(eligible) > 1 else eligible[0]
+        member = Member(
+            patient, samples[row], names, {c: v[row] for c, v in cells.items() if v[row]}
+        )
+        if len(rows) > 1 and (disputed := _pool(member, rows, cells)):
+            result.disputed[patient] = disputed
+        result.members.append(member)
+    return result
+
+
+def timepoint_matters(review: Review, rules: Rules) -> bool:
+    column = review.columns.get("timepoint")
+    if not (column and rules.patients.pre_treatment):
+        return False
+    return column.state in ("question", "conflict") or not {"on", "post"}.isdisjoint(column.cells)
+
+
+def _gates(review: Review, rules: Rules, where: dict[str, list[str]]) -> list[Gate]:
+    gates = []
+    # With no eligible platform at all, the other criteria are still judged, for a waiver's sake.
+    if "platform" not in where and not rules.platforms.isdisjoint(review.cells("platform")):
+        gates.append(only("platform", rules.platforms))
+    if rules.patients.sample_types and any(review.cells("sample_type")):
+        gates.append(only("sample_type", rules.patients.sample_types))
+    if timepoint_matters(review, rules) and any(review.cells("timepoint")):
+        gates.append(only("timepoint", ["pre"]))
+    return gates + [only(c, values) for c, values in where.items() if c in SAMPLE_COLUMNS]
+
+
+def only(column: str, allowed: Collection[str]) -> Gate:
+    return column, lambda value: "" if value in allowed else f"{column} is {value or 'not stated'}"
+
+
+def _obstacles(review: Review, gates: list[Gate]) -> dict[int, tuple[int, str]]:
+    """For each ineligible sample, the first gate that stops it and why."""
+    found: dict[int, tuple[int, str]] = {}
+    for position, (column, reason_for) in enumerate(gates):
+        for i, value in enumerate(review.cells(column)):
+            if reason := reason_for(value):
+                found.setdefault(i, (position, reason))
+    return found
+
+
+def _best_sample(review: Review, rows: list[int]) -> int:
+    """The primary tumour before a later lesion, an original before a repeat, else the first."""
+    fields = review.study.with_role("title", "material", "description", "characteristic")
+    telling = [f for f in fields if len({f.codes[i] for i in rows}) > 1]
+
+    def rank(row: int) -> tuple[bool, bool, int, str]:
+        texts, name = [f.values[f.codes[row]] for f in telling], review.study.samples[row]
+        return (
+            any(map(_NOT_PRIMARY.search, texts)),
+            any(map(_REPEAT.search, texts)),
+            len(name),
+            name,
+        )
+
+    return min(rows, key=rank)
+
+
+def _pool(member: Member, rows: list[int], cells: dict[str, list[str]]) -> list[str]:
+    """Fill the member's gaps from the patient's other samples. Gives the disputed columns."""
+    disputed = []
+    for column, values in cells.items():
+        if column in SAMPLE_COLUMNS:
+            continue
+        stated = {values[i]: cells["sample"][i] for i in reversed(rows) if values[i]}
+        if len(stated) > 1 and _PERSONAL.fullmatch(column):
+            member.values.pop(column, None)
+            disputed.append(column)
+        elif len(stated) == 1 and column not in member.values:
+            member.values[column], member.lent[column] = stated.popitem()
+    return disputed

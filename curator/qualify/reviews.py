@@ -1,0 +1,46 @@
+"""Putting a study's review together: first alone, then among its relatives."""
+
+from collections.abc import Iterable
+
+from msgspec import structs
+
+from curator.model.cohort import Cohort
+from curator.model.decision import Decision, Define, Target
+from curator.model.review import Review
+from curator.model.study import Study
+from curator.model.suggestion import Suggestion
+from curator.qualify.cohorts import cohorts_of
+from curator.qualify.columns import columns_of, resolve
+from curator.qualify.funnel import steps_of
+from curator.qualify.lending import Relative, with_loans
+from curator.qualify.rules import Rules
+from curator.qualify.sharing import claims_on, duplicate_of
+
+
+def alone(
+    study: Study, suggestions: Iterable[Suggestion], log: list[Decision], rules: Rules
+) -> Review:
+    """The study as if it had no relatives. It has no funnel steps yet."""
+    review = resolve(study, suggestions, log)
+    return structs.replace(review, cohorts=cohorts_of(review, rules, {}))
+
+
+def with_only(review: Review, cohort: Cohort, rules: Rules) -> Review:
+    """`alone`, as if a curator had confirmed this cohort and no other."""
+    target = Target(review.accession, "cohort", cohort.id)
+    decisions = {t: d for t, d in review.decisions.items() if t.topic != "cohort"}
+    decisions[target] = Decision("", target, Define(cohort), "", "", "")
+    review = structs.replace(review, decisions=decisions)
+    return structs.replace(review, cohorts=cohorts_of(review, rules, {}))
+
+
+def among(review: Review, relatives: list[Relative], rules: Rules) -> Review:
+    """The full review. `review` and the relatives are as `alone` gives them."""
+    if real := [relative for relative in relatives if relative[0].status != "dismissed"]:
+        claims, duplicate = claims_on(review, real), duplicate_of(review, real)
+        suggestions = with_loans(review, real)
+        columns = columns_of(review.study, suggestions, review.decisions, review.conflicts)
+        review = structs.replace(review, columns=columns, duplicate_of=duplicate)
+        review = structs.replace(review, cohorts=cohorts_of(review, rules, claims))
+    overlaps = [overlap for overlap, _ in relatives]
+    return structs.replace(review, overlaps=overlaps, steps=steps_of(review, rules))

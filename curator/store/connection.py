@@ -1,0 +1,158 @@
+"""Opening a store, migrating it, and transactions."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager
+from pathlib import Path
+from sqlite3 import Connection
+
+from curator.model.errors import StoreError
+
+APPLICATION_ID = int.from_bytes(b"CUR8")
+MIGRATIONS = sorted(Path(__file__).with_name("migrations").glob("[0-9]*"))
+LOCK_WAIT_SECONDS = 60
+
+
+def connect(path: Path, *, create: bool) -> Connection:
+    if not create and not path.exists():
+        raise StoreError(
+            f"{path}: no project here. Start one with `curator harvest`, `curator add` or "
+            "`curator demo`, or name another with --db."
+        )
+    if not path.parent.is_dir():
+        raise StoreError(f"{path}: the folder {path.parent} does not exist")
+    with explained(path):
+        db = sqlite3.connect(
+            _address(path), LOCK_WAIT_SECONDS, uri=True, isolation_level=None, cached_statements=256
+        )
+        try:
+            db.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL")
+            if _version(db, path) < len(MIGRATIONS):
+                _migrate(db, path)
+        except BaseException:
+            db.close()
+            raise
+    return db
+
+
+def _address(path: Path) -> str:
+    """A store in a read-only folder can have no lock files, and no writer that needs them."""
+    frozen = path.exists() and not os.access(path.parent, os.W_OK)
+    frozen = frozen and not path.with_name(f"{path.name}-wal").exists()
+    return path.absolute().as_uri() + ("?mode=ro&immutable=1" if frozen else "")
+
+
+def _version(db: Connection, path: Path) -> int:
+    owner, version, tables = db.execute(
+        "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master)"
+        " FROM pragma_application_id, pragma_user_version"
+    ).fetchone()
+    if owner != APPLICATION_ID and (owner or version or tables):
+        raise StoreError(f"{path}: this is another program's database; it was left untouched")
+    if version > len(MIGRATIONS):
+        raise StoreError(
+            f"{path}: written by a newer curator (store format {version}; this one reads up to "
+            f"{len(MIGRATIONS)}). Upgrade curator to open it."
+        )
+    return int(version)
+
+
+def _migrate(db: Connection, path: Path) -> None:
+    _use_write_ahead_log(db)
+    with writing(db, path):
+        version = _version(db, path)  # again: another process may have been quicker
+        if 0 < version < len(MIGRATIONS):
+            with closing(sqlite3.connect(path)) as reader:
+                copy(reader, path.with_name(f"{path.name}.format-{version}.bak"))
+        for migration in MIGRATIONS[version:]:
+            for file in sorted(migration.glob("*.sql")):
+                for statement in _statements(file.read_text(encoding="utf-8")):
+                    db.execute(statement)
+        db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+        db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+
+
+def _use_write_ahead_log(db: Connection) -> None:
+    # This pragma does not wait for locks, and two processes may create one store at once.
+    deadline = time.monotonic() + LOCK_WAIT_SECONDS
+    while True:
+        try:
+            db.execute("PRAGMA journal_mode = WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+            time.sleep(0.02)
+
+
+def _statements(script: str) -> Iterator[str]:
+    # `executescript` would commit first, and a migration must be all or nothing.
+    statement = ""
+    for line in script.splitlines(keepends=True):
+        statement += line
+        if sqlite3.complete_statement(statement):
+            yield statement
+            statement = ""
+
+
+def copy(db: Connection, target: Path, amend: Callable[[Connection], None] | None = None) -> None:
+    """A consistent copy, even while others write. `target` appears whole or not at all."""
+    partial = target.with_name(f"{target.name}.{os.getpid()}.partial")
+    try:
+        with explained(target), closing(sqlite3.connect(partial)) as duplicate:
+            db.backup(duplicate)
+            if amend:
+                amend(duplicate)
+                duplicate.commit()
+                duplicate.execute("VACUUM")
+        partial.replace(target)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def _transaction(db: Connection, path: Path, begin: str) -> Iterator[None]:
+    if db.in_transaction:
+        yield
+        return
+    with explained(path):
+        db.execute(begin)
+        try:
+            yield
+            db.commit()
+        finally:
+            db.rollback()
+
+
+def writing(db: Connection, path: Path) -> AbstractContextManager[None]:
+    """All or nothing, and on disk when the block ends. Blocks may nest."""
+    return _transaction(db, path, "BEGIN IMMEDIATE")
+
+
+def reading(db: Connection, path: Path) -> AbstractContextManager[None]:
+    """One unchanging view of the store."""
+    return _transaction(db, path, "BEGIN")
+
+
+_CAUSES = {
+    sqlite3.SQLITE_NOTADB: "this is not a curator project, nor any SQLite database",
+    sqlite3.SQLITE_CORRUPT: "the file is damaged; restore a backup",
+    sqlite3.SQLITE_FULL: "the disk is full; nothing that was saved earlier is lost",
+    sqlite3.SQLITE_IOERR: "the disk refused a read or write and may be full; nothing saved is lost",
+    sqlite3.SQLITE_READONLY: "the file or its folder is read-only",
+    sqlite3.SQLITE_CANTOPEN: "cannot open this as a file; check the path and its permissions",
+    sqlite3.SQLITE_BUSY: "another process has kept the store locked for too long; try again",
+}
+
+
+@contextmanager
+def explained(path: Path) -> Iterator[None]:
+    """Turn the SQLite failures that are the environment's doing into plain words."""
+    try:
+        yield
+    except sqlite3.DatabaseError as error:
+        if cause := _CAUSES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF):
+            raise StoreError(f"{path}: {cause}") from error
+        raise

@@ -1,0 +1,70 @@
+"""Overlaps between studies, and the index that finds pairs worth comparing."""
+
+from collections.abc import Collection, Iterable
+from sqlite3 import Connection
+
+from msgspec.json import Decoder
+
+from curator.model.overlap import Overlap
+from curator.store.records import to_json
+
+_OVERLAP = Decoder(Overlap)
+
+
+def add_clues(db: Connection, study: int, clues: Collection[int]) -> None:
+    """Outdated clues stay: they cost a comparison, and never make an overlap."""
+    db.execute(
+        "INSERT OR IGNORE INTO clues SELECT value, ? FROM json_each(?)",
+        [study, to_json(sorted(clues))],
+    )
+
+
+def sharing(db: Connection, study: int, clues: Collection[int], at_least: int = 1) -> set[str]:
+    """The other studies that have so many of these clues."""
+    rows = db.execute(
+        "SELECT accession FROM studies WHERE id IN ("
+        "  SELECT study FROM json_each(?) CROSS JOIN clues ON clue = value"
+        "  WHERE study != ? GROUP BY study HAVING count(*) >= ?)",
+        [to_json(list(clues)), study, at_least],
+    )
+    return {row[0] for row in rows}
+
+
+def rare(db: Connection, clues: Collection[int], most: int) -> list[int]:
+    """The clues that at most so many studies have."""
+    rows = db.execute(
+        "SELECT value FROM json_each(?)"
+        " WHERE NOT EXISTS (SELECT 1 FROM clues WHERE clue = value LIMIT 1 OFFSET ?)",
+        [to_json(list(clues)), most],
+    )
+    return [row[0] for row in rows]
+
+
+def replace(
+    db: Connection, accession: str, overlaps: Iterable[Overlap], *, by_expression: bool = False
+) -> None:
+    db.execute(
+        "DELETE FROM overlaps WHERE (a = ? OR b = ?) AND by_expression = ?",
+        [accession, accession, by_expression],
+    )
+    db.executemany(
+        "INSERT INTO overlaps VALUES (?, ?, ?, ?)",
+        [(overlap.a, overlap.b, by_expression, to_json(overlap)) for overlap in overlaps],
+    )
+
+
+def relatives(db: Connection, accession: str) -> set[str]:
+    rows = db.execute(
+        "SELECT b FROM overlaps WHERE a = ? UNION SELECT a FROM overlaps WHERE b = ?",
+        [accession, accession],
+    )
+    return {row[0] for row in rows}
+
+
+def load(db: Connection, accession: str | None = None) -> list[Overlap]:
+    """One study's overlaps, or all."""
+    chosen = "WHERE a = :study OR b = :study" if accession else ""
+    rows = db.execute(
+        f"SELECT record FROM overlaps {chosen} ORDER BY a, b, by_expression", {"study": accession}
+    )
+    return [_OVERLAP.decode(row[0]) for row in rows]

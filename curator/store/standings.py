@@ -1,0 +1,53 @@
+"""Each study's cached line in the queue, and the counts over them."""
+
+from collections.abc import Iterable
+from sqlite3 import Connection
+from typing import Any
+
+from msgspec import structs
+from msgspec.json import decode
+
+from curator.model.review import Standing, Step
+from curator.store.records import to_json
+
+_NAMES = Standing.__struct_fields__
+COLUMNS = ", ".join(f"standings.{name}" for name in _NAMES)
+
+
+def put(db: Connection, study: int, standing: Standing, stop: Step) -> None:
+    row = structs.asdict(standing) | {"verdicts": to_json(standing.verdicts)}
+    row |= {"study": study, "step": stop.name, "result": stop.result}
+    db.execute("DELETE FROM standings WHERE study = ?", [study])
+    db.execute(f"INSERT INTO standings ({', '.join(row)}) VALUES (:{', :'.join(row)})", row)
+
+
+def from_row(row: Iterable[Any]) -> Standing:
+    """The standing in a row of `COLUMNS`."""
+    cells = dict(zip(_NAMES, row, strict=True))
+    return Standing(
+        **cells | {"verdicts": decode(cells["verdicts"]), "flagged": bool(cells["flagged"])}
+    )
+
+
+def in_state(db: Connection, *states: str) -> list[str]:
+    rows = db.execute(
+        "SELECT accession FROM standings WHERE state IN (SELECT value FROM json_each(?))",
+        [to_json(states)],
+    )
+    return sorted(row[0] for row in rows)
+
+
+def stops(db: Connection) -> list[tuple[str, Step]]:
+    """Where each study leaves the funnel, by accession."""
+    rows = db.execute("SELECT accession, step, result, reason FROM standings ORDER BY accession")
+    return [(accession, Step(*stop)) for accession, *stop in rows]
+
+
+def tallies(db: Connection) -> dict[tuple[str, str], int]:
+    """How many studies leave the funnel at each step, with each result."""
+    rows = db.execute("SELECT step, result, sum(studies) FROM tallies GROUP BY step, result")
+    return {(step, result): studies for step, result, studies in rows}
+
+
+def state_counts(db: Connection) -> dict[str, int]:
+    return dict(db.execute("SELECT state, sum(studies) FROM tallies WHERE studies GROUP BY state"))

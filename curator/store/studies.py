@@ -1,0 +1,114 @@
+"""Studies, as the parts that files brought."""
+
+from sqlite3 import Connection
+
+from msgspec import Struct
+from msgspec.json import Decoder, decode
+
+from curator.model.errors import NotFoundError
+from curator.model.report import Change
+from curator.model.study import About, Field, Part, Study
+from curator.store import pending
+from curator.store.records import now, to_json
+
+_ABOUT = Decoder(About)
+
+
+class Source(Struct, frozen=True):
+    """Where a stored part came from."""
+
+    name: str
+    kind: str
+    source: str
+    checksum: str
+    stored: str
+
+
+def find(db: Connection, accession: str) -> int | None:
+    row = db.execute("SELECT id FROM studies WHERE accession = ?", [accession]).fetchone()
+    return row[0] if row else None
+
+
+def id_of(db: Connection, accession: str) -> int:
+    if (study := find(db, accession)) is None:
+        raise NotFoundError(
+            f"{accession} is not in this project; `curator add {accession}` would fetch it"
+        )
+    return study
+
+
+def accessions(db: Connection) -> list[str]:
+    return [row[0] for row in db.execute("SELECT accession FROM studies ORDER BY accession")]
+
+
+def put_part(db: Connection, part: Part) -> Change:
+    """Store a part in place of the one of the same name."""
+    study, checksum = find(db, part.accession), part.checksum
+    change: Change = "added" if study is None else "updated"
+    if study is None:
+        study = db.execute("INSERT INTO studies VALUES (NULL, ?)", [part.accession]).lastrowid
+    else:
+        old = db.execute(
+            "SELECT checksum FROM parts WHERE study = ? AND name = ?", [study, part.name]
+        ).fetchone()
+        if old == (checksum,):
+            return "unchanged"
+        db.execute("DELETE FROM parts WHERE study = ? AND name = ?", [study, part.name])
+    row = [study, part.name, part.kind, part.source, checksum, now()]
+    part_id = db.execute(
+        "INSERT INTO parts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
+        [*row, to_json(part.about), to_json(part.samples)],
+    ).lastrowid
+    db.executemany(
+        "INSERT INTO fields VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        [(part_id, *_field_row(field)) for field in part.fields],
+    )
+    pending.mark(db, [part.accession])
+    return change
+
+
+def _field_row(field: Field) -> tuple[object, ...]:
+    described = (field.key, field.name, field.role, field.channel, field.unit, field.restricted)
+    return (*described, to_json(field.values), to_json(field.codes))
+
+
+def drop_part(db: Connection, accession: str, name: str) -> None:
+    """Remove a part that another has made obsolete. A study must keep at least one."""
+    study = id_of(db, accession)
+    if db.execute("DELETE FROM parts WHERE study = ? AND name = ?", [study, name]).rowcount:
+        pending.mark(db, [accession])
+
+
+def parts(db: Connection, accession: str) -> list[Part]:
+    rows = db.execute(
+        "SELECT id, name, kind, source, about, samples FROM parts WHERE study = ? ORDER BY name",
+        [id_of(db, accession)],
+    ).fetchall()
+    return [
+        Part(accession, name, kind, source, _ABOUT.decode(about), decode(samples), _fields(db, id_))
+        for id_, name, kind, source, about, samples in rows
+    ]
+
+
+def _fields(db: Connection, part: int) -> list[Field]:
+    rows = db.execute(
+        "SELECT key, name, role, distinct_values, codes, channel, unit, restricted"
+        " FROM fields WHERE part = ? ORDER BY rowid",
+        [part],
+    )
+    return [
+        Field(key, name, role, decode(values), decode(codes), channel, unit, bool(restricted))
+        for key, name, role, values, codes, channel, unit, restricted in rows
+    ]
+
+
+def load(db: Connection, accession: str) -> Study:
+    return Study.of(parts(db, accession))
+
+
+def sources(db: Connection, accession: str) -> list[Source]:
+    rows = db.execute(
+        "SELECT name, kind, source, checksum, stored FROM parts WHERE study = ? ORDER BY name",
+        [id_of(db, accession)],
+    )
+    return [Source(*row) for row in rows]
