@@ -87,8 +87,8 @@ class Cancers:
             if first.meaning.startswith(_SITE) and second.meaning == _NOUN:
                 if len(between) <= _MOST_WORDS_BETWEEN and not {"from", "of", "in"} & {*between}:
                     found.append(first.meaning.removeprefix(_SITE))
-            elif first.meaning == _NOUN and second.meaning.startswith(_SITE):
-                found += [second.meaning.removeprefix(_SITE)] * ("of" in between[-2:][:1])
+            elif first.meaning == _NOUN and between in (("of",), ("of", "the")):
+                found += self.sites(" ".join(said[second.start : second.end]))
         shorts = _CAPITALS.findall(text)
         return found + [self._abbreviations[s] for s in shorts if s in self._abbreviations]
 

@@ -1,29 +1,134 @@
 """Suggesting every standard column of a study."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 
-from curator.model.mapping import Constant, EachSample, FromField
+from curator.model.columns import MAPPED_COLUMNS, choices, is_numeric
+from curator.model.errors import CuratorError
+from curator.model.mapping import FromField
 from curator.model.study import Study
-from curator.model.suggestion import Evidence, Precedent, Suggestion
+from curator.model.suggestion import Precedent, Suggestion
+from curator.suggest import covariates, therapy
+from curator.suggest.cancer import read_cancer, suggest_cancer
+from curator.suggest.choosing import question
+from curator.suggest.dossier import Dossier
+from curator.suggest.facts import Fact, field_fact
+from curator.suggest.material import read_sample_type, suggest_sample_type
+from curator.suggest.patients import Patients
+from curator.suggest.precedents import with_precedents
+from curator.suggest.prose import explanations, stated_counts
+from curator.suggest.response import read_response, suggest_response
+from curator.suggest.survival import Survival
+from curator.suggest.timepoints import read_timepoint, suggest_timepoint
+from curator.suggest.treatments import Treatments
 from curator.suggest.vocabulary import Vocabulary
+
+__all__ = ["propose", "stated_counts", "suggest"]
+
+_READERS: dict[str, Callable[[Dossier, Fact], Suggestion | None]] = {
+    "patient": lambda dossier, fact: Patients(dossier, {}).read(fact),
+    "sample_type": read_sample_type,
+    "cancer": read_cancer,
+    "timepoint": lambda dossier, fact: read_timepoint(dossier, fact, picked=True),
+    "drugs": lambda dossier, fact: Treatments(dossier).read(fact),
+    "setting": therapy.read_setting,
+    "age_years": covariates.read_age,
+    "sex": covariates.read_sex,
+    "stage": covariates.read_stage,
+    "grade": covariates.read_grade,
+    "er_status": covariates.read_er_status,
+}
 
 
 def suggest(
     study: Study, vocabulary: Vocabulary, precedents: Sequence[Precedent] = ()
 ) -> list[Suggestion]:
-    """At most one suggestion for each column."""
-    found = [Suggestion("patient", EachSample(), "low", "No identifier was looked for.")]
-    if cancer := vocabulary.cancers.standardise(title := study.about.title):
-        evidence = [Evidence(title, passage="title")]
-        found.append(Suggestion("cancer", Constant(cancer, title), "medium", "Title.", evidence))
-    return found
+    """At most one suggestion for each column, in the order of the standard columns."""
+    dossier = Dossier(study, vocabulary)
+    read = _of_samples(dossier) if study.samples else _of_text(dossier)
+    own = {suggestion.column: suggestion for suggestion in read if suggestion}
+    columns = dict.fromkeys([*MAPPED_COLUMNS, *sorted(each.column for each in precedents)])
+    found = (with_precedents(dossier, column, own.get(column), precedents) for column in columns)
+    return [suggestion for suggestion in found if suggestion]
 
 
 def propose(study: Study, column: str, key: str, vocabulary: Vocabulary) -> Suggestion:
     """The best reading of a field that a curator picked for a column, or the question to ask."""
-    return Suggestion(column, FromField(key), "low", "The field as it is written.")
+    if key not in study.fields:
+        raise CuratorError(f"{study.accession} has no field “{key}”")
+    dossier = Dossier(study, vocabulary)
+    facts = [fact for fact in dossier.facts if fact.field.key == key]
+    whole = next((fact for fact in facts if not fact.pattern), None)
+    whole = whole or field_fact(study.fields[key], vocabulary["names"], explanations(study))
+    own = [s for s in suggest(study, vocabulary) if s.column == column] if len(facts) > 1 else []
+    for suggestion in own:  # it knows which part of packed text to take
+        if isinstance(suggestion.mapping, FromField) and suggestion.mapping.key == key:
+            return suggestion
+    if whole.counts and (found := _read(dossier, column, whole)):
+        return found
+    cells = [cell for cell in dossier.cells(FromField(key), column) if cell]
+    is_free = not choices(column) and not is_numeric(column) and column != "drugs"
+    if is_free or (cells and len(cells) >= whole.filled and column != "drugs"):
+        return Suggestion(
+            column, FromField(key), "medium", f"{whole.shown} as written.", whole.evidence()
+        )
+    return question(column, f"What does each value of {whole.shown} mean?", whole.evidence())
 
 
-def stated_counts(study: Study) -> list[tuple[int, Evidence]]:
-    """The numbers of patients that the study's prose states."""
-    return []
+def _read(dossier: Dossier, column: str, fact: Fact) -> Suggestion | None:
+    if column in _READERS:
+        return _READERS[column](dossier, fact)
+    if column.endswith(("_days", "_event")):
+        return Survival(dossier).propose(column, fact)
+    found = read_response(dossier, fact, picked=True) if column.startswith("response") else []
+    return next((suggestion for suggestion in found if suggestion.column == column), None)
+
+
+def _of_text(dossier: Dossier) -> Iterator[Suggestion | None]:
+    """For a study known only by its record: what search filters on."""
+    yield suggest_cancer(dossier)
+    if dossier.is_human and not dossier.laboratory and any(dossier.about("patients")):
+        yield Treatments(dossier).suggest()
+
+
+def _of_samples(dossier: Dossier) -> Iterator[Suggestion | None]:
+    cancer = suggest_cancer(dossier)
+    material = suggest_sample_type(dossier, cancer)
+    found = [cancer, material]
+    yield from found
+    kinds = (
+        {*dossier.cells(material.mapping, material.column)}
+        if material and material.mapping
+        else {""}
+    )
+    has_tumours = bool(kinds & {"tumour", ""})
+    is_cultured = (
+        dossier.laboratory or kinds == {"cell_line"} or ("cell_line" in kinds and not has_tumours)
+    )
+    if not dossier.is_human or (is_cultured and not has_tumours):
+        return
+    found += (covariates.suggest_age(dossier), covariates.suggest_sex(dossier))
+    if has_tumours or any(dossier.about("patients")):
+        found += _clinical(dossier, has_cancer=has_tumours or cancer is not None)
+    yield from found
+    known = {
+        s.column: dossier.cells(s.mapping, s.column)
+        for s in found
+        if s and s.mapping and s.column in ("sex", "age_years", "timepoint", "sample_type")
+    }
+    yield Patients(dossier, known).suggest()
+
+
+def _clinical(dossier: Dossier, *, has_cancer: bool) -> Iterator[Suggestion | None]:
+    yield suggest_timepoint(dossier)
+    yield from (response := suggest_response(dossier))
+    yield from Survival(dossier).suggestions()
+    is_preoperative = dossier.tagged("neoadjuvant", "pcr") or therapy.is_neoadjuvant(dossier)
+    treatments = Treatments(dossier, until_surgery=bool(response and is_preoperative))
+    yield treatments.suggest()
+    yield therapy.suggest_regimen(treatments)
+    yield therapy.suggest_other_therapy(treatments)
+    if has_cancer:
+        yield therapy.suggest_setting(treatments)
+        yield covariates.suggest_stage(dossier)
+        yield covariates.suggest_grade(dossier)
+        yield covariates.suggest_er_status(dossier)

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 import msgspec
 
+from curator.drugs.names import DrugNames, load_names
 from curator.model.errors import CuratorError
 from curator.suggest.cancers import Cancer, Cancers
 from curator.suggest.lexicon import Lexicon
@@ -28,6 +29,10 @@ class Vocabulary:
             for name, new in file.items():
                 entries[name] = _extended(entries[name], new) if name in entries else new
         return Cancers(entries)
+
+    @property
+    def drugs(self) -> DrugNames:
+        return load_names(self._folder)
 
     def __getitem__(self, section: str) -> Lexicon:
         """The lexicon of one section of words.toml."""

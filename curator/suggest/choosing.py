@@ -1,0 +1,101 @@
+"""Wording a suggestion, and choosing among several for one column."""
+
+import re
+from collections.abc import Iterable
+
+from msgspec import structs
+
+from curator.model.mapping import Constant, FirstFilled, FromField, Mapping, describe, part_of
+from curator.model.suggestion import Confidence, Evidence, Option, Suggestion
+from curator.model.text import listed
+from curator.suggest.dossier import Dossier
+from curator.suggest.facts import Fact
+from curator.suggest.prose import Sentence
+
+ENOUGH = 0.6  # the share of a field's samples that must be understood for it to be read at all
+NEARLY_ALL = 0.95
+_LEVELS: tuple[Confidence, ...] = ("low", "medium", "high")
+_LONG_TABLE = 12
+
+
+def lowest(*levels: Confidence) -> Confidence:
+    return min(levels, key=_LEVELS.index)
+
+
+def question(
+    column: str, asked: str, evidence: list[Evidence], options: Iterable[Option] = ()
+) -> Suggestion:
+    return Suggestion(column, None, "low", asked, evidence, list(options))
+
+
+def quoted(
+    column: str, value: str, sentence: Sentence, confidence: Confidence = "medium"
+) -> Suggestion:
+    reason = f"Stated in {sentence.place}, and taken to hold for every sample."
+    mapping = Constant(value, sentence.text)
+    return Suggestion(column, mapping, confidence, reason, [sentence.evidence])
+
+
+def tabled(
+    column: str, fact: Fact, table: dict[str, str], why: str, at_most: Confidence = "high"
+) -> Suggestion:
+    """A fact read through a table. Doubt about its name or its values lowers the confidence."""
+    unread = sorted(value for value in fact.counts if value not in table)
+    is_sure = not fact.doubt and not fact.is_text and fact.share(table) >= NEARLY_ALL
+    left = f"; left empty: {listed((value[:30] for value in unread), 3)}" if unread else ""
+    confidence = lowest(at_most, "high" if is_sure else "medium")
+    reason = f"{fact.shown} {why}{left}."
+    return Suggestion(column, fact.mapping(table), confidence, reason, fact.evidence(table))
+
+
+def by_keywords(fact: Fact, table: dict[str, str], keywords: dict[str, list[str]]) -> FromField:
+    """`table` as a pattern of the words that decide it, if it is long and that reads the same.
+
+    `keywords` has those words for each result, the strongest first.
+    """
+    if len(table) > _LONG_TABLE and not fact.pattern:
+        groups = ["|".join(sorted({*map(_spelling, found)})) for found in keywords.values()]
+        pattern = "|".join(f"^.*?({group})" for group in groups if group)
+        pattern = f"(?s){pattern}" if any("\n" in value for value in table) else pattern
+        pairs = {(part_of(value, pattern), table.get(value, "")) for value in fact.counts}
+        short = dict(sorted(pairs))
+        if len(short) == len(pairs) and not short.pop("", ""):
+            return FromField(fact.field.key, pattern, short)
+    return fact.mapping(table)
+
+
+def _spelling(phrase: str) -> str:
+    return re.escape(phrase).replace("\\ ", ".?").replace("tumor", "tumou?r")
+
+
+def first_filled(mappings: Iterable[Mapping]) -> Mapping:
+    options = [o for m in mappings for o in (m.options if isinstance(m, FirstFilled) else [m])]
+    return options[0] if len(options) == 1 else FirstFilled(options)
+
+
+def choose(dossier: Dossier, ranked: Iterable[Suggestion | None]) -> Suggestion | None:
+    """The first, with its gaps filled by later ones that agree with it; the rest are options."""
+    offered = [suggestion for suggestion in ranked if suggestion]
+    mapped = [(s, s.mapping) for s in offered if s.mapping]
+    if len(mapped) < 2:
+        return mapped[0][0] if mapped else next(iter(offered), None)
+    read = [(s, mapping, dossier.cells(mapping, s.column)) for s, mapping in mapped]
+    fullest = max(sum(map(bool, cells)) for _, _, cells in read)
+    read.sort(key=lambda each: sum(map(bool, each[2])) < ENOUGH * fullest)
+    best, mapping, cells = read[0]
+    for other, other_mapping, others in read[1:]:
+        both = [(a, b) for a, b in zip(cells, others, strict=True) if a and b]
+        agrees = sum(a == b for a, b in both) >= NEARLY_ALL * len(both)
+        merged = [a or b for a, b in zip(cells, others, strict=True)]
+        if not agrees:
+            option = Option(describe(other_mapping), other_mapping)
+            best = structs.replace(best, options=[*best.options, option])
+        elif merged != cells and other.confidence != "low":
+            mapping, cells = first_filled([mapping, other_mapping]), merged
+            best = structs.replace(
+                best,
+                mapping=mapping,
+                confidence=lowest(best.confidence, other.confidence),
+                evidence=best.evidence + other.evidence[:1],
+            )
+    return best

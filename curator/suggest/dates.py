@@ -1,0 +1,56 @@
+"""A survival time that a study gives only as two dates."""
+
+from datetime import datetime
+
+from curator.model.mapping import Between, FromField, Mapping, Switch
+from curator.model.suggestion import Suggestion
+from curator.suggest.dossier import Dossier
+from curator.suggest.endpoints import DEATHS, FOLLOW_UP, endpoint_of
+from curator.suggest.facts import Fact
+from curator.suggest.lexicon import words
+
+_FORMATS = (
+    *("%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d-%b-%Y", "%d-%b-%y"),
+    *("%m/%d/%Y", "%d/%m/%Y", "%m-%d-%Y", "%d-%m-%Y", "%m/%d/%y", "%d/%m/%y"),
+)
+_STARTS = ("diagnosis", "dx", "diag", "surgery", "surg", "operation", "randomization", "start")
+
+
+def time_between_dates(
+    dossier: Dossier, column: str, endpoint: str, event: Suggestion | None
+) -> Suggestion | None:
+    """From diagnosis or surgery to the event, or else to the last follow-up."""
+    if not event or not isinstance(event.mapping, FromField) or event.mapping.pattern:
+        return None
+    dates = [fact for fact in dossier.tagged("date", without=["local"]) if not fact.pattern]
+    ends = {endpoint_of(fact): fact for fact in reversed(dates)}
+    last = ends.get(FOLLOW_UP)
+    ended = ends.get(endpoint) or (last if endpoint in DEATHS else None)
+    starts = (f for word in _STARTS for f in dates if word in "".join(words(f.name)))
+    start = next((fact for fact in starts if not endpoint_of(fact)), None)
+    if not (start and last and ended) or not (written := _format([start, last, ended])):
+        return None
+    table = event.mapping.values or {"0": "0", "1": "1"}
+    cases: dict[str, Mapping] = {
+        value: Between(start.field.key, (ended if bit == "1" else last).field.key, written)
+        for value, bit in table.items()
+    }
+    mapping = next(iter(cases.values())) if ended is last else Switch(event.mapping.key, cases)
+    reason = f"The time from {start.shown} to {ended.shown}, or to {last.shown} with no event."
+    evidence = [fact.evidence()[0] for fact in dict.fromkeys((start, ended, last))]
+    return Suggestion(column, mapping, "medium", reason, evidence)
+
+
+def _format(facts: list[Fact]) -> str | None:
+    """The one format that fits every date; 03/04/2001 alone fits two."""
+    dates = [value for fact in facts for value in fact.counts if value[0].isdigit()]
+    fitting = [written for written in _FORMATS if all(_fits(date, written) for date in dates)]
+    return fitting[0] if len(fitting) == 1 else None
+
+
+def _fits(date: str, written: str) -> bool:
+    try:
+        datetime.strptime(date, written)
+    except ValueError:
+        return False
+    return True

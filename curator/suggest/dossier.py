@@ -1,0 +1,73 @@
+"""All that the rules read about one study, each thing worked out once."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from curator.model.drugs import Mention
+from curator.model.mapping import Mapping, apply
+from curator.model.study import Study
+from curator.suggest.facts import Fact, read_facts
+from curator.suggest.prose import Sentence, explanations, sentences
+from curator.suggest.vocabulary import Vocabulary
+
+
+class Dossier:
+    def __init__(self, study: Study, vocabulary: Vocabulary) -> None:
+        self.study, self.vocabulary = study, vocabulary
+        self.size = len(study.samples)
+        self.sentences = sentences(study)
+        self._topics: dict[Sentence, list[str]] = {}
+
+    @cached_property
+    def facts(self) -> list[Fact]:
+        return read_facts(self.study, self.vocabulary["names"], explanations(self.study))
+
+    @cached_property
+    def is_human(self) -> bool:
+        """Or not known to be anything else."""
+        stated = {value for field in self.study.with_role("organism") for value in field.values}
+        organisms = " ".join((stated - {""}) or self.study.about.organisms).lower()
+        return not organisms or "homo sapiens" in organisms or "human" in organisms
+
+    @cached_property
+    def cancers(self) -> list[tuple[str, Sentence]]:
+        """Each mention of a cancer in the prose."""
+        find = self.vocabulary.cancers.find
+        return [(name, sentence) for sentence in self.sentences for name in find(sentence.text)]
+
+    @cached_property
+    def mentions(self) -> dict[Sentence, list[Mention]]:
+        """The sentences that name drugs."""
+        find = self.vocabulary.drugs.mentions
+        return {sentence: found for sentence in self.sentences if (found := find(sentence.text))}
+
+    @cached_property
+    def drugs_in_prose(self) -> set[str]:
+        return {drug for found in self.mentions.values() for m in found for drug in m.drugs}
+
+    @cached_property
+    def laboratory(self) -> Sentence | None:
+        """The words that show the samples to be cultures or animals, and not from the clinic."""
+        design = [s for s in self.sentences if s.passage not in ("title", "summary")]
+        for sentences in (design, self.sentences):
+            dishes = [s for s in sentences if "dish" in self.topics(s)]
+            clinics = [s for s in sentences if "patients" in self.topics(s) and s not in dishes]
+            if dishes or clinics:
+                return dishes[0] if len(dishes) > len(clinics) else None
+        return None
+
+    def tagged(self, *tags: str, without: Iterable[str] = ()) -> list[Fact]:
+        """The facts whose names have any of `tags`. A prediction is never an observation."""
+        unwanted = ("predicted", *without)
+        return [fact for fact in self.facts if fact.has(*tags) and not fact.has(*unwanted)]
+
+    def topics(self, sentence: Sentence) -> list[str]:
+        if sentence not in self._topics:
+            self._topics[sentence] = self.vocabulary["prose"].meanings(sentence.text)
+        return self._topics[sentence]
+
+    def about(self, topic: str) -> Iterator[Sentence]:
+        return (sentence for sentence in self.sentences if topic in self.topics(sentence))
+
+    def cells(self, mapping: Mapping, column: str) -> list[str]:
+        return apply(mapping, self.study, column)

@@ -1,0 +1,157 @@
+"""Finding the times and statuses of a study, and the endpoint that each belongs to."""
+
+import re
+from typing import NamedTuple
+
+from curator.suggest.choosing import ENOUGH
+from curator.suggest.dossier import Dossier
+from curator.suggest.facts import Fact
+from curator.suggest.quantities import Quantities
+from curator.suggest.values import answers, bits, completed, is_unsure, opposite, stated
+
+DEATHS = ("os", "dss")
+RELAPSES = ("rfs", "dfs", "pfs", "efs", "dmfs")  # in order of preference
+FOLLOW_UP, UNNAMED = "followup", ""
+_UNLIKE = ("age", "date", "predicted", "measure", "local", "prior", "later", "visit", "stage")
+_MOST_STATES = 12
+
+
+class Time(NamedTuple):
+    endpoint: str
+    values: Quantities
+
+    @property
+    def fact(self) -> Fact:
+        return self.values.fact
+
+
+class Status(NamedTuple):
+    endpoint: str
+    fact: Fact
+    table: dict[str, str]  # each value as 1 or 0
+    is_worded: bool  # the values say which is the event; otherwise `table` may be upside down
+
+    @property
+    def cells(self) -> list[str]:
+        return [self.table.get(cell, "") for cell in self.fact.cells]
+
+
+def endpoint_of(fact: Fact) -> str:
+    """By its name."""
+    if named := next((tag for tag in fact.tags if tag in (*DEATHS, *RELAPSES)), None):
+        return "dmfs" if named in RELAPSES and fact.has("distant") else named
+    if fact.has("metastasis", "distant") and not (fact.has("relapse") and fact.has("or", "psa")):
+        if fact.has("metastasis", "relapse", "progression"):
+            return "dmfs"
+    if fact.has("relapse", "progression"):
+        return "rfs" if fact.has("relapse") else "pfs"
+    if fact.has("death", "alive", "survival"):
+        return "os"
+    return FOLLOW_UP if fact.has("followup") else UNNAMED
+
+
+def find_times(dossier: Dossier) -> list[Time]:
+    found = []
+    for fact in dossier.facts:
+        endpoint = endpoint_of(fact)
+        is_time = fact.has("time", "days", "weeks", "months", "years")
+        is_bare = is_time and not fact.doubt and not fact.has("therapy", "sample", "diagnosis")
+        if not (endpoint or is_bare) or fact.has(*_UNLIKE, "id") or fact.doubt > 3:
+            continue
+        values = Quantities(fact, dossier.vocabulary["names"])
+        is_code = values.largest <= 4 and all(n.is_integer() for n in values.numbers.values())
+        if values.is_numeric and len(values.numbers) > 2 and not is_code and not fact.legend:
+            found.append(Time(endpoint, values))
+    return found
+
+
+def find_statuses(dossier: Dossier, times: list[Time]) -> list[Status]:
+    timed = [time.fact for time in times]
+    others = [fact for fact in dossier.facts if fact not in timed and not fact.has(*_UNLIKE)]
+    found = [
+        *(read_status(dossier, fact, endpoint_of(fact)) for fact in others),
+        *(marked_status(dossier, time) for time in times),
+    ]
+    return [status for status in found if status and _is_about_outcome(status, times)]
+
+
+def read_status(dossier: Dossier, fact: Fact, endpoint: str) -> Status | None:
+    """`endpoint` is what the name, or the curator, says that it is about."""
+    if len(fact.counts) > _MOST_STATES:
+        return None
+    is_named = endpoint in (*DEATHS, *RELAPSES)
+    for kind in ("relapse",) if endpoint in RELAPSES else ("death", "relapse")[: 2 - is_named]:
+        texts = {value: fact.said(value) for value in fact.counts}
+        table = completed(fact, _worded(dossier, texts, kind, is_named))
+        is_split = len(set(table.values())) > 1 or (is_named and len(table) == len(fact.counts))
+        if fact.share(table) >= ENOUGH and is_split:
+            if not is_named:
+                endpoint = _endpoint_in(dossier, [texts[value] for value in table], kind)
+            return Status(endpoint, fact, table, True)
+    table = completed(fact, answers(fact, dossier.vocabulary["answer"])) or bits(fact)
+    if not table and len(fact.counts) == 2 and all(len(value) == 1 for value in fact.counts):
+        table = dict(zip(sorted(fact.counts), "01", strict=True))
+    return Status(endpoint, fact, table, False) if fact.share(table) >= ENOUGH else None
+
+
+def marked_status(dossier: Dossier, time: Time) -> Status | None:
+    """Time and status in one cell: `150 (A)`, `36+`, `DOD 23 months`."""
+    rests = {value: time.values.rests[value] for value in time.values.numbers}
+    marks = {rest: "censored" if re.search(r"[+>]", rest) else rest for rest in rests.values()}
+    read = _worded(dossier, marks, "relapse" if time.endpoint in RELAPSES else "death", True)
+    table = {value: read[rest] for value, rest in rests.items() if rest in read}
+    unmarked = {rest for rest in marks if rest not in read}
+    if len(set(table.values())) == 1 and len(unmarked) == 1:
+        table = dict.fromkeys(rests, opposite(next(iter(table.values())))) | table
+    endpoint = time.endpoint if time.endpoint in (*DEATHS, *RELAPSES) else "os"
+    return Status(endpoint, time.fact, table, True) if len(set(table.values())) == 2 else None
+
+
+def _worded(dossier: Dossier, texts: dict[str, str], kind: str, is_named: bool) -> dict[str, str]:
+    table = {}
+    for value, text in texts.items():
+        initial = {"a": "alive", "d": "dead", "l": "living"}.get(text.strip("() ").lower(), text)
+        found = next(stated(initial if kind == "death" else text, dossier.vocabulary[kind]), None)
+        if found and not is_unsure(text):
+            table[value] = opposite(found[0]) if found[1] else found[0]
+        elif is_named and text != value and text.lower() in ("case", "control"):
+            table[value] = "1" if text.lower() == "case" else "0"
+    if set(table.values()) == {"1"}:  # "relapse" beside "none"
+        table |= {value: "0" for value, text in texts.items() if text.lower() in ("no", "none")}
+    return table
+
+
+def _endpoint_in(dossier: Dossier, texts: list[str], kind: str) -> str:
+    """That the values name; "censored" and "event" name none."""
+    tags = {
+        tag
+        for text in texts
+        for m in dossier.vocabulary["names"].meanings(text)
+        for tag in m.split()
+    }
+    if kind == "death":
+        is_plain = tags & {"censor", "event"} and not tags & {"death", "alive"}
+        return UNNAMED if is_plain else "os"
+    if "relapse" not in tags and tags & {"metastasis", "progression"}:
+        return "pfs" if "progression" in tags else "dmfs"
+    return "dmfs" if "distant" in tags and "local" not in tags else "rfs"
+
+
+def _is_about_outcome(status: Status, times: list[Time]) -> bool:
+    fact = status.fact
+    says_so = fact.has("event", "status", "censor", "followup")
+    if fact.has("response", "therapy", "tissue", "sample", "patient id") and not says_so:
+        return False
+    if status.endpoint == "dmfs" and not fact.has("dmfs", "relapse", "event", "followup", "rfs"):
+        # "Metastasis" alone is as often the state at diagnosis.
+        return not fact.has("diagnosis") and any(time.endpoint == "dmfs" for time in times)
+    if endpoint_of(fact) not in (UNNAMED, FOLLOW_UP):
+        return fact.doubt <= 2
+    if status.endpoint == "os":
+        return not fact.is_text or fact.field.role != "source"
+    if status.endpoint in RELAPSES:
+        return not fact.unknown and not fact.is_text and (says_so or fact.has("group", "disease"))
+    return says_so and not fact.unknown and set(fact.tags) <= _BARE
+
+
+_BARE = {"event", "status", "censor", "followup", "patient", "clinical", "id"}

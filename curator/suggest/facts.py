@@ -1,0 +1,157 @@
+"""Facts: the fields of a study, and the pieces of its free text that act as fields."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from functools import cached_property
+
+from curator.model.columns import Unit, is_missing
+from curator.model.mapping import FromField, part_of
+from curator.model.study import Field, Role, Study
+from curator.model.suggestion import Evidence
+from curator.suggest.labels import read_label
+from curator.suggest.legend import find_gloss, split_legend
+from curator.suggest.lexicon import Lexicon, words
+
+_READ_ROLES: tuple[Role, ...] = (
+    "characteristic",
+    "table",
+    "material",
+    "title",
+    "description",
+    "source",
+)
+_PACKED_NAME = re.compile(
+    r"(?:^|[;,|\n]|\. )\s*([^\W\d](?:[^:=;,|.()\n]|\.(?! )|\([^()]{0,60}\)){0,60}+)[:=]"
+)
+_PACKED_VALUE = r"\s*[:=]\s*(.*?)\s*(?:[;|\n]|[,.] [^,:=;]*[:=]|$)"
+_NO_RANGE = r"(?![a-z\d]|\s*(?:[-/&]|or|and|to)\s*(?:[iv]+[abc]?|[1-4][abc]?)\b)"
+# A cue to look for, the name that the piece would have as a field, and the piece.
+_INLINE = (
+    ("duke", "dukes", rf"duke'?s?'?[ _]*(?:stage)?[ _]*([a-d][12]?){_NO_RANGE}"),
+    ("stage", "stage", rf"(?<!\b[tnm][ -])stage[ _]*((?:iv|i+|[1-4])[abcs]?\d?){_NO_RANGE}"),
+    ("grade", "grade", rf"(?<!gleason )grade[ _]*(iv|i+|[1-4]){_NO_RANGE}"),
+    ("differentiated", "grade", r"(?<!to )(?<!/)\b(well|moderately|poorly)[ -]differentiated"),
+    ("male", "sex", r"(?<![a-z])(female|male)(?![a-z])"),
+    ("old", "age", r"(?<![-\d.])([\d.]+[ -]?(?:year|yr|month)s?)[ -]old"),
+    ("age", "age", r"\baged? ([\d.]*\d(?: (?:year|month|week|day)s?)?)(?![-\d]| to )"),
+    ("er", "er", r"(?<![a-z])er[ _-]?(pos|neg|\+|-(?![a-z]))"),
+)
+
+
+class Fact:
+    """A field, or the part of it that `pattern` takes."""
+
+    def __init__(
+        self, field: Field, lexicon: Lexicon, name: str, pattern: str = "", prose: str = ""
+    ) -> None:
+        self.field, self.name, self.pattern = field, name, pattern
+        self.is_text = not name  # free text, such as a title, which has no name to go by
+        parts = [part_of(value, pattern) for value in field.values] if pattern else field.values
+        self._parts = ["" if is_missing(part) else part for part in parts]
+        head, self.legend = split_legend(name, self.counts)
+        self.tags, self.unknown = read_label(head, lexicon)
+        self.gloss = find_gloss(name, prose, self.counts)
+        if self.gloss:
+            head, legend = split_legend(self.gloss, self.counts)
+            self.legend = self.legend or legend
+            self.tags += read_label(head, lexicon).tags
+
+    @cached_property
+    def counts(self) -> dict[str, int]:
+        """The samples that have each value, leaving out those that mean "missing"."""
+        counts: dict[str, int] = {}
+        for code, count in Counter(self.field.codes).items():
+            if part := self._parts[code]:
+                counts[part] = counts.get(part, 0) + count
+        return counts
+
+    @cached_property
+    def filled(self) -> int:
+        return sum(self.counts.values())
+
+    @cached_property
+    def cells(self) -> list[str]:
+        return [self._parts[code] for code in self.field.codes]
+
+    @property
+    def shown(self) -> str:
+        """For a reason."""
+        within = f" in “{self.field.key}”" if self.pattern else ""
+        return f"“{self.name or self.field.key}”{within}"
+
+    @property
+    def doubt(self) -> int:
+        """How far this is from a field whose whole name is understood."""
+        return len(self.unknown) + bool(self.pattern)
+
+    def has(self, *tags: str) -> bool:
+        return any(tag in self.tags for tag in tags)
+
+    def said(self, value: str) -> str:
+        """What a value stands for."""
+        return self.legend.get(value, value)
+
+    def share(self, values: Collection[str]) -> float:
+        """Of the filled samples, those that have one of these distinct values."""
+        return sum(self.counts.get(value, 0) for value in values) / max(self.filled, 1)
+
+    def mapping(self, table: dict[str, str] | None = None, unit: Unit | None = None) -> FromField:
+        """Through `table`, unless that changes nothing."""
+        if table is not None and all(table.get(value) == value for value in self.counts):
+            table = None
+        return FromField(self.field.key, self.pattern, table and dict(sorted(table.items())), unit)
+
+    def evidence(self, values: Iterable[str] | None = None) -> list[Evidence]:
+        """The commonest few of `values`, or of all."""
+        common = sorted(values or self.counts, key=lambda value: (-self.counts[value], value))
+        return [Evidence(value, self.field.key) for value in common[:3]]
+
+
+def field_fact(field: Field, lexicon: Lexicon, prose: str = "") -> Fact:
+    is_named = field.role in ("characteristic", "table")
+    is_named &= not field.key.startswith("characteristics_ch")
+    return Fact(field, lexicon, field.name if is_named else "", prose=prose)
+
+
+def read_facts(study: Study, lexicon: Lexicon, prose: str) -> list[Fact]:
+    """`prose` may explain the names and codes of fields."""
+    fields = _without_reference(study.with_role(*_READ_ROLES))
+    whole = [field_fact(field, lexicon, prose) for field in fields]
+    named = {fact.name.lower() for fact in whole}
+    parts = [part for fact in whole for part in _parts(fact, lexicon, named)]
+    return [fact for fact in whole + parts if fact.counts]
+
+
+def _without_reference(fields: list[Field]) -> list[Field]:
+    """Without the channel, if any, that holds the same reference on every array."""
+    variety: Counter[int] = Counter()
+    for field in fields:
+        if field.role not in ("title", "description"):
+            is_reference = {"reference", "pool", "pooled"} & {*words(field.values[0])}
+            variety[field.channel] += 2 * (len({*field.values} - {""}) - 1) - bool(is_reference)
+    if len(variety) < 2 or min(variety.values()) > 2:
+        return fields
+    patients = max(sorted(variety), key=variety.__getitem__)
+    return [f for f in fields if f.channel == patients or f.role in ("title", "description")]
+
+
+def _parts(fact: Fact, lexicon: Lexicon, named: set[str]) -> Iterator[Fact]:
+    if not fact.is_text and not fact.has("disease", "diagnosis", "tissue", "group", "comment"):
+        return
+    text = "\n".join(fact.counts)
+    if fact.is_text and len(fact.counts) > 1:
+        names = Counter(name.strip().lower() for name in _PACKED_NAME.findall(text))
+        for name, count in names.items():
+            if count * 4 >= len(fact.counts) and name not in named:
+                start = rf"(?:^|[;,|\n]|\. )\s*{re.escape(name)}".replace("\\ ", " ")
+                part = Fact(fact.field, lexicon, name, start + _PACKED_VALUE)
+                if len(part.counts) > 1:
+                    yield part
+    lower = text.lower()
+    for cue, name, pattern in _INLINE:
+        if cue in lower and re.search(pattern, lower):
+            part = Fact(fact.field, lexicon, name, pattern)
+            # The same paragraph on every sample describes the study, not the sample.
+            if len(part.counts) > 1 or len(text) < 100 * len(fact.counts):
+                yield part

@@ -1,0 +1,76 @@
+"""Codes explained beside a field: `status (0=alive, 1=dead)`, `drfs_1_event_0_censored`."""
+
+import re
+from collections.abc import Collection
+
+_MOST_CODES = 9
+_SIGN = r"[\s_]*[=:]"
+_GLOSS_END = re.compile(r"\.\s|\n(?!\s*\w{1,2} ?=)|\s[A-Z][A-Z_ ]+:|[;,]\s*[^\W\d]\w\w[\w .]*:")
+_UNIT_FIRST = re.compile(r"[^\d]{0,40}\b(?:days|weeks|months|years)\b[^\d]*$", re.IGNORECASE)
+_EDGE = " _,;:=/|.()[]\"'\n"
+
+
+def split_legend(text: str, values: Collection[str]) -> tuple[str, dict[str, str]]:
+    """`text` up to its legend, and what the legend says of each of `values` that it explains."""
+    if not 0 < len(values) <= _MOST_CODES or not any(len(value) <= 2 for value in values):
+        return text, {}
+    signed = "=" in text
+    known = {value.lower(): value for value in values}
+    letters = "|[a-z]{1,2}" if signed else ""
+    marks = [
+        mark
+        for mark in re.finditer(rf"(?<![a-z\d.])(?:\d|na{letters})(?![a-z\d])", text, re.I)
+        if mark[0].isdigit() or mark[0].lower() in ("na", *known)
+    ]
+    leading = [mark for mark in marks if re.match(_SIGN, text[mark.end() :])]
+    trailing = [mark for mark in marks if text[: mark.start()].rstrip(" _").endswith("=")]
+    if trailing and len(trailing) >= len(leading):
+        head, labels = _labels_first(text, trailing)
+    elif leading:
+        head, labels = _codes_first(text, leading)
+    elif sum(mark[0] in known for mark in marks) < 2:
+        return text, {}
+    elif text[marks[-1].end() :].strip(_EDGE):
+        head, labels = _codes_first(text, marks)
+    else:
+        head, labels = _labels_first(text, marks)
+    legend = {known[code]: label for code, label in labels.items() if code in known and label}
+    is_whole = bool(leading or trailing) or len(legend) > 1
+    return (head, legend) if legend and is_whole else (text, {})
+
+
+def find_gloss(name: str, prose: str, values: Collection[str]) -> str:
+    """What the prose says after `NAME:`, if that explains codes or a unit."""
+    if len(name) < 2 or name.lower() not in prose.lower():
+        return ""
+    for found in re.finditer(rf"(?<!\w){re.escape(name)}\s*[:=(]", prose, re.I):
+        gloss = _GLOSS_END.split(prose[found.end() : found.end() + 400], maxsplit=1)[0].strip()
+        if _UNIT_FIRST.match(gloss) or ("=" in gloss and split_legend(gloss, values)[1]):
+            return gloss
+    return ""
+
+
+def _codes_first(text: str, marks: list[re.Match[str]]) -> tuple[str, dict[str, str]]:
+    ends = [*(mark.start() for mark in marks[1:]), len(text)]
+    labels = {
+        mark[0].lower(): text[mark.end() : end].lstrip(_EDGE + "-").rstrip(_EDGE)
+        for mark, end in zip(marks, ends, strict=True)
+    }
+    return text[: marks[0].start()], labels
+
+
+def _labels_first(text: str, marks: list[re.Match[str]]) -> tuple[str, dict[str, str]]:
+    starts = [0, *(mark.end() for mark in marks[:-1])]
+    first, *others = [
+        text[start : mark.start()].strip(_EDGE) for start, mark in zip(starts, marks, strict=True)
+    ]
+    # The first label runs on from the name: cut it at a bracket, or to the length of the others.
+    breaks = [gap.end() for gap in re.finditer(r"[(\[:;,]", first)]
+    if not breaks:
+        size = max((len(re.split(r"[\s_]+", other)) for other in others), default=1)
+        breaks = [0, *(gap.end() for gap in re.finditer(r"[\s_]+", first))][-size:][:1]
+        if negation := re.search(r"(?<![a-z])(?:no|not|non)[\s_]+$", first[: breaks[0]], re.I):
+            breaks = [negation.start()]
+    labels = [first[breaks[-1] :].strip(), *others]
+    codes = [mark[0].lower() for mark in marks]
+    return first[: breaks[-1]] or first, dict(zip(codes, labels, strict=True))

@@ -1,0 +1,163 @@
+"""Which samples are of one person."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from curator.model.mapping import EachSample, FirstFilled, Joined, Mapping
+from curator.model.suggestion import Confidence, Evidence, Option, Suggestion
+from curator.model.text import counted
+from curator.suggest.choosing import lowest, question
+from curator.suggest.dossier import Dossier
+from curator.suggest.facts import Fact
+from curator.suggest.prose import stated_counts
+from curator.suggest.stems import Stem, find_stem, groups_of
+
+COLUMN = "patient"
+_ID_TAGS = {"patient", "id", "pair", "sample", "clinical", "centre"}
+_ASSUMED = Option("one patient per sample", EachSample())
+
+
+class Patients:
+    """`known` has the cells of the other columns, by which a grouping is checked."""
+
+    def __init__(self, dossier: Dossier, known: dict[str, list[str]]) -> None:
+        self.dossier, self.known = dossier, known
+
+    def suggest(self) -> Suggestion:
+        facts = self.dossier.facts
+        identifiers = [fact for fact in facts if self._is_identifier(fact)]
+        identifiers.sort(key=lambda fact: (fact.doubt, fact.has("sample"), -fact.filled))
+        if identifiers:
+            return self.read(identifiers[0])
+        names = [f for f in facts if (f.is_text or f.has("id", "sample")) and not f.pattern]
+        names = [fact for fact in names if len(fact.counts) * 12 >= self.dossier.size]
+        names.sort(key=lambda fact: fact.field.role not in ("title", "source"))
+        for fact in names:
+            stem = find_stem(self.dossier, fact)
+            if stem and self._is_consistent(self.dossier.cells(stem.mapping, COLUMN)):
+                return self._from_stem(fact, stem)
+        for fact in names:
+            if self._is_repeated_material(fact):
+                why = f"{fact.shown} names the material, and some is on several arrays"
+                return self._grouped(fact.mapping(), "medium", why, fact.evidence())
+        return self._assumed()
+
+    def read(self, fact: Fact) -> Suggestion:
+        """A field of identifiers."""
+        if len(fact.counts) == fact.filled or fact.is_text:
+            if stem := find_stem(self.dossier, fact):
+                return self._from_stem(fact, stem)
+        mapping: Mapping = fact.mapping()
+        why = f"{fact.shown} identifies the patient"
+        if self._is_consistent(fact.cells):
+            is_sure = not fact.doubt and fact.has("patient")
+            return self._grouped(mapping, "high" if is_sure else "medium", why, fact.evidence())
+        for centre in self.dossier.tagged("centre", without=["patient"]):
+            joined = Joined([centre.mapping(), mapping])
+            if self._is_consistent(self.dossier.cells(joined, COLUMN)):
+                return self._grouped(
+                    joined, "medium", f"{why} within {centre.shown}", fact.evidence()
+                )
+        asked = f"Samples with the same {fact.shown} differ in sex or age; are they one patient?"
+        return question(COLUMN, asked, fact.evidence(), [Option("yes", mapping), _ASSUMED])
+
+    def _is_identifier(self, fact: Fact) -> bool:
+        if not fact.has("patient", "pair") or not {*fact.tags} <= _ID_TAGS or fact.doubt > 2:
+            return False
+        is_varied = len(fact.counts) * 20 >= fact.filled and len(fact.counts) > 1
+        is_coded = len(fact.counts) > 8 or all(re.search(r"\d|^.{1,3}$", v) for v in fact.counts)
+        is_flag = {*fact.counts} <= {"0", "1", "yes", "no"}
+        return is_varied and is_coded and not is_flag and fact.filled * 3 >= self.dossier.size
+
+    def _is_repeated_material(self, fact: Fact) -> bool:
+        groups = groups_of(fact.cells)
+        if not groups or len(fact.counts) * 6 < fact.filled or not self._is_consistent(fact.cells):
+            return False
+        if fact.field.role == "source":
+            return True
+        platforms = self.dossier.study.cells("platform")
+        is_named = fact.has("id") or fact.field.role == "title"
+        return is_named and all(len({platforms[i] for i in rows}) == len(rows) for rows in groups)
+
+    def _is_consistent(self, cells: Sequence[str]) -> bool:
+        """Whether the samples of each patient agree in sex, and roughly in age."""
+        groups = groups_of(cells)
+        sexes, ages = (self.known.get(c, [""] * len(cells)) for c in ("sex", "age_years"))
+        clashes = 0
+        for rows in groups:
+            years = [float(ages[row]) for row in rows if ages[row]] or [0]
+            clashes += len({sexes[row] for row in rows} - {""}) > 1 or max(years) - min(years) > 6
+        return clashes <= 0.25 * len(groups)
+
+    def _from_stem(self, fact: Fact, stem: Stem) -> Suggestion:
+        why = f"A part of {fact.shown} identifies the patient"
+        if stem.confidence != "low":
+            return self._grouped(stem.mapping, stem.confidence, why, fact.evidence())
+        reason = f"One patient per sample is assumed, though numbers recur in {fact.shown}."
+        option = Option("the same number is the same patient", stem.mapping)
+        return Suggestion(COLUMN, EachSample(), "low", reason, fact.evidence(), [option])
+
+    def _grouped(
+        self, mapping: Mapping, confidence: Confidence, why: str, evidence: list[Evidence]
+    ) -> Suggestion:
+        cells = self.dossier.cells(mapping, COLUMN)
+        lacking = cells.count("")
+        count = len({*cells} - {""}) + lacking
+        if lacking:
+            mapping, confidence = FirstFilled([mapping, EachSample()]), lowest(confidence, "medium")
+            why += f", and each of the {lacking:,} samples without one counts as a patient"
+        compared, quotes = self._compared(count)
+        reason = f"{why}: {counted(count, 'patient')} in {counted(len(cells), 'sample')}{compared}."
+        return Suggestion(COLUMN, mapping, confidence, reason, evidence + quotes)
+
+    def _compared(self, *counts: int) -> tuple[str, list[Evidence]]:
+        stated = stated_counts(self.dossier.study)
+        if agreeing := [evidence for number, evidence in stated if number in counts]:
+            return ", as the text states", agreeing[:1]
+        if not stated:
+            return "", []
+        number, evidence = min(stated, key=lambda each: abs(each[0] - counts[0]))
+        return f", though the text speaks of {number:,}", [evidence]
+
+    def _assumed(self) -> Suggestion:
+        size = self.dossier.size
+        tumours = self.known.get("sample_type", []).count("tumour") or size
+        compared, quotes = self._compared(size, tumours)
+        is_stated = compared.startswith(", as")
+        if not is_stated and (sign := next(self._signs_of_repeats(), None)):
+            return sign
+        single = [sentence.evidence for sentence in self.dossier.about("single")]
+        is_sure = (is_stated or (single and not compared)) and tumours == size
+        reason = f"No identifier is given, so each sample counts as a patient: {size:,}{compared}."
+        confidence: Confidence = "high" if is_sure else "medium"
+        return Suggestion(COLUMN, EachSample(), confidence, reason, quotes + single[:1])
+
+    def _signs_of_repeats(self) -> Iterator[Suggestion]:
+        ask = "; which samples are of one patient?"
+        if twins := self._twins():
+            mapping = Joined([fact.mapping() for fact in twins])
+            options = [Option("those with the same clinical data", mapping), _ASSUMED]
+            evidence = [fact.evidence()[0] for fact in twins]
+            yield question(
+                COLUMN, f"Many samples have the same clinical data{ask}", evidence, options
+            )
+        for sentence in self.dossier.about("serial"):
+            if sentence.is_direct or "patients" in self.dossier.topics(sentence):
+                asked = f"The text speaks of several samples from each patient{ask}"
+                yield question(COLUMN, asked, [sentence.evidence], [_ASSUMED])
+        if len({*self.known.get("timepoint", ())} - {""}) > 1:
+            yield question(COLUMN, f"The samples are from several time points{ask}", [], [_ASSUMED])
+
+    def _twins(self) -> list[Fact]:
+        """Fields that would tell any two patients apart, if they often fail to."""
+        size = self.dossier.size
+        varied = [f for f in self.dossier.facts if f.has("age", "time", "days", "months", "years")]
+        varied = [fact for fact in varied if len(fact.counts) >= 10 and fact.filled * 4 >= size]
+        varied = sorted(varied, key=lambda fact: (not fact.has("age"), -len(fact.counts)))[:3]
+        rows: defaultdict[tuple[str, ...], int] = defaultdict(int)
+        for row in zip(*(fact.cells for fact in varied), strict=True):
+            rows[row] += all(row)
+        repeated = sum(count for count in rows.values() if count > 1)
+        is_telling = len(varied) > 1 and varied[0].has("age")
+        return varied if is_telling and repeated > 0.6 * sum(rows.values()) > 0 else []

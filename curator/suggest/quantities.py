@@ -1,0 +1,85 @@
+"""Fields of numbers, with the units and marks that submitters write beside them."""
+
+import re
+from functools import cached_property
+
+from msgspec import structs
+
+from curator.model.columns import DAYS_IN, Unit, format_number, parse_number
+from curator.model.mapping import FromField, part_of
+from curator.suggest.facts import Fact
+from curator.suggest.lexicon import Lexicon, words
+
+_NUMBER = r"(-?[\d.,]*\d)"
+_QUANTITY = re.compile(rf"([^\d<≤-]*?){_NUMBER}(\D*)")
+_UNKNOWN_CODES = (999, 9999, 99999)
+
+
+class Quantities:
+    """The number in each value of a fact, and what else the value says."""
+
+    def __init__(self, fact: Fact, lexicon: Lexicon) -> None:
+        self.fact = fact
+        self.numbers: dict[str, float] = {}
+        self.rests: dict[str, str] = {}  # the text round a number
+        for value in fact.counts:
+            number, rest = parse_number(value), ""
+            if number is None and (found := _QUANTITY.fullmatch(value)):
+                number, rest = parse_number(found[2]), f"{found[1]} {found[3]}".strip()
+            if number is not None and number >= 0:
+                self.numbers[value], self.rests[value] = number, rest
+        self._drop_unknown_codes()
+        self._units = {rest: unit_in(rest, lexicon) for rest in set(self.rests.values())}
+        named = next((unit for unit in DAYS_IN if fact.has(unit)), None)
+        self._named_unit = unit_in(fact.field.unit, lexicon) or named
+
+    def _drop_unknown_codes(self) -> None:
+        *_, second, top = 0, 0, *sorted(set(self.numbers.values()))
+        if top in _UNKNOWN_CODES and top > 2.5 * second:
+            self.numbers = {value: n for value, n in self.numbers.items() if n != top}
+
+    @cached_property
+    def unit(self) -> Unit | None:
+        """As the values, the name or the source state it."""
+        written = [unit for unit in DAYS_IN if unit in self._units.values()]
+        return written[-1] if written else self._named_unit
+
+    @property
+    def is_numeric(self) -> bool:
+        others = [v for v in self.fact.counts if v not in self.numbers and re.search(r"\d", v)]
+        is_coded = [value for value in others if value.startswith("-")]
+        return self.fact.share(self.numbers) > 3 * self.fact.share({*others} - {*is_coded}) and (
+            self.fact.share(self.numbers) >= 0.2
+        )
+
+    @cached_property
+    def cells(self) -> list[float | None]:
+        return [self.numbers.get(cell) for cell in self.fact.cells]
+
+    @cached_property
+    def largest(self) -> float:
+        return max(self.numbers.values(), default=0)
+
+    def mapping(self, unit: Unit) -> FromField:
+        """The plainest mapping that gives these numbers and no others."""
+        fact = self.fact
+        numbers = self.numbers
+        if len({*self._units.values()} - {None}) > 1:
+            own = {value: self._units[self.rests[value]] or unit for value in numbers}
+            numbers = {v: n * DAYS_IN[own[v]] / DAYS_IN[unit] for v, n in numbers.items()}
+        elif not any(self.rests.values()):
+            codes = sorted(v for v in fact.counts if v not in numbers and parse_number(v))
+            return structs.replace(fact.mapping(unit=unit), missing=codes)
+        elif not fact.pattern and all(
+            parse_number(part_of(value, _NUMBER)) == numbers.get(value) for value in fact.counts
+        ):
+            return FromField(fact.field.key, _NUMBER, unit=unit)
+        return fact.mapping({value: format_number(n) for value, n in numbers.items()}, unit)
+
+
+def unit_in(text: str, lexicon: Lexicon) -> Unit | None:
+    """A lone "d" or "m" in brackets or capitals is a mark, such as for "dead"."""
+    if re.fullmatch(r"\W*[DMW]\W*|\([dmw]\)", text):
+        return None
+    meanings = [hit.meaning for hit in lexicon.scan(words(text))]
+    return next((unit for unit in DAYS_IN if unit in meanings), None)

@@ -1,0 +1,167 @@
+"""The observed response to treatment, and the category that it comes from."""
+
+import re
+
+from msgspec import structs
+
+from curator.model.columns import parse_number
+from curator.model.suggestion import Option, Suggestion
+from curator.suggest.choosing import ENOUGH, by_keywords, question, tabled
+from curator.suggest.dossier import Dossier
+from curator.suggest.facts import Fact
+from curator.suggest.lexicon import words
+from curator.suggest.values import answers, bits, completed, flipped, is_unsure, opposite, stated
+
+_MOST_CATEGORIES = 15
+_UNLIKE = ("prior", "later", "date", "time", "days", "months", "years", "unlike", "free")
+# The labels for yes and no in a field named after a category.
+_ANSWERS = {
+    "pcr": ("pCR", "RD"),
+    "complete": ("CR", "no CR"),
+    "benefit": ("benefit", "no benefit"),
+    "sensitive": ("sensitive", "resistant"),
+    "resistant": ("sensitive", "resistant"),
+    "response": ("responder", "non-responder"),
+}
+# Words that mean a response wherever they are found, unlike "PR", "good" or "progression".
+_PLAIN = re.compile(
+    r"respon(?:der|se|ded|sive)|\bn?pcr\b|remission|resistant|sensitive|refractory", re.IGNORECASE
+)
+_RECIST = {"CR", "PR", "SD", "PD"}
+
+Category = tuple[str, str]  # its label, and "1", "0" or "?"
+
+
+def suggest_response(dossier: Dossier) -> list[Suggestion]:
+    """`response` and `response_label`."""
+    named = dossier.tagged("response", without=_UNLIKE)
+    named.sort(
+        key=lambda f: (not f.has("pcr"), f.has("benefit", "scale"), not f.has("best"), f.doubt)
+    )
+    others = [fact for fact in dossier.facts if fact not in named and _has_responses(dossier, fact)]
+    others.sort(key=lambda fact: fact.is_text)
+    read = [found for fact in named + others if (found := read_response(dossier, fact))]
+    if not (settled := [found for found in read if found[0].mapping]):
+        return read[0] if read else []
+    # Different measures of response are options for each other; they never fill each other's gaps.
+    best = settled[0][0]
+    options = [Option(s.reason[:-1], s.mapping) for s, *_ in settled[1:3] if s.mapping]
+    return [structs.replace(best, options=best.options + options), *settled[0][1:]]
+
+
+def _has_responses(dossier: Dossier, fact: Fact) -> bool:
+    """Whether the values show it to be a response, though its name does not."""
+    if fact.has("predicted", "prior", "later", "er", "id", "visit", "unlike"):
+        return False
+    texts = [fact.said(value) for value in fact.counts]
+    is_recist = len(_RECIST & {text.upper() for text in texts}) >= 3
+    is_plain = _PLAIN.search("\n".join(texts).replace("_", " "))
+    is_state = re.search(
+        r"(?:castrat\w+|hormone|androgen|insulin).(?:resist|sens|refr)", " ".join(texts), re.I
+    )
+    return is_recist or (bool(is_plain) and not is_state)
+
+
+def read_response(dossier: Dossier, fact: Fact, *, picked: bool = False) -> list[Suggestion]:
+    is_named = picked or fact.has("response")
+    if len(fact.counts) > _MOST_CATEGORIES and not fact.is_text:
+        return []
+    categories = _categories(dossier, fact)
+    table = {value: bit for value, (_, bit) in categories.items() if bit != "?"}
+    if fact.share(categories) < ENOUGH or (not is_named and len(set(table.values())) < 2):
+        return _unexplained(fact) if is_named and not fact.has("measure") else []
+    labels = {value: label for value, (label, _) in categories.items()}
+    responders = ", ".join(sorted({labels[value] for value in table if table[value] == "1"}))
+    why = f"gives the response, counting {responders or 'none'} as responding"
+    is_sure = is_named and not fact.has("scale")
+    response = tabled("response", fact, table, why, "high" if is_sure else "medium")
+    label = tabled("response_label", fact, labels, "gives the category", response.confidence)
+    if fact.is_text:
+        keywords = {"": _keywords(dossier, table, "0"), "1": _keywords(dossier, table, "1")}
+        response = structs.replace(response, mapping=by_keywords(fact, table, keywords))
+        label = structs.replace(label, mapping=by_keywords(fact, labels, keywords))
+    if "SD" in labels.values():
+        stable = {value: "1" for value in table if labels[value] == "SD"}
+        option = Option("count stable disease as responding", fact.mapping(table | stable))
+        response = structs.replace(response, options=[option])
+    return [response, label]
+
+
+def _keywords(dossier: Dossier, table: dict[str, str], bit: str) -> list[str]:
+    lexicon = dossier.vocabulary["response"]
+    found = set()
+    for said in {words(value) for value in table if table[value] == bit}:
+        for _, start, end in lexicon.scan(said):
+            is_negated = said[start - 1 : start] in (("non",), ("no",), ("not",))
+            found.add(" ".join(said[start - is_negated : end]))
+    return sorted(phrase for phrase in found if len(phrase) > 2)
+
+
+def _categories(dossier: Dossier, fact: Fact) -> dict[str, Category]:
+    answered = answers(fact, dossier.vocabulary["answer"])
+    kind = next((tag for tag in _ANSWERS if fact.has(tag)), None)
+    is_signed = any(fact.said(value).lower()[:3] in ("pos", "neg") for value in answered)
+    answered = completed(fact, answered) if len(answered) == len(fact.legend or answered) else {}
+    if fact.share(answered) < ENOUGH or is_signed:
+        answered = {} if fact.has("scale", "best") else bits(fact)
+    if kind and answered:
+        is_inverse = (kind == "resistant") != bool({"non", "no", "not"} & {*words(fact.name)[:1]})
+        if fact.has("sensitive") and fact.has("resistant"):
+            return {}
+        answered = flipped(answered) if is_inverse else answered
+        return {value: (_ANSWERS[kind][bit == "0"], bit) for value, bit in answered.items()}
+    found = {v: c for v in fact.counts if (c := _category(dossier, fact.said(v), fact.is_text))}
+    return _in_context(fact, found)
+
+
+def _category(dossier: Dossier, text: str, is_prose: bool) -> Category | None:
+    if is_unsure(text):
+        return None
+    found: list[Category] = []
+    for meaning, is_negated in stated(text, dossier.vocabulary["response"]):
+        label, bit = meaning.rsplit(maxsplit=1)
+        if is_negated:
+            label = {"pCR": "RD", "responder": "non-responder"}.get(label, f"no {label}")
+            bit = opposite(bit) if bit == "1" or label in ("no RD", "no resistant") else "?"
+        found.append((label, bit))
+    if is_prose and not _PLAIN.search(text.replace("_", " ")) and "disease" not in text.lower():
+        return None
+    # "Response: PD" and "partial response" repeat the field's own word.
+    specific = [category for category in found if category[0] != "responder"] or found
+    if len({bit for _, bit in specific}) != 1:
+        return None
+    return "/".join(dict.fromkeys(label for label, _ in specific)), specific[0][1]
+
+
+def _in_context(fact: Fact, found: dict[str, Category]) -> dict[str, Category]:
+    """Some categories count differently beside others."""
+    labels = {label for label, _ in found.values()}
+    fixed: dict[str, Category] = {}
+    if "pCR" in labels or fact.has("pcr"):
+        fixed = {label: (label, "0") for label in ("PR", "nCR", "MR")}
+    elif labels & {"VGPR", "PR"}:
+        fixed = {"nCR": ("nCR", "1"), "MR": ("MR", "0")}
+    elif labels == {"CR", "nCR"}:
+        fixed = {"nCR": ("no CR", "0")}
+    read = {value: fixed.get(category[0], category) for value, category in found.items()}
+    if labels == {"responder", "sensitive"}:  # R and S
+        return {}
+    if "responder" in labels and any(value.lower() == "s" for value in fact.counts):
+        return {}
+    return read
+
+
+def _unexplained(fact: Fact) -> list[Suggestion]:
+    """Codes or a scale: each place to cut it is an option."""
+    if not 1 < len(fact.counts) <= 8 or fact.doubt > 2:
+        return []
+    order = sorted(fact.counts, key=lambda value: (parse_number(value) or 0, value))
+    cuts = [side for cut in range(1, len(order)) for side in (order[cut:], order[:cut])]
+    options = [
+        Option(
+            f"{', '.join(side)} responded", fact.mapping({v: str(int(v in side)) for v in order})
+        )
+        for side in cuts
+    ]
+    asked = f"Which values of {fact.shown} mean that the patient responded?"
+    return [question("response", asked, fact.evidence(), options)]

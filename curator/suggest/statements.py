@@ -1,0 +1,116 @@
+"""What a study's prose says that its patients were given."""
+
+import re
+from typing import NamedTuple
+
+from curator.model.columns import NO_DRUG, UNSPECIFIED, is_named_drug
+from curator.model.drugs import Mention
+from curator.suggest.dossier import Dossier
+from curator.suggest.prose import Sentence
+
+
+def _cue(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.IGNORECASE)
+
+
+_GIVEN_BEFORE = _cue(
+    r"\b(?:treated\b[^.;]{0,30}\b(?:with|by)|receiv(?:ed|ing)|underwent|undergoing|were given"
+    r"|randomi[sz]ed to|assigned to|(?:trial|study) of (?:neo-?)?adjuvant|trial of|cycles of)\b[^.;]{0,70}$"
+)
+_GIVEN_AFTER = _cue(
+    r"\)?(?:[ -]only)?[ -]treated\b(?! with)|[^.;]{0,20}\b(?:was|were) (?:given|administered)"
+)
+_HINT_BEFORE = _cue(
+    r"\b(?:(?:neo-?)?adjuvant|pre-?operative|(?:first|second)-line|(?:treatment|therapy) with"
+    r"|respon\w+ to|pre-|before|prior to|after|following|benefit from|efficacy of)[^.;]{0,25}$"
+)
+_HINT_AFTER = _cue(
+    r"\)?[ -](?:based |containing )?(?:(?:mono|chemo)?therapy|treatment|regimen|respon)"
+)
+_DENIED = _cue(
+    r"\b(?:no|not|non|never|without|nor|previously|previous|prior(?! to)|failed|failure of"
+    r"|refractory to|progress\w+ (?:on|after))\b(?:[ -](?!but\b|and (?:were|received|treated))[\w-]+){0,4}[ -]$"
+)
+_DENIED_AFTER = _cue(r"[ -](?:na[iï]ve|free|refractory|pretreated)\b|[\w ]{0,12}\bif\b|:? no$")
+_GENERAL = _cue(
+    r"\b(?:is|are|may|can|will|often|commonly|usually|currently|remains?|standard|many|most|some"
+    r"|previously (?:shown|reported)|published|ha(?:s|ve) been (?:shown|used))\b|\d ?%"
+)
+_SEVERAL_ARMS = _cue(
+    r"\b(?:either|versus|vs|with or without|placebo|arms|randomi[sz]ed|untreated|respectively"
+    r"|compared (?:with|to)|alone or|or not|(?:did|had) not|of (?:whom|which|these))\b|\+/-|±"
+)
+_EVERYONE = _cue(r"\b(?:all|every|each) (?:\w+ ){0,2}(?:patients?|women|subjects?)\b|uniformly")
+_UNTREATED = _cue(
+    r"systemically untreated|(?:no|not receive[d]?|without|not treated with|received no)"
+    r" (?:any )?(?:adjuvant systemic|systemic adjuvant|adjuvant|systemic) (?:therapy|treatment)"
+    r"(?! (?:before|prior))|treated (?:with|by) surgery (?:alone|only)"
+)
+
+
+class Statement(NamedTuple):
+    sentence: Sentence
+    drugs: frozenset[str]
+    is_firm: bool  # it says that these patients got them, and does not just discuss them
+    has_arms: bool  # not everyone got the same
+
+    @property
+    def is_of_everyone(self) -> bool:
+        return not self.has_arms and _EVERYONE.search(self.sentence.text) is not None
+
+
+def is_denied(text: str, mention: Mention) -> bool:
+    """Not given, given before the study, or given only to some: "no prior tamoxifen"."""
+    before = _DENIED.search(text, max(0, mention.start - 70), mention.start)
+    is_optional = before and text[: before.start()].endswith("with or ")
+    return bool(before and not is_optional) or _DENIED_AFTER.match(text, mention.end) is not None
+
+
+def statements(dossier: Dossier) -> list[Statement]:
+    """Drugs put on cells or given to mice are left out."""
+    found = []
+    for sentence, mentions in dossier.mentions.items():
+        if "dish" not in dossier.topics(sentence) and (read := _read(dossier, sentence, mentions)):
+            found.append(read)
+    for sentence in dossier.sentences:
+        if _UNTREATED.search(sentence.text) and not _GENERAL.search(sentence.text):
+            is_some = re.search(r"\b(?:or|versus|either|others?|while)\b", sentence.text)
+            found.append(Statement(sentence, frozenset([NO_DRUG]), True, bool(is_some)))
+    return found
+
+
+def _read(dossier: Dossier, sentence: Sentence, mentions: list[Mention]) -> Statement | None:
+    text = sentence.text
+    given: list[Mention] = []
+    for index, mention in enumerate(mentions):
+        # A denial runs on through a list: "no prior taxane or anthracycline".
+        is_listed = index and mention.start - mentions[index - 1].end <= 5
+        if not is_denied(text, mention) and not (is_listed and mentions[index - 1] not in given):
+            given.append(mention)
+    firm = [m for m in given if _is_cued(text, m, _GIVEN_BEFORE, _GIVEN_AFTER)]
+    hinted = [m for m in given if _is_cued(text, m, _HINT_BEFORE, _HINT_AFTER)]
+    if not firm and not hinted:
+        return None
+    first = min(mention.start for mention in firm or hinted)
+    given = [mention for mention in given if mention.start >= first - 25]
+    of_patients = "patients" in dossier.topics(sentence)
+    is_general = _GENERAL.search(text, 0, first) and not sentence.is_direct
+    is_firm = (bool(firm) and of_patients) or (sentence.is_direct and not dossier.laboratory)
+    drugs = {drug for mention in given for drug in mention.drugs or [UNSPECIFIED]}
+    if any(
+        text.startswith(("-based", " based"), m.end) and any(map(is_named_drug, m.drugs))
+        for m in given
+    ):
+        drugs.add(UNSPECIFIED)
+    has_arms = _SEVERAL_ARMS.search(re.sub(r"previously untreated", "", text)) or re.search(
+        r"\bor\b", text[max(0, given[0].start - 4) : given[-1].end + 8]
+    )
+    has_arms = has_arms or (
+        len(given) > 1 and len(re.findall(r"\bn ?= ?\d|\d+ (?:patients|received|were)", text)) > 1
+    )
+    return Statement(sentence, frozenset(drugs), is_firm and not is_general, bool(has_arms))
+
+
+def _is_cued(text: str, mention: Mention, before: re.Pattern[str], after: re.Pattern[str]) -> bool:
+    leading = before.search(text, max(0, mention.start - 120), mention.start)
+    return bool(leading or after.match(text, mention.end))

@@ -1,0 +1,74 @@
+"""Settling which value of a status is the event, or asking."""
+
+from collections.abc import Sequence
+
+from curator.model.suggestion import Confidence, Option, Suggestion
+from curator.suggest.choosing import question, tabled
+from curator.suggest.direction import Scores, lean
+from curator.suggest.endpoints import DEATHS, RELAPSES, Status
+from curator.suggest.values import code, flipped
+
+_EVENTS = ("death", "relapse", "progression", "metastasis", "event")
+
+
+def settle(column: str, status: Status, signs: Sequence[Scores]) -> Suggestion:
+    """`signs` are other data that are higher, on the whole, where there was an event."""
+    fact, table = status.fact, status.table
+    only = ", of this disease only" if status.endpoint == "dss" else ""
+    at_most: Confidence = "medium" if only or _is_landmark(status) else "high"
+    if status.is_worded:
+        is_whole = fact.legend.keys() >= table.keys() or (not fact.legend and len(table) <= 12)
+        why = f"says in words who had the event{only}"
+        return tabled(column, fact, table, why, at_most if is_whole else "medium")
+
+    named, weight = _named_direction(status)
+    seen = lean(status.cells, signs)
+    support = named * weight + seen
+    if abs(support) < 2:
+        return _ask(column, status)
+    way = 1 if support > 0 else -1
+    table = table if way > 0 else flipped(table)
+    event = " or ".join(sorted(value for value in table if table[value] == "1")) or "no value here"
+    grounds = ["its name"] * (named == way) + ["the other outcome data"] * (seen * way > 0)
+    why = f"has {event} for an event{only}, going by {' and '.join(grounds)}"
+    return tabled(column, fact, table, why, at_most if abs(support) >= 3 else "medium")
+
+
+def _named_direction(status: Status) -> tuple[int, int]:
+    """Whether the name makes 1 or "yes" the event (1) or its absence (-1), and how firmly."""
+    fact = status.fact
+    is_digits = all(code(value) in ("0", "1") for value in status.table) and not fact.legend
+    is_answer = not is_digits and not any(fact.said(value).isdigit() for value in status.table)
+    is_answer &= all(len(fact.said(v)) > 1 or v.lower() in "yntf" for v in status.table)
+    if not (is_digits or is_answer):
+        return 0, 0
+    if fact.has("censor"):
+        return (-1, 2) if is_answer and not fact.has(*_EVENTS) else (0, 0)
+    if fact.has("alive") and fact.has("death"):
+        return 0, 0
+    if fact.has("alive", "free") and not fact.has("event", "survival"):
+        return (-1, 3) if is_answer else (0, 0) if fact.has("status") else (-1, 2)
+    if fact.has(*_EVENTS):
+        return 1, 3
+    if is_answer:
+        return 0, 0
+    # By convention "OS status" is 1 for a death; "survival" and "status" are less bound by it.
+    return (1, 2) if fact.has(*DEATHS, *RELAPSES) else (1, 1)
+
+
+def _is_landmark(status: Status) -> bool:
+    """As "relapse within 3 years", which leaves later events out."""
+    is_dated = status.fact.has("months", "years") and len(status.table) <= 3
+    return is_dated and any(word.isdigit() for word in status.fact.unknown)
+
+
+def _ask(column: str, status: Status) -> Suggestion:
+    fact = status.fact
+    event = "died" if column == "os_event" else "had the event"
+    options = [
+        Option(f"{' or '.join(v for v in table if table[v] == '1') or 'none'}: {event}", mapping)
+        for table in (status.table, flipped(status.table))
+        for mapping in [fact.mapping(table)]
+    ]
+    asked = f"Which value of {fact.shown} means that the patient {event}?"
+    return question(column, asked, fact.evidence(), options)

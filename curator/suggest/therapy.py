@@ -1,0 +1,93 @@
+"""What goes with the drugs: the arm's name, the setting and other therapy."""
+
+from msgspec import structs
+
+from curator.model.columns import NO_DRUG
+from curator.model.suggestion import Suggestion
+from curator.suggest.choosing import ENOUGH, lowest, quoted, tabled
+from curator.suggest.dossier import Dossier
+from curator.suggest.facts import Fact
+from curator.suggest.prose import Sentence
+from curator.suggest.treatments import Treatments
+from curator.suggest.values import answers, bits, completed, stated
+
+_MOST_ARMS = 30
+
+
+def suggest_regimen(treatments: Treatments) -> Suggestion | None:
+    arms = treatments.dossier.tagged("regimen", without=("prior", "later", "response", "radiation"))
+    arms += [t.fact for t in treatments.fields if t.named_share > 0.5 and t.fact.has("therapy")]
+    answer = treatments.dossier.vocabulary["answer"]
+    for fact in sorted(arms, key=lambda fact: not fact.has("arm")):
+        if (
+            len(fact.counts) <= _MOST_ARMS
+            and fact.share(answers(fact, answer)) < 1
+            and not bits(fact)
+        ):
+            table = {value: fact.said(value) for value in fact.counts}
+            return tabled(
+                "regimen", fact, table, "names the arm", "high" if fact.has("regimen") else "medium"
+            )
+    return None
+
+
+def read_setting(dossier: Dossier, fact: Fact) -> Suggestion | None:
+    lexicon = dossier.vocabulary["setting"]
+    meant = {
+        v: {m for m, is_not in stated(fact.said(v), lexicon) if not is_not} for v in fact.counts
+    }
+    table = {value: found.pop() for value, found in meant.items() if len(found) == 1}
+    return (
+        tabled("setting", fact, table, "gives the setting") if fact.share(table) >= ENOUGH else None
+    )
+
+
+def suggest_setting(treatments: Treatments) -> Suggestion | None:
+    dossier = treatments.dossier
+    for fact in dossier.tagged("therapy", without=("prior", "later", "comment")):
+        if len(fact.counts) <= _MOST_ARMS and (found := read_setting(dossier, fact)):
+            return found
+    for treatment in treatments.fields[:1]:
+        named = [tag for tag in ("neoadjuvant", "adjuvant") if treatment.fact.has(tag)]
+        table = {v: named[0] for v, drugs in treatment.table.items() if named and drugs != NO_DRUG}
+        if len(named) == 1 and table:
+            found = tabled("setting", treatment.fact, table, "names the setting")
+            return structs.replace(found, confidence=lowest(found.confidence, "medium"))
+    return setting_in_prose(dossier, [s.sentence for s in treatments.statements if s.is_firm])
+
+
+def setting_in_prose(dossier: Dossier, also: list[Sentence]) -> Suggestion | None:
+    """In the title and design, else in the sentences `also`."""
+    lexicon = dossier.vocabulary["setting"]
+    for sentences in ([s for s in dossier.sentences if s.is_direct], also):
+        found = {
+            m: s for s in reversed(sentences) for m, is_not in stated(s.text, lexicon) if not is_not
+        }
+        if "metastatic" in found and not (also and found["metastatic"] in also):
+            del found["metastatic"]  # it may describe only the disease
+        if len(found) == 1:
+            return quoted("setting", *found.popitem())
+    return None
+
+
+def suggest_other_therapy(treatments: Treatments) -> Suggestion | None:
+    dossier = treatments.dossier
+    for late in treatments.late:
+        return tabled(
+            "other_therapy", late.fact, late.table, "was given after the endpoint", "medium"
+        )
+    for fact in dossier.tagged("radiation", without=("prior", "chemo", "response", "surgical")):
+        answered = completed(fact, answers(fact, dossier.vocabulary["answer"])) or bits(fact)
+        table = {value: "radiation" if bit == "1" else NO_DRUG for value, bit in answered.items()}
+        if fact.share(table) >= ENOUGH:
+            return tabled("other_therapy", fact, table, "says who had radiation")
+    for fact in dossier.tagged("later"):
+        if fact.has("therapy") and not fact.has("response", "time", "date"):
+            table = {value: fact.said(value) for value in fact.counts}
+            return tabled("other_therapy", fact, table, "was given later", "medium")
+    return None
+
+
+def is_neoadjuvant(dossier: Dossier) -> bool:
+    lexicon = dossier.vocabulary["setting"]
+    return any("neoadjuvant" in lexicon.meanings(sentence.text) for sentence in dossier.sentences)

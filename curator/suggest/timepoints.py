@@ -1,0 +1,100 @@
+"""When each sample was taken: before, during or after treatment."""
+
+import re
+
+from msgspec import structs
+
+from curator.model.suggestion import Suggestion
+from curator.suggest.choosing import by_keywords, quoted, tabled
+from curator.suggest.dossier import Dossier
+from curator.suggest.facts import Fact
+from curator.suggest.lexicon import words
+
+_ELAPSED = re.compile(
+    r"(?<![a-z])(?:day|week|wk|month|cycle|d|w)[ _-]?(\d+)\b|(\d+)[ _-]?(?:days?|weeks?|wks?|h|hours?|d)\b",
+    re.IGNORECASE,
+)
+_IN_NAME = re.compile(r"(?<![a-z])(pre|post|on|before|after)(?:$|[_,.)]|\s*\d|-\d)", re.IGNORECASE)
+_SAMPLING = re.compile(
+    r"biops|sampl|specimen|tissue|tumou?r|\bFNA|aspira|obtained|collected|profil|blood|marrow",
+    re.IGNORECASE,
+)
+_UNLIKE = (
+    *("unlike", "age", "date", "os", "rfs", "dfs", "pfs", "efs", "dmfs", "survival", "followup"),
+    *("relapse", "death", "response", "measure", "stage", "comment", "predicted", "event"),
+)
+
+
+def suggest_timepoint(dossier: Dossier) -> Suggestion | None:
+    facts = [fact for fact in dossier.facts if not fact.has(*_UNLIKE) and fact.doubt <= 2]
+    facts.sort(key=lambda fact: (not _is_about_when(fact), fact.is_text))
+    read = [found for fact in facts if (found := read_timepoint(dossier, fact))]
+    varying = [s for s in read if s.mapping and len({*dossier.cells(s.mapping, s.column)}) > 1]
+    return next(iter(varying + read), None) or _from_prose(dossier)
+
+
+def read_timepoint(dossier: Dossier, fact: Fact, *, picked: bool = False) -> Suggestion | None:
+    is_when = picked or _is_about_when(fact)
+    if len(fact.counts) > 15 and not fact.is_text:
+        return None
+    lexicon = dossier.vocabulary["timepoint"]
+    firm: dict[str, str] = {}
+    weak: dict[str, str] = {}
+    keywords: dict[str, list[str]] = {"pre": [], "on": [], "post": []}
+    for value in fact.counts:
+        said = words(text := fact.said(value))
+        hits = lexicon.scan(said) if len(text) < 200 else []
+        for meaning, start, end in hits:
+            keywords[meaning.split()[0]].append(" ".join(said[start:end]))
+        if len(found := {hit.meaning for hit in hits if " " not in hit.meaning}) == 1:
+            firm[value] = found.pop()
+        elif not found and (when := _loosely(text, [h.meaning for h in hits], fact, is_when)):
+            weak[value] = when
+    table = weak | firm
+    # "Pre" and "after" alone count where the field is about time, or has the two sides.
+    if not is_when and not ("pre" in table.values() and len(set(table.values())) > 1):
+        table = firm
+    if fact.share(table) < 0.5 or (
+        fact.is_text and len(fact.counts) == 1 and "pre" not in table.values()
+    ):
+        return None
+    is_sure = table.keys() == firm.keys()
+    found_at = tabled("timepoint", fact, table, "says when", "high" if is_sure else "medium")
+    return structs.replace(found_at, mapping=by_keywords(fact, table, keywords))
+
+
+def _is_about_when(fact: Fact) -> bool:
+    is_time = fact.has("time", "days", "weeks") and not fact.unknown and len(fact.counts) <= 8
+    return fact.has("visit") or (is_time and not fact.has("therapy", "progression", "metastasis"))
+
+
+def _loosely(text: str, meanings: list[str], fact: Fact, is_when: bool) -> str:
+    if is_when or (fact.has("therapy", "sample", "tissue", "group") and len(words(text)) <= 4):
+        if len(sides := {meaning.split()[0] for meaning in meanings}) == 1:
+            return "" if "untreated" in text.lower() and not is_when else sides.pop()
+    if is_when and (elapsed := _ELAPSED.search(text)):
+        return (
+            "on"
+            if int(elapsed[1] or elapsed[2]) > 1
+            else ""
+            if int(elapsed[1] or elapsed[2])
+            else "pre"
+        )
+    if fact.is_text and (marked := _IN_NAME.search(text)):
+        return {"before": "pre", "after": "post"}.get(marked[1].lower(), marked[1].lower())
+    return ""
+
+
+def _from_prose(dossier: Dossier) -> Suggestion | None:
+    """Only "before treatment", and only if no sample is said to be from later."""
+    lexicon = dossier.vocabulary["timepoint"]
+    sampling = [s for s in dossier.sentences if _SAMPLING.search(s.text)]
+    meanings = {sentence: {*lexicon.meanings(sentence.text)} for sentence in sampling}
+    before = [sentence for sentence in sampling if "pre" in meanings[sentence]]
+    later = any(meanings[s] & {"on", "post"} for s in sampling if s.is_direct or s in before)
+    also = any(
+        re.search(r"\b(?:and|or) (?:\S+ ){0,3}(?:after|during|at)\b", s.text) for s in before
+    )
+    if not before or later or also or any(dossier.about("serial")):
+        return None
+    return quoted("timepoint", "pre", min(before, key=lambda sentence: not sentence.is_direct))

@@ -1,0 +1,129 @@
+"""Reading the drugs in one field."""
+
+import re
+from typing import NamedTuple
+
+from curator.model.columns import NO_DRUG, UNSPECIFIED, is_named_drug, join_drugs
+from curator.model.drugs import Mention
+from curator.suggest.choosing import ENOUGH
+from curator.suggest.dossier import Dossier
+from curator.suggest.facts import Fact
+from curator.suggest.lexicon import words
+from curator.suggest.statements import is_denied
+from curator.suggest.values import answers, bits, completed
+
+_ENDOCRINE = "class:endocrine therapy"
+_AFTER_SURGERY = re.compile(r"\([^()]*\bpost[ -]?(?:sx|op|surg)[^()]*\)", re.IGNORECASE)
+_EITHER = re.compile(r"\bor\b|\+/-|±", re.IGNORECASE)
+_HARMLESS = frozenset(("placebo", "surgery", "weekly", "cycles", "dose", "week", "only", "days"))
+_MOST_VALUES = 400
+
+
+class Treatment(NamedTuple):
+    fact: Fact
+    table: dict[str, str]
+    unsure: dict[str, Mention]  # values with a code that has several meanings
+
+    @property
+    def cells(self) -> list[set[str]]:
+        sets = {value: {*drugs.split("+")} for value, drugs in self.table.items()}
+        return [sets.get(cell, set()) for cell in self.fact.cells]
+
+    @property
+    def drugs(self) -> set[str]:
+        return {drug for drugs in self.table.values() for drug in drugs.split("+")}
+
+    @property
+    def named_share(self) -> float:
+        """Of the treated samples, those with a drug's name."""
+        treated = {v: drugs for v, drugs in self.table.items() if drugs != NO_DRUG}
+        named = [v for v, drugs in treated.items() if any(map(is_named_drug, drugs.split("+")))]
+        return self.fact.share(named) / (self.fact.share(treated) or 1)
+
+
+def drugs_in_name(dossier: Dossier, fact: Fact) -> list[str]:
+    text = re.sub(r"[_.]", " ", fact.name)
+    return [drug for mention in dossier.vocabulary.drugs.mentions(text) for drug in mention.drugs]
+
+
+def read_treatment(dossier: Dossier, fact: Fact, *, picked: bool = False) -> Treatment | None:
+    if len(fact.counts) > _MOST_VALUES:
+        return None
+    is_named = picked or fact.has("therapy")
+    own = (
+        []
+        if fact.legend and not answers(fact, dossier.vocabulary["answer"])
+        else drugs_in_name(dossier, fact)
+    )
+    if not is_named and not own and not fact.is_text and not fact.has("group", "centre"):
+        return None
+    if_yes = join_drugs(own) or (_ENDOCRINE if fact.has("hormone") else UNSPECIFIED)
+    table: dict[str, str] = {}
+    unsure: dict[str, Mention] = {}
+    if (is_named and not fact.has("arm")) or own:
+        answered = completed(fact, answers(fact, dossier.vocabulary["answer"])) or bits(fact)
+        table = {value: if_yes if bit == "1" else NO_DRUG for value, bit in answered.items()}
+    if not is_named and own:
+        return (
+            Treatment(fact, table, {}) if fact.share(table) >= ENOUGH and fact.doubt <= 3 else None
+        )
+    for value in fact.counts.keys() - table.keys():
+        text = _AFTER_SURGERY.sub("", fact.said(value)).replace("_", " ")
+        mentions = dossier.vocabulary.drugs.mentions(text, bold=is_named)
+        given = [mention for mention in mentions if not is_denied(text, mention)]
+        if open_code := next((m for m in given if not _drugs(dossier, m)), None):
+            unsure[value] = open_code
+        elif given:
+            table[value] = _given(dossier, text, given)
+        elif word := _unnamed(dossier, text, is_named) or (
+            NO_DRUG if mentions and is_named else ""
+        ):
+            table[value] = if_yes if word == UNSPECIFIED and len(own) < 2 else word
+    is_read = fact.share([*table, *unsure]) >= (0.3 if is_named else ENOUGH)
+    found = Treatment(fact, dict(sorted(table.items())), dict(sorted(unsure.items())))
+    return found if is_read and (is_named or found.named_share) else None
+
+
+def _drugs(dossier: Dossier, mention: Mention) -> tuple[str, ...]:
+    """For a code with several meanings, the one whose drugs the study's text names."""
+    fitting = [drugs for drugs in mention.alternatives if {*drugs} <= dossier.drugs_in_prose]
+    return fitting[0] if len(fitting) == 1 else mention.drugs
+
+
+def _given(dossier: Dossier, text: str, mentions: list[Mention]) -> str:
+    drugs = {drug for mention in mentions for drug in _drugs(dossier, mention)}
+    if len(mentions) > 1 and _EITHER.search(text, mentions[0].end, mentions[-1].start):
+        shared = set.intersection(*({*_drugs(dossier, mention)} for mention in mentions))
+        return join_drugs([*shared, UNSPECIFIED])
+    classes = {each for drug in drugs for each in dossier.vocabulary.drugs.classes_of(drug)}
+    rest = text
+    for mention in reversed(mentions):
+        rest = f"{rest[: mention.start]}\0{rest[mention.end :]}"
+    # An item of a list that names no known drug is still a drug: "paclitaxel + XY-123".
+    items = [item for item in re.split(r"\+|/(?=[A-Za-z]{4})|\bplus\b", rest) if "\0" not in item]
+    is_partial = any(_may_be_drug(dossier, item) for item in items)
+    is_partial |= "\0-based" in rest.replace(" ", "-") and any(map(is_named_drug, drugs))
+    return join_drugs([*(drugs - classes), *[UNSPECIFIED] * is_partial])
+
+
+def _may_be_drug(dossier: Dossier, item: str) -> bool:
+    said = words(item)
+    meanings = dossier.vocabulary["treatment"].meanings(item)
+    if meanings or _HARMLESS & {*said}:
+        return UNSPECIFIED in meanings
+    return 0 < len(said) <= 3 and len(said[0]) > 1 and said[0].isalpha()
+
+
+def _unnamed(dossier: Dossier, text: str, is_named: bool) -> str:
+    """`none` or `unspecified`, for a value that names no drug."""
+    said = words(text)
+    if not is_named:
+        return NO_DRUG if "untreated" in said else ""
+    if dossier.vocabulary["timepoint"].meanings(text) not in ([], ["pre weak"]):
+        return ""
+    hits = dossier.vocabulary["treatment"].scan(said)
+    if not hits or (len(said) > 1 and all(len(said[hit.start]) == 1 for hit in hits)):
+        return ""
+    if hits[0].meaning == "radiation":
+        return UNSPECIFIED if any(hit.meaning == UNSPECIFIED for hit in hits) else NO_DRUG
+    return hits[0].meaning

@@ -1,0 +1,74 @@
+"""The unit of a time that states none, from its range and from the study's other times."""
+
+import re
+from statistics import median
+from typing import NamedTuple
+
+from curator.model.columns import DAYS_IN, Unit
+from curator.model.suggestion import Confidence
+from curator.suggest.dossier import Dossier
+from curator.suggest.endpoints import UNNAMED, Time
+
+# Follow-up in clinical series runs from about two years to about twenty-five.
+_MOST_YEARS, _MOST_MONTHS, _FEWEST_DAYS, _SURELY_DAYS = 25, 320, 480, 1500
+_LONGEST_LIFE_DAYS = 70 * DAYS_IN["years"]
+_FOLLOW_UP = re.compile(
+    r"median (?:\w+ ){0,2}(?:follow[- ]?up|survival)\D{0,25}(\d+(?:\.\d+)?) (days|weeks|months|years)",
+    re.IGNORECASE,
+)
+_RAPID = re.compile(
+    r"metastatic|advanced|unresectable|refractory|recurrent|relapsed|glioblastoma|pancrea",
+    re.IGNORECASE,
+)
+
+
+class Inferred(NamedTuple):
+    unit: Unit
+    confidence: Confidence
+    why: str
+
+
+def unit_of_time(dossier: Dossier, time: Time, times: list[Time]) -> Inferred | None:
+    values = time.values
+    if values.unit:
+        is_mixed = any(values.rests.values())
+        is_possible = is_mixed or values.largest * DAYS_IN[values.unit] <= _LONGEST_LIFE_DAYS
+        return Inferred(values.unit, "high", "as it states") if is_possible else None
+    alike = [other for other in times if other.endpoint != UNNAMED and _share_a_unit(time, other)]
+    if stating := next((other for other in alike if other.values.unit), None):
+        assert stating.values.unit
+        return Inferred(stating.values.unit, "high", f"like {stating.fact.shown}")
+    if unit := _stated_follow_up(dossier, time):
+        return Inferred(unit, "medium", "going by the median that the text gives")
+    largest = max(each.values.largest for each in [time, *alike])
+    why = f"going by its range (up to {values.largest:g})"
+    if largest >= _FEWEST_DAYS:
+        return Inferred("days", "high" if largest >= _SURELY_DAYS else "medium", why)
+    if _MOST_YEARS < largest <= _MOST_MONTHS:
+        in_weeks = any(re.search(r"survival.{0,40} weeks", s.text) for s in dossier.sentences)
+        return None if in_weeks else Inferred("months", "medium", why)
+    is_rapid = time.endpoint == "pfs" or any(
+        _RAPID.search(s.text) for s in dossier.sentences if s.is_direct
+    )
+    is_exact = any(not number.is_integer() for number in values.numbers.values())
+    if 4 <= largest <= _MOST_YEARS and is_exact and not is_rapid:
+        return Inferred("years", "medium", why)
+    return None
+
+
+def _share_a_unit(time: Time, other: Time) -> bool:
+    """Those with no event have the same time for every endpoint."""
+    pairs = [(a, b) for a, b in zip(time.values.cells, other.values.cells, strict=True) if a and b]
+    same = {a for a, b in pairs if a == b}
+    return len(same) >= 3 and sum(a == b for a, b in pairs) >= 0.1 * len(pairs)
+
+
+def _stated_follow_up(dossier: Dossier, time: Time) -> Unit | None:
+    typical = median(number for number in time.values.cells if number is not None)
+    for text in dossier.study.passages.values():
+        for number, written in _FOLLOW_UP.findall(text):
+            days = float(number) * DAYS_IN[written.lower()]
+            for unit, length in DAYS_IN.items():
+                if 0.8 * days <= typical * length <= 1.25 * days:
+                    return unit
+    return None

@@ -1,0 +1,74 @@
+"""Reading single values: yes and no, and words that a "not" can turn round."""
+
+import re
+from collections.abc import Iterator
+
+from curator.model.columns import parse_number
+from curator.suggest.facts import Fact
+from curator.suggest.lexicon import Lexicon, Words, words
+
+_NOT = frozenset(("no", "not", "non", "without", "never", "nor", "absence", "failed"))
+_NOT_AFTER = frozenset(("free", "no", "negative", "neg", "absent", "none", "false"))
+_BETWEEN = frozenset(
+    "a any of evidence sign signs known yet have had achieve achieved achieving to distant "  # noqa: SIM905
+    "local tumor disease biochemical clinical pathologic pathological durable objective".split()
+)
+_UNSURE = re.compile(r"unknown|uncertain|indeterminate|possibl|suspect|predict|\?", re.IGNORECASE)
+
+
+def stated(text: str, lexicon: Lexicon) -> Iterator[tuple[str, bool]]:
+    """Each meaning in `text`, and whether it is negated: "no distant relapse", "relapse-free"."""
+    said = words(text)
+    done = 0
+    for meaning, start, end in lexicon.scan(said):
+        if start >= done:
+            follows = said[end:] in [(word,) for word in _NOT_AFTER] or said[end:][:1] == ("free",)
+            done = end + follows
+            yield meaning, follows or _is_denied(said[:start])
+
+
+def _is_denied(before: Words) -> bool:
+    last = next((word for word in reversed(before) if word not in _BETWEEN), "")
+    return last in _NOT
+
+
+def is_unsure(text: str) -> bool:
+    return _UNSURE.search(text) is not None
+
+
+def code(text: str) -> str:
+    """`1.0` as `1`."""
+    number = parse_number(text)
+    return text if number is None else f"{number:g}"
+
+
+def answers(fact: Fact, lexicon: Lexicon) -> dict[str, str]:
+    """The values that say yes ("1") or no ("0") in words, themselves or by their legend."""
+    table = {}
+    for value in fact.counts:
+        said = tuple(word for word in words(fact.said(value)) if not word.isdigit())
+        if answer := lexicon.exact(said):
+            table[value] = "1" if answer == "yes" else "0"
+    return table
+
+
+def bits(fact: Fact) -> dict[str, str]:
+    """The values 0 and 1, if the fact has next to nothing else and no legend for them."""
+    table = {value: code(value) for value in fact.counts if code(value) in ("0", "1")}
+    has_two = any(code(value) == "2" for value in fact.counts)
+    return table if fact.share(table) >= 0.8 and not has_two and not fact.legend else {}
+
+
+def completed(fact: Fact, table: dict[str, str]) -> dict[str, str]:
+    """With the other of two codes, where the legend explains only one: `death (1=yes)`."""
+    if len(fact.counts) == 2 and len(table) == len(fact.legend) == 1:
+        return dict.fromkeys(fact.counts, opposite(*table.values())) | table
+    return table
+
+
+def opposite(bit: str) -> str:
+    return "1" if bit == "0" else "0"
+
+
+def flipped(table: dict[str, str]) -> dict[str, str]:
+    return {value: opposite(bit) for value, bit in table.items()}
