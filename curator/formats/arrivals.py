@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from operator import itemgetter
 from pathlib import Path
 
 from curator.formats.batch import files_in, has_archive_name, read_files
@@ -13,6 +14,9 @@ from curator.model.errors import InputError
 from curator.model.report import Failure, Progress, Report
 from curator.model.study import Part
 from curator.model.text import counted, listed
+
+_BATCH_WEIGHT = 1_000_000  # in cells: what one transaction stores
+_PART_WEIGHT = 500
 
 
 class Arrivals:
@@ -26,8 +30,32 @@ class Arrivals:
             except InputError as error:
                 self._fail(error)
 
-    def parts(self, progress: Progress | None = None) -> Iterator[Part]:
-        """Read the files. The report and the accessions are complete once this has ended."""
+    def batches(self, progress: Progress | None = None) -> Iterator[Iterable[Part]]:
+        """Read the files. The report and the accessions are complete once this has ended.
+
+        Of two files that bring the same part, the newer counts, or else the fuller.
+        """
+        batch: dict[tuple[str, str], Part] = {}
+        held: dict[tuple[str, str], tuple[tuple[str, int], str]] = {}
+        weight = 0
+        for part in self._parts(progress):
+            key, cells = (part.accession, part.name), len(part.samples) * len(part.fields)
+            best = (part.about.updated, cells), part.source
+            if rival := held.get(key):
+                best, worse = sorted([rival, best], key=itemgetter(0), reverse=True)
+                if part.samples and (key not in batch or batch[key].checksum != part.checksum):
+                    self.report.notes.append(f"{worse[1]}: passed over for {best[1]}, another copy")
+                if best is rival:
+                    continue
+            batch[key], held[key] = part, best
+            weight += _PART_WEIGHT + cells
+            if weight > _BATCH_WEIGHT:
+                yield batch.values()
+                batch, weight = {}, 0
+        if batch:
+            yield batch.values()
+
+    def _parts(self, progress: Progress | None) -> Iterator[Part]:
         paths, strays = list(self._was_named), []
         for done, (path, outcome) in enumerate(zip(paths, read_files(paths), strict=True), 1):
             if not isinstance(outcome, InputError):
@@ -69,7 +97,7 @@ class Arrivals:
             if isinstance(content, Path):
                 with opened(content) as stream:
                     content = read_whole(stream, source)
-            accessions, faults = read_accessions(content, source)
+            accessions, faults = read_accessions(content, source) if content.strip() else ([], [])
         except InputError as error:
             accessions, faults = [], [error]
         self.accessions |= dict.fromkeys(accessions)

@@ -101,7 +101,7 @@ def _column(table: Table, name: str) -> int:
 
 
 def _may_identify(field: Field) -> bool:
-    if field.role in ("organism", "platform", "protocol") or field.channel > 2:
+    if field.role in ("organism", "platform", "protocol"):
         return False
     is_varied = 2 * len(field.values) > sum(map(bool, field.cells()))
     return is_varied or (len(field.values) > 2 and bool(_IDENTIFIER.search(_words(field.name))))

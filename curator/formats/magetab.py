@@ -11,6 +11,7 @@ from curator.model.errors import InputError
 from curator.model.study import About, Part, Relation
 
 EXPERIMENT = re.compile(r"E-[A-Z]{4}-\d+", re.ASCII)
+_MIRROR_CUT = 4096  # bytes; EBI's mirror sometimes serves only so many
 _BENCH_WORK = re.compile(
     r"extract|label|hybridi|scan|acquisition|normali|transform|sequenc|library|image", re.I
 )
@@ -21,9 +22,10 @@ def read_sdrf(data: bytes, accession: str, source: str) -> Part:
     """One sample for each assay. Each of a study's SDRFs is a part of its own."""
     text = document(data, source)
     rows = list(delimited(text, source))
-    if not text.endswith(("\n", "\r")) and len(rows) > 1:
-        if len(rows[-1][1]) < min(len(cells) for _, cells in rows[:-1]) or len(data) == 4096:
-            raise cut_off(source, "its last row is incomplete")
+    widths = [len(cells) for _, cells in rows]
+    is_short = len(rows) > 1 and widths[-1] < min(widths[:-1])
+    if not text.endswith(("\n", "\r")) and (is_short or len(data) == _MIRROR_CUT):
+        raise cut_off(source, "its last row is incomplete")
     samples, fields = read_assays(rows, source)
     organisms = {v for f in fields if f.key == "organism_ch1" for v in f.values if v}
     about = About(organisms=sorted(organisms), relations=mirrored(accession))
@@ -34,6 +36,8 @@ def read_sdrf(data: bytes, accession: str, source: str) -> Part:
 
 def read_idf(data: bytes, accession: str, source: str) -> Part:
     tags = _tags(data, source)
+    if not data.endswith((b"\n", b"\r")) and len(data) == _MIRROR_CUT and "sdrffile" not in tags:
+        raise cut_off(source, "it ends before its SDRF File row")
     if "investigationtitle" not in tags:
         raise InputError(source, "this is not a whole IDF: it has no Investigation Title")
 

@@ -142,7 +142,7 @@ def _records(stream: Readable, source: str) -> Iterator[Element]:
                 raise InputError(source, "it declares XML entities, which MINiML never does")
             parser.feed(decoder.decode(block.translate(None, _CONTROL)).encode())
             unfinished += len(block)
-            for _, element in parser.read_events():
+            for _, element in cast(Iterator[tuple[str, Element]], parser.read_events()):
                 yield element
                 element.clear()
                 unfinished = 0

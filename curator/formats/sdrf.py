@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from msgspec import structs
@@ -40,9 +40,10 @@ _KEYS = {  # GEO's name for the same thing, where it has one
 _OF_THE_ASSAY = {"platform_id", "supplementary_file", "raw_archive", "technology_type"}
 _ASSAY_NAMES = ("hybridizationname", "assayname", "scanname", "arraydatafile", "sourcename")
 _NO_ANNOTATION = re.compile(
-    r"term(source|accession)|unit(\[|$|\w+unit$)|performer$|date$|.*protocolref\d*$|derived|image"
-    r"|(assay|hybridization|scan|normalization|labeledextract)name$|arraydatamatrixfile|$"
-    r"|commentarrayexpress|parametervalue\[(label|amplif|extract|amount)"
+    r"|term(source|accession).*|unit(\[.*|\w+unit)?|performer|date|.*protocolref\d*|derivedarray.*"
+    r"|(assay|hybridization|scan|normalization|labeledextract)name|(image|arraydatamatrix)file"
+    r"|comment\[?(.*arrayexpress|.*uri\]|.*md5|library|ena[re]|submittedfile|spot|nominal|quality"
+    r"|ascii|sequence|orientation|read|spike).*|parametervalue\[(label|amplif|extract|amount).*"
 )
 _PLACEHOLDERS = {"", "null", "none", "na", "n/a", "unknown", "-"}
 _REFERENCE = re.compile(r"(?<![a-z])(ref|reference|pool|pooled|universal|uhrr?)(?![a-z])", re.I)
@@ -79,19 +80,23 @@ def read_assays(lines: Sequence[tuple[int, Row]], source: str) -> tuple[list[str
     assays = _assays(headings, rows)
     channels = _channels(headings, list(assays.values()))
     fields: dict[str, Field] = {}
+    columns = _columns(header, headings)
     for channel, groups in enumerate(channels, 1):
-        for column in _columns(header, headings):
+        for column in columns:
             if column.key not in _OF_THE_ASSAY:
                 _add(fields, _fields(column, groups, channel))
             elif channel == 1:
                 _add(fields, _fields(column, list(assays.values()), channel))
-    origins = (
-        zip(assays, fields["source_name"].cells(), strict=True) if "source_name" in fields else ()
-    )
-    copies = [dict.fromkeys(SAMPLE.findall(f"{name} {origin}")) for name, origin in origins]
-    relations = ("\n".join(f"Imported from: {name}" for name in names) for names in copies)
-    _add(fields, [Field.of("relation", relations, "relation")])
+    _add(fields, [_imports(assays, headings.index("sourcename"))])
     return list(assays), list(fields.values())
+
+
+def _imports(assays: dict[str, list[Row]], origin: int) -> Field:
+    """The GEO samples that an imported study's names embed, as in `GSE3790GSM86791`."""
+    names = (" ".join([name, *(row[origin] for row in rows)]) for name, rows in assays.items())
+    samples = (dict.fromkeys(SAMPLE.findall(text)) for text in names)
+    cells = ("\n".join(f"Imported from: {sample}" for sample in found) for found in samples)
+    return Field.of("relation", cells, "relation")
 
 
 def _assays(headings: list[str], rows: list[Row]) -> dict[str, list[Row]]:
@@ -137,27 +142,29 @@ def _channels(headings: list[str], assays: list[list[Row]]) -> list[list[list[Ro
 
 def _columns(header: Row, headings: list[str]) -> list[_Column]:
     columns: dict[str, _Column] = {}
-    last: _Column | None = None
+    last: _Column | None = None  # to which a unit would belong
     past_the_samples = False
     for at, (written, heading) in enumerate(zip(header, headings, strict=True)):
         kind, bracket, _ = heading.partition("[")
         name = written.partition("[")[2].removesuffix("]").strip() if bracket else written
         past_the_samples |= heading in ("extractname", *_ASSAY_NAMES[:3])
+        is_unit_of_age = heading == "characteristics[timeunit]" and last and last.key == "age"
+        if last and (kind == "unit" or is_unit_of_age):
+            last.unit_place = at
         if key := _KEYS.get(heading):
             last = columns.setdefault(key, _Column(key, name, _ROLES.get(key, "other"), []))
             last.places.append(at)
-        elif _NO_ANNOTATION.match(heading) or not name or (kind == "comment" and past_the_samples):
-            if heading.startswith("unit") and last:
-                last.unit_place = at
+        elif _NO_ANNOTATION.fullmatch(heading) or not name:
             last = last if heading.startswith("term") else None
         else:
             key = key_of(name)
+            role: Role = "characteristic"
             if kind in ("comment", "parametervalue"):
                 key = f"{fold(name)}:{kind.removesuffix('value')}"
+                role = "other" if past_the_samples else role
             elif kind == "factorvalue" and (key in columns or key == "organism"):
                 key = f"{fold(name)}:factor"
-            role: Role = "other" if kind == "parametervalue" else "characteristic"
-            key = unused(key_of(f"{name}:ch1") if key in _KEYS.values() else key, columns)
+            key = unused(key, columns, _KEYS.values())
             last = columns[key] = _Column(key, name, role, [at])
     return list(columns.values())
 
@@ -191,13 +198,11 @@ def _fields(column: _Column, groups: list[list[Row]], channel: int) -> Iterator[
     yield Field.of(key, cells, column.role, name=column.name, channel=channel, unit=unit)
 
 
-def _add(fields: dict[str, Field], more: Iterator[Field] | list[Field]) -> None:
+def _add(fields: dict[str, Field], more: Iterable[Field]) -> None:
     """Keep those that say something, unless a factor only repeats its characteristic."""
     for field in more:
         twin = fields.get(field.key.replace(":factor", ""))
-        if twin and (twin.values, twin.codes) == (field.values, field.codes):
-            if field.unit in ("", twin.unit):
-                continue
-        if any(field.values):
+        is_repeat = twin and twin.cells() == field.cells() and field.unit in ("", twin.unit)
+        if any(field.values) and not is_repeat:
             key = unused(field.key, fields)
             fields[key] = structs.replace(field, key=key)

@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -112,7 +111,7 @@ def opened(path: Path) -> Iterator[Unpacked]:
             yield Unpacked(file, path.name)
     except EOFError:
         raise cut_off(path.name, "its gzip data ends early") from None
-    except (igzip.BadGzipFile, isal_zlib.error, zlib.error) as error:
+    except (igzip.BadGzipFile, isal_zlib.IsalError) as error:
         raise InputError(path.name, f"its gzip data is damaged ({error})") from None
     except OSError as error:
         raise InputError(str(path), f"cannot be read: {error.strerror or error}") from None

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from curator.formats.source import MOST_CELLS, delimited, document, opened, read_whole
 from curator.model.errors import InputError
-from curator.model.text import listed
+from curator.model.text import is_number, listed
 
 Line = tuple[int, list[str]]
 WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -64,7 +64,7 @@ def read_table(path: Path, *, expected: Collection[str] = (), sheet: str = "") -
     """The table in a file, or in a workbook's named sheet, else the first with `expected`.
 
     The header is the first row with most of the `expected` names, of which it needs one. With
-    none given, it is the first row as wide as the table.
+    none given, it is the first row about as wide as the table.
     """
     tables = read_tables(path, expected=expected, sheet=sheet)
     return max(tables, key=lambda table: _found(table.header, expected))
@@ -131,14 +131,24 @@ def _header_place(lines: list[Line], expected: Collection[str]) -> int | None:
     top = [cells for _, cells in lines[:_HEADER_WITHIN]]
     if expected:
         scores = [_found(cells, expected) for cells in top]
-    else:
+        return scores.index(max(scores)) if any(scores) else None
+    filled = [sum(map(bool, cells)) for cells in top]
+    for place, cells in enumerate(top):
         # R leaves the heading of its row names out or empty.
-        filled = [sum(map(bool, cells)) + (not cells[0]) for cells in top]
-        scores = [
-            count > 0.7 * max(filled) and not cells[0].startswith(("# ", "##"))
-            for count, cells in zip(filled, top, strict=True)
-        ]
-    return scores.index(max(scores)) if any(scores) else None
+        if 2 * (filled[place] + (not cells[0])) <= max(filled):
+            continue
+        below = top[place + 1 : place + 3]
+        if len(below) < 2 or not _reads_as_names(below[0]):
+            return place
+        numbers = [number for number, _ in lines[place : place + 3]]
+        stands_apart = numbers[1] - numbers[0] > numbers[2] - numbers[1] or cells[0][:2] == "# "
+        if filled[place + 1] + stands_apart <= filled[place]:
+            return place
+    return None
+
+
+def _reads_as_names(cells: list[str]) -> bool:
+    return not re.search(r"\d", next(filter(None, cells))) and not any(map(is_number, cells))
 
 
 def _table(lines: list[Line], source: str, sheet: str, separator: str) -> Table:

@@ -19,8 +19,12 @@ def read_sheets(data: bytes, source: str) -> dict[str, list[list[str]]]:
     try:
         if data.startswith(b"PK"):
             _check_size(data, source)
-        book = CalamineWorkbook.from_filelike(BytesIO(data), load_merged_cells=True)
-        return {name: _rows(book.get_sheet_by_name(name)) for name in book.sheet_names}
+        book = CalamineWorkbook.from_filelike(BytesIO(data))
+        merges = b"opendocument" not in data[:100]  # calamine reads none from ods
+        return {
+            name: _rows(book.get_sheet_by_name(name, load_merged_cells=merges))
+            for name in book.sheet_names
+        }
     except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, ValueError) as error:
         raise InputError(source, f"this workbook is damaged or protected: {error}") from None
 

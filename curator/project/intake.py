@@ -1,20 +1,17 @@
 """Bringing in what is already at hand: archive files, lists of accessions and clinical tables."""
 
 import os
-from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from curator.model.errors import NotFoundError
 from curator.model.report import Progress, Report
-from curator.model.study import Part, Study
+from curator.model.study import Study
 from curator.project.harvesting import Harvesting
 from curator.store import studies
 
 if TYPE_CHECKING:
     from curator.formats.clinical import Attachment
-
-_BATCH_CELLS = 1_000_000  # a transaction's worth
 
 
 class Intake(Harvesting):
@@ -35,7 +32,7 @@ class Intake(Harvesting):
         if listed is not None:
             arrivals.read_list(listed, "standard input")
         report = arrivals.report
-        for batch in _batches(arrivals.parts(progress), report):
+        for batch in arrivals.batches(progress):
             report.record(self.store_parts(batch))
         if arrivals.accessions:
             report.extend(self.harvest_accessions(list(arrivals.accessions), progress))
@@ -96,25 +93,3 @@ class Intake(Harvesting):
             for source in doomed:
                 studies.drop_part(self.db, accession, source.name)
         self.refresh()
-
-
-def _batches(parts: Iterable[Part], report: Report) -> Iterator[Iterable[Part]]:
-    """Many parts to a transaction. Of two files that bring the same part, the newer one counts."""
-    batch: dict[tuple[str, str], Part] = {}
-    newest: dict[tuple[str, str], tuple[str, str]] = {}
-    cells = 0
-    for part in parts:
-        key = part.accession, part.name
-        if key in newest and part.about.updated <= newest[key][0]:
-            if key not in batch or batch[key].checksum != part.checksum:
-                rival = newest[key][1]
-                if part.kind != "listing":
-                    report.notes.append(f"{part.source}: {rival} has the same record, and was used")
-            continue
-        batch[key], newest[key] = part, (part.about.updated, part.source)
-        cells += 500 + len(part.samples) * len(part.fields)
-        if cells > _BATCH_CELLS:
-            yield batch.values()
-            batch, cells = {}, 0
-    if batch:
-        yield batch.values()

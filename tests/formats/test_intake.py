@@ -1,0 +1,83 @@
+"""`add`, `attach` and `detach`, through the library and the command line."""
+
+import json
+
+import pytest
+
+from curator.formats import batch
+from curator.model.errors import InputError
+from curator.model.report import Report
+from curator.project import Project
+from tests.formats.writers import ACCESSION, SAMPLES, matrix, sample, soft, soft_samples
+
+
+def test_another_format_of_the_same_series_changes_nothing(project, write):
+    assert project.add(write("a", matrix(SAMPLES))).changes == {ACCESSION: "added"}
+    assert project.add(write("b", soft(SAMPLES))).changes == {ACCESSION: "unchanged"}
+    assert project.add(write("c", soft(SAMPLES[:2]))).changes == {ACCESSION: "updated"}
+    project.add(write("d", soft_samples([sample(1)])))
+    assert project.study(ACCESSION).fields["age"].cells() == ["41", "52"]
+
+
+def test_of_two_copies_in_one_run_the_newer_counts(project, write):
+    older = soft(SAMPLES[:1], last_update_date=["Jan 01 2011"])
+    folder = write("a", older).parent
+    write("b", matrix(SAMPLES))
+    write("c", older)
+    assert len(project.add(folder).notes) == 2
+    assert project.add(folder).changes == {ACCESSION: "unchanged"}
+    assert len(project.study(ACCESSION).samples) == 3
+
+
+def test_bad_files_are_listed_and_the_rest_is_stored(cli, project, write):
+    bad = {"page": "<html>", "empty": "", "cut": matrix(SAMPLES)[:-30], "README": "Hello"}
+    paths = [write(name, text) for name, text in bad.items()]
+    result = cli("add", *paths, write("good", soft(SAMPLES)), "missing.txt", "--json", status=1)
+    failed = json.loads(result.stdout)["failed"]
+    assert {failure["accession"] for failure in failed} == {*bad, "missing.txt"}
+    assert "cut: the file is cut off" in result.stderr
+    assert project.accessions() == [ACCESSION]
+
+
+@pytest.mark.parametrize("worth_sharing", [0, 2**30])
+def test_a_folder_skips_strays_but_not_failed_downloads(project, write, monkeypatch, worth_sharing):
+    monkeypatch.setattr(batch, "_WORTH_SHARING", worth_sharing)
+    folder = write("README.md", "GSE1\n").parent
+    write(".keep", "")
+    write("GSE2_series_matrix.txt.gz", "Service unavailable")
+    for number in range(10, 30):
+        write(f"deep/{number}.soft", soft(SAMPLES, geo_accession=[f"GSE{number}"]))
+    report = project.add(folder)
+    assert report.accessions("added") == [f"GSE{number}" for number in range(10, 30)]
+    assert [failure.accession for failure in report.failed] == ["GSE2_series_matrix.txt.gz"]
+    assert report.notes == ["Skipped 1 file that holds no study: README.md"]
+
+
+def test_accessions_and_lists_of_them_go_to_the_harvester(cli, write, monkeypatch):
+    asked = []
+    monkeypatch.setattr(Project, "harvest_accessions", lambda _, a, p: asked.extend(a) or Report())
+    cli("add", "gse1", write("list.txt", "GSE2\nGSE1\n"), "-", input="E-MTAB-3\n")
+    assert sorted(asked) == ["E-MTAB-3", "GSE1", "GSE2"]
+
+
+def test_an_empty_pipe_adds_nothing(cli):
+    assert json.loads(cli("add", "-", "--json", input="").stdout)["found"] == 0
+
+
+def test_attach_replace_and_detach(cli, project, write):
+    project.add(write("matrix", matrix(SAMPLES)))
+    table = write("outcomes.csv", "id,pcr\nP001,1\nP002,0\nP999,1\n")
+    said = cli("attach", ACCESSION.lower(), table).stdout
+    assert "2 rows joined to 2 samples" in said and "P999" in said and "GSM3" in said
+    pcr = project.study(ACCESSION).fields["pcr"]
+    assert (pcr.cells(), pcr.role, pcr.restricted) == (["1", "0", ""], "table", True)
+
+    cli("attach", ACCESSION, write("outcomes.tsv", "gsm\tpcr\nGSM3\t1\n"), "--public")
+    with pytest.raises(InputError):
+        project.attach(ACCESSION, write("outcomes.csv", "gsm,pcr\nGSM9,1\n"))
+    pcr = project.study(ACCESSION).fields["pcr"]
+    assert (pcr.cells(), pcr.restricted) == (["", "", "1"], False)
+
+    assert "outcomes.tsv" in cli("detach", ACCESSION, "other.csv", status=1).stderr
+    cli("detach", ACCESSION, "outcomes.tsv")
+    assert "pcr" not in project.study(ACCESSION).fields

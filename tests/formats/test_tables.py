@@ -1,0 +1,170 @@
+"""Tables as people save them, and their joins to a study."""
+
+import gzip
+from datetime import datetime
+
+import openpyxl
+import pytest
+
+from curator.formats.clinical import attach_file
+from curator.formats.tables import read_table
+from curator.model.errors import InputError
+from curator.model.study import Field, Part, Study
+
+CLEAN = "id,drug,age\n007,NA,41\nP2,a b,52\n"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN,
+        CLEAN.replace(",", "\t").replace("\n", "\r"),
+        "\ufeffsep=;\r\n" + CLEAN.replace(",", ";"),
+        CLEAN.replace(",", " , "),
+        "Table 1,,\nPatients, by arm\n,,\n" + CLEAN.replace("\n", "\n,,\n") + "Source: made up\n",
+        CLEAN + "id,drug,age\n",
+        gzip.compress(CLEAN.encode()),
+    ],
+)
+@pytest.mark.parametrize("expected", [(), ("ID", "score")])
+def test_every_way_of_saving_gives_the_same_table(write, content, expected):
+    table = read_table(write("table", content), expected=expected)
+    assert [table.header, *table.rows] == [line.split(",") for line in CLEAN.splitlines()]
+
+
+def test_rows_know_their_lines_and_r_row_names_shift_nothing(write):
+    table = read_table(write("t.tsv", '"a"\t"b"\n"x"\t"two\nlines"\t1\n\n"y"\tz\t2\n'))
+    assert (table.header, table.lines, table.column(2)) == (["", "a", "b"], [2, 5], ["1", "2"])
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ('a,b\n1,"x\n2,y\n', "line 2: a quotation mark"),
+        ("a,b,c\n1,2,3\n1,2,3,4\n", "line 3: 4 cells under 3"),
+        ("a,b,c\nx,1,2,5\ny,1,3,5\n", "decimal commas"),
+        (CLEAN.encode("utf-16"), "UTF-8"),
+        (b"PK\x03\x04 and no more", "damaged"),
+    ],
+)
+def test_a_table_that_could_be_misread_is_refused(write, content, cause):
+    with pytest.raises(InputError, match=cause):
+        read_table(write("table", content))
+
+
+def workbook(path, **sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(path)
+    return book
+
+
+def test_a_workbook(tmp_path):
+    rows = [["Title"], [], ["id", "n", "day"], ["P1", 1.0, datetime(2001, 2, 3)], [None, 0.1 + 0.2]]
+    book = workbook(tmp_path / "t.xlsx", notes=[["Read me"]], data=rows)
+    book["data"].merge_cells("A4:A5")
+    book.save(tmp_path / "t.xlsx")
+    table = read_table(tmp_path / "t.xlsx", expected=["ID"])
+    assert (table.rows, table.lines) == ([["P1", "1", "2001-02-03"], ["P1", "0.3", ""]], [4, 5])
+
+
+STUDY = Study.of(
+    [
+        Part(
+            "GSE1",
+            "GPL96",
+            "samples",
+            "made up",
+            samples=["GSM100001", "GSM100002", "GSM100003", "GSM100004"],
+            fields=[
+                Field.of(
+                    "title", ["A-1 (U133A)", "A-2 (U133A)", "B-1 (U133A)", "C-1 (U133A)"], "title"
+                ),
+                Field.of("patient id", ["01", "01", "02", "03"]),
+                Field.of("age", ["41", "41", "52", "63"]),
+                Field.of("supplementary_file", ["", "", "ftp://x/GSM100003_b7.CEL.gz", ""], "file"),
+            ],
+        )
+    ]
+)
+
+
+@pytest.fixture
+def attach(write):
+    def attached(text, **options):
+        ((part, how),) = attach_file(write("clinical.csv", text), STUDY, **options)
+        by_key = {f.key: dict(zip(part.samples, f.cells(), strict=True)) for f in part.fields}
+        return {k: [c.get(s, "") for s in STUDY.samples] for k, c in by_key.items()}, how
+
+    return attached
+
+
+@pytest.mark.parametrize(
+    ("text", "pcr"),
+    [
+        ("pcr,x\n1,gsm100003\n0,GSM100001", ["0", "", "1", ""]),
+        ("GEO_GSMID,pcr\n100003,1\n100001,0", ["0", "", "1", ""]),
+        ("Patient,pcr\n2,1\n1,0", ["0", "0", "1", ""]),
+        ("patient,pcr\nX02,1\nX01,0", ["0", "0", "1", ""]),
+        ("name,pcr\nB.1,1\na_2,0", ["", "0", "1", ""]),
+        ("chip,pcr\nb7.cel,1", ["", "", "1", ""]),
+        ("patient,pcr\n2,1\n2,1\n3,0", ["", "", "1", "0"]),
+        ("gsm,pcr,,gsm,pcr\nGSM7,0,,GSM100002,1", ["", "1", "", ""]),
+    ],
+)
+def test_a_table_joins_on_whichever_identifier_matches(attach, text, pcr):
+    assert attach(text)[0]["pcr"] == pcr
+
+
+def test_what_did_not_match_is_reported(attach):
+    _, how = attach("Patient,pcr\n1,0\n\n9,1\n2,1")
+    assert (how.column, how.field, how.rows, how.samples) == ("Patient", "patient id", 2, 3)
+    assert [(row.line, row.identifier) for row in how.unmatched_rows] == [(4, "9")]
+    assert how.unmatched_samples == ["GSM100004"]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("age,pcr\n41,0\n52,1\n63,1", "no column holds identifiers"),
+        ("No.,pcr\n1,0\n2,1\n3,1", "say so: --on 'No.' --to 'patient id'"),
+        ("sample,pcr\n1,0\n2,1\n3,1", "say so"),
+        ("patient,gsm,pcr\n2,GSM100004,0\n3,GSM100003,1", "ways that disagree"),
+        ("patient,pcr\n2,1\n3,0\n2,0", r"2 \(line 2\), 2 \(line 4\)"),
+        ("GSM100001,1\nGSM100002,0", "no header"),
+    ],
+)
+def test_a_join_in_doubt_is_refused(attach, text, cause):
+    with pytest.raises(InputError, match=cause):
+        attach(text)
+
+
+def test_options_settle_the_doubt(attach):
+    fields, _ = attach("No.,pcr\n1,0\n2,1", on="no", to="Patient ID")
+    assert fields["pcr"] == ["0", "0", "1", ""]
+    fields, how = attach("patient,pcr\n2,1\n3,0\n2,0", skip_duplicates=True)
+    assert (fields["pcr"], len(how.unmatched_rows)) == (["", "", "", "0"], 2)
+
+
+def test_columns_keep_clear_of_the_studys_fields_and_of_each_other(attach):
+    fields, _ = attach("gsm;Age;os;OS;n\nGSM100001;4,5;1;2;1,234\nGSM100002;NA;3;4;5")
+    assert {key: cells[:2] for key, cells in fields.items()} == {
+        "age:table": ["4.5", "NA"],
+        "os": ["1", "3"],
+        "os#2": ["2", "4"],
+        "n": ["1,234", "5"],
+    }
+
+
+def test_every_sheet_about_the_samples_is_attached(tmp_path):
+    one, two = ([["gsm", "pcr"], [f"GSM10000{number}", 1]] for number in (1, 2))
+    workbook(tmp_path / "t.xlsx", legend=[["code", "meaning"], [1, "yes"]], one=one, two=two)
+    attached = attach_file(tmp_path / "t.xlsx", STUDY)
+    assert [(part.name, how.fields) for part, how in attached] == [
+        ("attached t/one", ["pcr"]),
+        ("attached t/two", ["pcr:table"]),
+    ]
