@@ -1,19 +1,53 @@
 """Checks before export: overlaps between studies, and the audit of each."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from curator.model.decision import Decision, Mark, Target, standing
 from curator.model.errors import NotFoundError
 from curator.model.overlap import Finding, Overlap
+from curator.model.report import Progress
 from curator.model.text import digest
 from curator.project.curating import Curating
+from curator.project.fetching import CachedTable, Fetching
 from curator.project.history import Ruling, Seen
 from curator.qualify.overlap import as_judged
 from curator.qualify.signs import people
-from curator.store import decisions, overlaps
+from curator.store import decisions, overlaps, pending, settings
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
-class Auditing(Curating):
+class Auditing(Curating, Fetching):
+    def fetch(self, name: str, progress: Progress | None = None) -> list[CachedTable]:
+        """Fetch expression values, and look for the same arrays among those fetched earlier."""
+        tables = super().fetch(name, progress)
+        self._compare_expression(tables[0].accession, progress)
+        return tables
+
+    def _compare_expression(self, accession: str, progress: Progress | None) -> None:
+        from curator.qualify.expression import by_expression
+
+        def tables_of(study: str) -> list[pd.DataFrame]:
+            platforms = sorted(set(self.study(study).cells("platform")))
+            return [t for p in platforms if (t := self.expression(study, p)) is not None]
+
+        with self.writing():
+            others = sorted(set(settings.get(self.db, "fetched").split()) - {accession})
+            settings.put(self.db, "fetched", " ".join([*others, accession]))
+        own = tables_of(accession) if others else []
+        for done, other in enumerate(others):
+            if progress:
+                progress("Comparing arrays", done, len(others))
+            if found := by_expression({accession: own, other: tables_of(other)}):
+                with self.writing():
+                    overlaps.put_by_expression(self.db, found)
+                    pending.mark(self.db, [accession, other], deep=False)
+        self.refresh(progress)
+
     def overlaps(self) -> list[Overlap]:
         """Every pair of studies that share samples or patients, dismissed ones included."""
         self.refresh()

@@ -37,7 +37,8 @@ def with_only(review: Review, cohort: Cohort, rules: Rules) -> Review:
 def among(review: Review, relatives: list[Relative], rules: Rules) -> Review:
     """The full review. `review` and the relatives are as `alone` gives them."""
     if real := [relative for relative in relatives if relative[0].status != "dismissed"]:
-        claims, duplicate = claims_on(review, real), duplicate_of(review, real)
+        duplicate = duplicate_of(review, real)
+        claims = {} if duplicate else claims_on(review, real)
         suggestions = with_loans(review, real)
         columns = columns_of(review.study, suggestions, review.decisions, review.conflicts)
         review = structs.replace(review, columns=columns, duplicate_of=duplicate)

@@ -40,17 +40,16 @@ def rare(db: Connection, clues: Collection[int], most: int) -> list[int]:
     return [row[0] for row in rows]
 
 
-def replace(
-    db: Connection, accession: str, overlaps: Iterable[Overlap], *, by_expression: bool = False
-) -> None:
-    db.execute(
-        "DELETE FROM overlaps WHERE (a = ? OR b = ?) AND by_expression = ?",
-        [accession, accession, by_expression],
-    )
-    db.executemany(
-        "INSERT INTO overlaps VALUES (?, ?, ?, ?)",
-        [(overlap.a, overlap.b, by_expression, to_json(overlap)) for overlap in overlaps],
-    )
+def replace(db: Connection, accession: str, overlaps: Iterable[Overlap]) -> None:
+    """All that a study's annotations show."""
+    db.execute("DELETE FROM overlaps WHERE (a = ? OR b = ?) AND NOT by_expression", [accession] * 2)
+    rows = [(overlap.a, overlap.b, to_json(overlap)) for overlap in overlaps]
+    db.executemany("INSERT INTO overlaps VALUES (?, ?, FALSE, ?)", rows)
+
+
+def put_by_expression(db: Connection, overlap: Overlap) -> None:
+    row = [overlap.a, overlap.b, to_json(overlap)]
+    db.execute("REPLACE INTO overlaps VALUES (?, ?, TRUE, ?)", row)
 
 
 def relatives(db: Connection, accession: str) -> set[str]:
