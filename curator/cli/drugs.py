@@ -92,7 +92,8 @@ def check(names: tuple[str, ...], release: str | None, as_json: bool) -> None:
             result = overall_result(parts)
             deciding = ", ".join(part.drug for part in parts if part.result == result)
             echo(f"{name}: {result} ({deciding})")
-    general = checker.sources[0].notes
+    said = {note for verdict in verdicts for note in verdict.notes}
+    general = dict.fromkeys(n for source in checker.sources for n in source.notes if n in said)
     for verdict in verdicts:
         echo(verdict.reason)
         for line in (*details(verdict, every=False), *verdict.notes):

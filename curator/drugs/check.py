@@ -84,6 +84,7 @@ class DrugCheck:
     def _verdict(self, drug: Drug) -> DrugVerdict:
         found = self._figures(drug)
         verdict = self._judged(drug, found) if found else self._without_data(drug)
+        source = next((s for s in self.sources if s.name == verdict.release), self.sources[-1])
         metabolites = [
             self._compared(m, self._figures(self._drug(m))[:1]) for m in drug.active_forms
         ]
@@ -92,7 +93,7 @@ class DrugCheck:
         return structs.replace(
             verdict,
             metabolites=sum(metabolites, ()),
-            notes=tuple(filter(None, notes)) + self.sources[0].notes,
+            notes=tuple(filter(None, notes)) + source.notes,
         )
 
     def _judged(self, drug: Drug, found: list[Figures]) -> DrugVerdict:

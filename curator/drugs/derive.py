@@ -21,9 +21,7 @@ def derive(scherf: Path, extract: Path, drug_info: Path) -> Iterator[Figures]:
     all_experiments = dict(zip(info["NSC"], info["TOTAL_EXPS"], strict=True))
     for series in read_release(scherf).series():
         if series.nsc in known:
-            approximate = ("Scherf 2000 states no dose ranges, so the rule is approximated.",)
-            figures = figures_of([series], "Scherf 2000")
-            yield msgspec.structs.replace(figures, trials=None, notes=approximate)
+            yield msgspec.structs.replace(figures_of([series], "Scherf 2000"), trials=None)
     for series in read_release(extract).series():
         if series.nsc in known:
             total = all_experiments.get(series.nsc, 0)

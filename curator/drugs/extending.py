@@ -6,7 +6,7 @@ from pathlib import Path
 from curator.drugs.names import DrugNames
 from curator.drugs.phrases import key_of
 from curator.drugs.vocabulary import COLUMNS, Row, items
-from curator.formats.tables import read_table
+from curator.formats.tables import plain, read_table
 from curator.model.columns import is_missing
 from curator.model.errors import CuratorError, InputError
 
@@ -21,9 +21,10 @@ def extend(names: DrugNames, path: Path) -> None:
     places = {name: place for name in COLUMNS[kind] if (place := table.find(name)) is not None}
     if first not in places:
         raise InputError(path.name, f"it has no column {first}")
-    for place, heading in enumerate(table.header):
-        if heading and place not in places.values():
-            raise InputError(path.name, f"“{heading}” is none of {', '.join(COLUMNS[kind])}")
+    for name in COLUMNS[kind]:  # other columns are ignored, but not a near miss
+        for place, heading in enumerate(table.header):
+            if name not in places and place not in places.values() and name[:4] in plain(heading):
+                raise InputError(path.name, f"the column “{heading}” should be named {name}")
     add = {"classes": names.add_class, "drugs": names.add_drug, "regimens": names.add_regimen}
     given: set[tuple[str, ...]] = set()
     for line, cells in zip(table.lines, table.rows, strict=True):

@@ -30,6 +30,8 @@ def read(
     path: Path, as_of: str, names: DrugNames, progress: Progress
 ) -> tuple[Release, list[tuple[str, str]], list[Series]]:
     """The release, its cell lines and its series, labelled by generic name where there is one."""
+    if not path.is_file():  # a pipe could not be read twice, for its checksum
+        raise InputError(str(path), "there is no such file; save the release as one and name that")
     with ThreadPoolExecutor(1) as pool:
         checksum = pool.submit(_sha256, path)
         from curator.formats import dtp

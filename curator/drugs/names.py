@@ -28,7 +28,8 @@ class DrugNames:
         """The drugs, regimens and classes that `text` names, in order; never by a near match.
 
         In prose a short code (AC, CAP, CHOP) counts only in capitals and beside a word such as
-        "regimen" or another drug. With `bold`, for a cell of a treatment field, it always counts.
+        "regimen" or another drug. With `bold`, for a cell of a treatment field, it needs neither,
+        unless it is an everyday word such as "at" or "ice", in lower case, among others.
         """
         return self._phrases.find(text, bold=bold)
 

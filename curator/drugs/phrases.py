@@ -14,11 +14,12 @@ Key = tuple[str, ...]
 # Letters and digits are separate words, so that 5FU is 5-FU; so is the x of FECx6 and 6xFEC.
 _WORD = re.compile(r"[A-Z]{2,}(?=x\d)|(?<=\d)x(?=[A-Z])|(?:[^\W\d_]|[\u0300-\u036f])+|\d+")
 _JOINT = re.compile(r"[-\s‐-―/_+>→'’′]{0,4}|,")
-_SALT = re.compile(
+_SUFFIX = re.compile(  # a salt, or the “antibody” of “anti-PD-1 antibody”
     r"(?:di|tri|mono)?(?:acetate|besylate|bromide|calcium|chloride|citrate|glucuronate|hcl|hydrate"
     r"|hydrochloride|male?ate|mes[iy]late|phosphate|sodium|succinate|sul(?:f|ph)ate|tartrate"
-    r"|tosylate)"
+    r"|tosylate)|monoclonal|antibod(?:y|ies)"
 )
+_ORDINARY = re.compile("at|et|tx|beam|cap|cop|epoch|flag|ice|maid|map|pad|rice|tip", re.IGNORECASE)
 _CUE_BEFORE = re.compile(
     r"\b(?:(?:cycles?|courses?) of|(?:treat(?:ed|ment)|therapy|chemotherapy) with|receiv(?:ed|ing)"
     r"|followed by|(?:neo-?)?adjuvant|(?:pre|post)-?operative|regimens?|chemotherapy|dose-dense"
@@ -95,9 +96,9 @@ class Phrases:
                 if entry is None or not _joined(text, spans[first:stop]):
                     continue
                 start, end = spans[first].start(), spans[stop - 1].end()
-                if entry.is_code and entry.in_capitals and not (bold or text[start:end].isupper()):
+                if entry.is_code and not _is_written_as_code(entry, text[start:end], text, bold):
                     continue
-                while stop < len(words) and _SALT.fullmatch(words[stop]):
+                while stop < len(words) and _SUFFIX.fullmatch(words[stop]):
                     if not text[end : spans[stop].start()].isspace():
                         break
                     end, stop = spans[stop].end(), stop + 1
@@ -105,6 +106,14 @@ class Phrases:
                 if entry.meanings:
                     yield Mention(start, end, text[start:end], entry.meanings, entry.is_code)
                 break
+
+
+def _is_written_as_code(entry: _Entry, written: str, text: str, bold: bool) -> bool:
+    if written[0].isdigit() and written[-1].isdigit():
+        return "+" in written  # 3+7, not 3-7
+    if not entry.in_capitals or written.isupper():
+        return True
+    return bold and (not _ORDINARY.fullmatch(written) or len(text) == len(written))
 
 
 def _joined(text: str, spans: list[re.Match[str]]) -> bool:

@@ -13,6 +13,7 @@ from curator.model.drugs import MILLION, Drug, Figures, LineValue, Release, Seri
 from curator.store import releases
 
 FIGURES = DATA / "figures.jsonl"
+_NEWER = "Only old figures ship with curator; `curator drugs update` loads a newer release."
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,12 @@ class Shipped:
 
     name: str
     by_nsc: dict[int | None, Figures]
-    notes = ("These figures ship with curator; `curator drugs update` loads a newer release.",)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        stated = next(iter(self.by_nsc.values())).dose_range is not None
+        rough = f"{self.name} states no dose ranges, so the rule is approximated."
+        return (_NEWER,) if stated else (rough, _NEWER)
 
     def figures(self, drug: Drug) -> list[Figures]:
         return [self.by_nsc[nsc] for nsc in drug.nscs if nsc in self.by_nsc]
@@ -69,10 +75,10 @@ class Loaded:
     def _compounds(self, drug: Drug) -> list[list[Series]]:
         numbered = [releases.series_of_nsc(self.db, self.release.id, nsc) for nsc in drug.nscs]
         # Releases mislabel some compounds, so a label never overrules known NSC numbers.
-        labelled: dict[int | str, list[Series]] = defaultdict(list)
+        labelled: dict[object, list[Series]] = defaultdict(list)
         for series in releases.series_of_label(self.db, self.release.id, drug.name):
             if series.nsc is None or not drug.nscs:
-                labelled[series.nsc or len(labelled) * "-"].append(series)
+                labelled[series.nsc or series].append(series)  # unnumbered ones are not pooled
         by_trials = sorted(labelled.values(), key=lambda ranges: -main_series(ranges).trials)
         return [*filter(None, numbered), *by_trials]
 

@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from io import BufferedReader
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import cast
 
 import pandas as pd
 
 from curator.formats import dtp_blocks
+from curator.formats.dtp_cells import frame_of
 from curator.formats.dtp_matrix import read_matrix
 from curator.formats.dtp_means import Means
 from curator.formats.dtp_rows import CURRENT, TEXT_ROLES, RowReader, Withdrawn, layout_of
@@ -27,11 +27,12 @@ from curator.formats.source import (
     opened,
     read_whole,
 )
-from curator.formats.tables import Table, plain, read_tables
+from curator.formats.tables import plain, read_table, tables_in
 from curator.model.errors import InputError
 from curator.model.text import counted, listed
 
 CANCELLED = "GI50_Cancelled.csv"
+_STREAM_FROM = 2**14  # bytes
 _OTHER_MEASURE = re.compile(r"(?<![a-z])(?:tgi|lc50|ic50)(?![a-z])", re.IGNORECASE)
 _NO_DATA = re.compile(r"cancelled|readme|__macosx|\.(?:html?|pdf|md|png|css)$|/$", re.IGNORECASE)
 
@@ -41,10 +42,10 @@ def withdrawn_rows(path: Path) -> set[Withdrawn]:
     listing = path.with_name(CANCELLED)
     if not listing.is_file():
         return set()
-    table = _largest_table(listing)
+    table = read_table(listing)
     if layout_of(table.header) != CURRENT:
         raise InputError(CANCELLED, "it lacks the columns of GI50.csv")
-    return set(RowReader(table.header, CANCELLED).withdrawn(_frame(table)))
+    return set(RowReader(table.header, CANCELLED).identities(frame_of(table)))
 
 
 def read_release(
@@ -59,10 +60,8 @@ def read_release(
             raise InputError(name, f"by its name it holds {other[0].upper()} values, not GI50")
         check_start(stream.head, name)
         header = _plain_header(stream.head, name)
-        rows: RowReader | None = None
-        if layout_of(header) and "canceldate" not in map(plain, header):
+        if len(stream.head) >= _STREAM_FROM and _can_stream(header):
             rows = RowReader(header, name)
-        if rows and "dose" in rows.places and len(stream.head) == 2**14:
             texts = [place for role, place in rows.places.items() if role in TEXT_ROLES]
             frames = dtp_blocks.frames(stream, name, len(header), rows.places.values(), texts)
             means = rows.read(_reported(frames, progress), as_of, withdrawn or ())
@@ -76,10 +75,7 @@ def read_release(
 
 
 def _read_table(data: bytes, name: str, as_of: str, withdrawn: set[Withdrawn]) -> Means:
-    with TemporaryDirectory() as folder:
-        copy = Path(folder, name)
-        copy.write_bytes(data)
-        table = _largest_table(copy)
+    table = max(tables_in(data, name), key=lambda table: len(table.rows))
     if table.separator:
         tail = data[max(data.rfind(b"\n"), data.rfind(b"\r")) + 1 :]
         dtp_blocks.check_last_row(tail, table.separator, len(table.header), name)
@@ -88,16 +84,8 @@ def _read_table(data: bytes, name: str, as_of: str, withdrawn: set[Withdrawn]) -
     if not table.rows:
         raise InputError(name, "it has no rows below its header")
     if layout_of(table.header):
-        return RowReader(table.header, name).read([_frame(table)], as_of, withdrawn)
+        return RowReader(table.header, name).read([frame_of(table)], as_of, withdrawn)
     return read_matrix(table, as_of)
-
-
-def _largest_table(path: Path) -> Table:
-    return max(read_tables(path), key=lambda table: len(table.rows))
-
-
-def _frame(table: Table) -> pd.DataFrame:
-    return pd.DataFrame(table.rows, index=table.lines, columns=range(len(table.header)))
 
 
 def _plain_header(head: bytes, source: str) -> list[str]:
@@ -105,6 +93,11 @@ def _plain_header(head: bytes, source: str) -> list[str]:
     first, line_end, _ = decode(head).removeprefix("\ufeff").partition("\n")
     is_plain = line_end and first.strip().isprintable()
     return next(delimited(first, source, ","), (0, []))[1] if is_plain else []
+
+
+def _can_stream(header: list[str]) -> bool:
+    names = set(map(plain, header))
+    return bool(names & {"lconc", "loghiconcentration"}) and "canceldate" not in names
 
 
 def _reported(

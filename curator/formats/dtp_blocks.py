@@ -28,6 +28,7 @@ def frames(
             dtype=dict.fromkeys(texts, "category"),
             index_col=False,
             skip_blank_lines=False,
+            skipinitialspace=True,
             na_filter=False,
             low_memory=False,
             encoding_errors="replace",

@@ -2,32 +2,59 @@
 
 import re
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from curator.formats.tables import Table
 from curator.model.columns import is_missing, parse_number
 from curator.model.errors import InputError
 
-T = TypeVar("T")
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 EXPERIMENT = re.compile(r"(\d\d)(0[1-9]|1[0-2])[A-Z]{2}\d\d(?:-\d+)?", re.IGNORECASE | re.ASCII)
 _LARGEST_LOG = 30
 
 
-def each_distinct(column: "pd.Series[Any]", read: Callable[[str], T]) -> NDArray[Any]:
+def frame_of(table: Table) -> pd.DataFrame:
+    return pd.DataFrame(table.rows, index=table.lines, columns=range(len(table.header)))
+
+
+def _each_distinct(column: "pd.Series[Any]", read: Callable[[str], object]) -> NDArray[Any]:
     """`read` of every cell, called once for each distinct one."""
     codes, texts = pd.factorize(column)
-    return np.array([*(read(str(text).strip()) for text in texts), read("")])[codes]
+    return np.array([read(str(text).strip()) for text in texts])[codes]
+
+
+def distinct_rows(frame: pd.DataFrame, columns: list[int]) -> tuple[Integers, pd.DataFrame]:
+    """The first row with each set of cells in `columns`, and every row's place among those."""
+    keys, combinations = np.zeros(len(frame), np.int64), 1
+    for column in columns:
+        codes, count = _codes(frame[column])
+        if combinations * count >= 2**62:
+            keys, combinations = _codes(pd.Series(keys))
+        keys, combinations = keys * count + codes, combinations * count
+    places = pd.factorize(keys)[0]
+    is_first = np.diff(np.maximum.accumulate(places), prepend=-1) > 0
+    return places, frame.iloc[np.flatnonzero(is_first)]
+
+
+def _codes(column: "pd.Series[Any]") -> tuple[Integers, int]:
+    """Numbers from 0 that are equal for equal cells, and a bound on them."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return column.cat.codes.to_numpy(np.int64), len(column.cat.categories)
+    if column.dtype.kind == "i" and 0 <= column.min() <= column.max() < 2**31:
+        return column.to_numpy(), int(column.max()) + 1
+    codes, distinct = pd.factorize(column)
+    return codes, len(distinct)
 
 
 def refuse(column: "pd.Series[Any]", bad: NDArray[np.bool_], source: str, wanted: str) -> None:
     if bad.any():
         first = int(bad.argmax())
-        cell = "" if pd.isna(column.iloc[first]) else str(column.iloc[first]).strip()[:40]
+        cell = str(column.iloc[first]).strip()[:40]
         cause = f"{column.name} is “{cell}”, which is not {wanted}"
         raise InputError(source, cause, int(column.index[first]))
 
@@ -50,7 +77,7 @@ def _numbers(column: "pd.Series[Any]") -> Floats:
     """Text that is no number becomes infinite."""
     if column.dtype.kind in "if":
         return column.to_numpy(np.float64)
-    return each_distinct(column, _number).astype(np.float64)
+    return _each_distinct(column, _number).astype(np.float64)
 
 
 def _number(text: str) -> float:
@@ -68,6 +95,6 @@ def month_of(experiment: str) -> str:
 
 
 def done_by(experiments: "pd.Series[Any]", month: str, source: str) -> NDArray[np.bool_]:
-    months = each_distinct(experiments, month_of)
+    months = _each_distinct(experiments, month_of).astype(str)
     refuse(experiments, months == "", source, "an experiment id with a date, such as 0807NS58")
     return np.asarray(months <= month)

@@ -7,7 +7,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from curator.formats.dtp_cells import EXPERIMENT, Floats, Integers, counts, done_by, logs, month_of
+from curator.formats.dtp_cells import (
+    EXPERIMENT,
+    Floats,
+    Integers,
+    counts,
+    done_by,
+    frame_of,
+    logs,
+    month_of,
+)
 from curator.formats.dtp_lines import line_and_tissue
 from curator.formats.dtp_means import MOST_OF_A_KIND, Means, series_keys
 from curator.formats.tables import Table, plain
@@ -30,7 +39,7 @@ _NSC_PREFIX = re.compile(r"^NSC[-\s#]*", re.IGNORECASE)
 def read_matrix(table: Table, as_of: str) -> Means:
     table = _upright(table)
     source = table.source
-    frame = pd.DataFrame(table.rows, index=table.lines, columns=range(len(table.header)))
+    frame = frame_of(table)
 
     def column(place: int) -> "pd.Series[Any]":
         return frame[place].rename(table.header[place] or f"column {place + 1}")

@@ -1,5 +1,6 @@
 """Trials to one mean for each compound, dose range and cell line, a block at a time."""
 
+from collections import Counter
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -12,7 +13,7 @@ from curator.model.drugs import MILLION, Series
 
 # One integer holds a compound, a dose range and a line, so that one sort groups by all three.
 _BITS = 16
-MOST_OF_A_KIND = 2**_BITS
+MOST_OF_A_KIND = 1 << _BITS
 _LOW = MOST_OF_A_KIND - 1
 _ROWS_AT_ONCE = 100_000
 
@@ -26,7 +27,8 @@ class Means:
     labels: dict[int, str] = field(default_factory=dict)
     lines: list[tuple[str, str]] = field(default_factory=list)  # name and tissue, by number
     latest: str = ""  # the month of the last experiment
-    experiments: dict[int, set[Hashable]] = field(default_factory=dict)
+    _experiments: Counter[int] = field(default_factory=Counter)  # by series
+    _seen: set[tuple[int, str]] = field(default_factory=set)
     _line_numbers: dict[Hashable, int] = field(default_factory=dict)
     _dose_numbers: dict[tuple[str, float | None], int] = field(default_factory=dict)
     _blocks: list[tuple[Integers, Floats, NDArray[np.uint32]]] = field(default_factory=list)
@@ -50,6 +52,16 @@ class Means:
             keys, sums, totals = _summed(series << _BITS | lines, values * weights, weights)
             self._blocks.append((keys, sums, totals.astype(np.uint32)))
 
+    def note_experiments(self, series: list[int], ids: list[str]) -> None:
+        new = set(zip(series, ids, strict=True)) - self._seen
+        self._seen |= new
+        self._experiments.update(key for key, _ in new)
+
+    def note_totals(self, series: list[int], totals: list[int]) -> None:
+        """For a file that counts its experiments and does not name them."""
+        for key, total in zip(series, totals, strict=True):
+            self._experiments[key] = max(total, self._experiments[key])
+
     def series(self) -> Iterator[Series]:
         doses = list(self._dose_numbers)
         for keys, sums, weights in self._merged():
@@ -61,10 +73,11 @@ class Means:
             for key, count, (start, end) in zip(
                 (keys[starts] >> _BITS).tolist(), trials, spans, strict=True
             ):
-                compound, dose = key >> _BITS, doses[key & _LOW]
+                compound, (unit, dose) = key >> _BITS, doses[key & _LOW]
                 nsc, label = compound if compound >= 0 else None, self.labels.get(compound, "")
-                experiments = len(self.experiments.get(key, ()))
-                yield Series(nsc, label, *dose, count, experiments, packed[start:end])
+                yield Series(
+                    nsc, label, unit, dose, count, self._experiments[key], packed[start:end]
+                )
 
     def _merged(self) -> Iterator[tuple[Integers, Floats, Integers]]:
         """The blocks summed, for a few compounds at a time, so that memory does not double."""

@@ -1,12 +1,22 @@
 """DTP's own layouts, with a row per cell line: the current GI50.csv and the legacy releases."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from curator.formats.dtp_cells import Floats, Integers, counts, done_by, logs, month_of, refuse
+from curator.formats.dtp_cells import (
+    Floats,
+    Integers,
+    counts,
+    distinct_rows,
+    done_by,
+    logs,
+    month_of,
+    refuse,
+)
 from curator.formats.dtp_means import MOST_OF_A_KIND, Means, series_keys
 from curator.formats.tables import plain
 from curator.model.errors import InputError
@@ -31,13 +41,16 @@ _NEEDED = {
     LEGACY: ("nsc", "value", "line", "weight"),
 }
 TEXT_ROLES = ("line", "unit", "experiment", "tissue", "label")
+_TIES_AT_A_DOSE = 10
 Withdrawn = tuple[str, int, str, float]  # experiment, NSC, cell line, top dose
 
 
 def layout_of(header: list[str]) -> str:
     """Empty for a table that is of neither layout."""
     names = set(map(plain, header))
-    return LEGACY if names & {"nloggi50", "lconc"} else CURRENT if "cellname" in names else ""
+    if names & {"nloggi50", "lconc"}:
+        return LEGACY
+    return CURRENT if names & {"cellname", "loghiconcentration"} else ""
 
 
 class RowReader:
@@ -45,142 +58,120 @@ class RowReader:
 
     def __init__(self, header: list[str], source: str) -> None:
         self._header, self._source = header, source
-        self.layout = layout_of(header)
+        self.means = Means(layout_of(header))
+        self._legacy = self.means.layout == LEGACY
         self.places: dict[str, int] = {}
         names = list(map(plain, header))
         for role, headings in _HEADINGS.items():
-            heading = headings[self.layout == LEGACY]
+            heading = headings[self._legacy]
             if names.count(plain(heading)) > 1:
                 raise InputError(source, f"two columns are named {heading}")
             if plain(heading) in names:
                 self.places[role] = names.index(plain(heading))
-            elif role in _NEEDED[self.layout]:
+            elif role in _NEEDED[self.means.layout]:
                 raise InputError(source, f"it has no column {heading}, which a GI50 release needs")
-
-    def withdrawn(self, frame: pd.DataFrame) -> list[Withdrawn]:
-        """What identifies each row, as GI50_Cancelled.csv lists them."""
-        nscs = counts(self._column(frame, "nsc"), self._source).tolist()
-        doses = logs(self._column(frame, "dose"), self._source).round(1).tolist()
-        ids, lines = (map(str.strip, self._column(frame, role)) for role in ("experiment", "line"))
-        return list(zip(ids, nscs, lines, doses, strict=True))
 
     def read(
         self, frames: Iterable[pd.DataFrame], as_of: str, withdrawn: Collection[Withdrawn]
     ) -> Means:
-        means = Means(self.layout)
         for frame in frames:
             values = logs(self._column(frame, "value"), self._source)
             keep = ~np.isnan(values)
-            if self.layout == CURRENT:
-                keep[keep] = self._stands(frame if keep.all() else frame[keep], as_of, withdrawn)
+            if not self._legacy and (as_of or withdrawn):
+                keep[keep] = self._stands(frame[keep], as_of, withdrawn)
             if keep.any():
-                signed = -values[keep] if self.layout == LEGACY else values[keep]
-                self._add(frame if keep.all() else frame[keep], signed, means)
-            if means.overflows:
+                signed = -values[keep] if self._legacy else values[keep]
+                self._add(frame if keep.all() else frame[keep], signed)
+            if self.means.overflows:
                 raise InputError(self._source, f"over {MOST_OF_A_KIND:,} lines or dose ranges")
-        return means
+        return self.means
 
-    def _column(self, frame: pd.DataFrame, role: str) -> "pd.Series[Any]":
-        place = self.places[role]
-        return frame[place].rename(self._header[place], copy=False)
+    def identities(self, frame: pd.DataFrame) -> list[Withdrawn]:
+        """What tells each row from others, as in the list of cancelled ones."""
+        nscs = counts(self._column(frame, "nsc"), self._source).tolist()
+        ids, lines = self._texts(frame, "experiment"), self._texts(frame, "line")
+        return list(zip(ids, nscs, lines, self._doses(frame), strict=True))
 
-    def _stands(self, frame: pd.DataFrame, as_of: str, withdrawn: Collection[Withdrawn]) -> Any:
+    def _stands(
+        self, frame: pd.DataFrame, as_of: str, withdrawn: Collection[Withdrawn]
+    ) -> NDArray[np.bool_]:
         ids = self._column(frame, "experiment")
         stands = done_by(ids, as_of, self._source) if as_of else np.ones(len(frame), bool)
         suspect = ids.isin({row[0] for row in withdrawn}).to_numpy()
-        if suspect.any():
-            stands[suspect] &= [row not in withdrawn for row in self.withdrawn(frame[suspect])]
+        stands[suspect] &= np.array(
+            [row not in withdrawn for row in self.identities(frame[suspect])], bool
+        )
         return stands
 
-    def _add(self, frame: pd.DataFrame, values: Floats, means: Means) -> None:
-        nscs = counts(self._column(frame, "nsc"), self._source)
-        names = self._column(frame, "line")
-        refuse(names, (names.isna() | (names == "")).to_numpy(), self._source, "a cell line")
-        lines = self._numbered(
-            frame,
-            ("panel_number", "cell_number", "line"),
-            lambda panel, cell, name, tissue: means.line_number(
-                (_whole(panel), _whole(cell), plain(name)), name, tissue.removesuffix(" Cancer")
-            ),
-            "tissue",
-        )
-        series = series_keys(nscs, self._doses(frame, values, means))
-        if "dose" not in self.places and pd.MultiIndex.from_arrays([nscs, lines]).has_duplicates:
-            raise InputError(self._source, "it mixes dose ranges but has no column LCONC")
-        means.add(series, lines, values, counts(self._column(frame, "weight"), self._source, 1))
-        if "experiment" in self.places:
-            self._note_experiments(self._column(frame, "experiment"), series, means)
+    def _add(self, frame: pd.DataFrame, values: Floats) -> None:
+        """A run is one experiment's rows for one compound; most work is done once for each."""
+        in_run, runs = self._distinct(frame, "nsc", "experiment", "unit", "dose")
+        nscs = counts(self._column(runs, "nsc"), self._source)
+        units = [unit or "M" for unit in self._texts(runs, "unit")]
+        self._check_sign(values[(np.array(units) == "M")[in_run]])
+        lines = self._lines(frame)
+        if "dose" in self.places:
+            doses = self._doses(runs)
+            numbers = np.array(list(map(self.means.dose_number, units, doses)))
+        else:
+            top = self._only_dose(nscs[in_run], lines, values)
+            numbers = np.array([self.means.dose_number(unit, top) for unit in units])
+        series = series_keys(nscs, numbers)
+        weights = counts(self._column(frame, "weight"), self._source, least=1)
+        self.means.add(series[in_run], lines, values, weights)
+        self._note_experiments(runs, series.tolist())
         if "label" in self.places:
-            means.labels.update(zip(nscs.tolist(), self._texts(frame, "label"), strict=True))
+            self.means.labels.update(zip(nscs.tolist(), self._texts(runs, "label"), strict=True))
 
-    def _doses(self, frame: pd.DataFrame, values: Floats, means: Means) -> Integers | int:
-        if "dose" not in self.places:
-            # A GI50 beyond the top dose is reported as that dose, so many rows share it.
-            top = float(values.max()) if (values == values.max()).sum() >= 10 else None
-            means.notes.append("The file has one dose range, which may not be the most tested.")
-            self._check_sign(values)
-            return means.dose_number("M", top and round(top, 1))
+    def _lines(self, frame: pd.DataFrame) -> Integers:
+        of_line, lines = self._distinct(frame, "panel_number", "cell_number", "line")
+        panels, cells, names, tissues = (
+            self._texts(lines, role) for role in ("panel_number", "cell_number", "line", "tissue")
+        )
+        refuse(self._column(lines, "line"), np.array(names) == "", self._source, "a cell line")
+        numbers = [
+            self.means.line_number((panel, cell, plain(name)), name, tissue.removesuffix(" Cancer"))
+            for panel, cell, name, tissue in zip(panels, cells, names, tissues, strict=True)
+        ]
+        return np.array(numbers, np.int64)[of_line]
+
+    def _doses(self, frame: pd.DataFrame) -> list[float]:
         column = self._column(frame, "dose")
-        doses = logs(column, self._source).round(1)
+        doses = logs(column, self._source)
         refuse(column, np.isnan(doses), self._source, "a dose")
-        frame = frame.copy(deep=False)
-        frame[self.places["dose"]] = doses
-        molar: list[int] = []
+        return [round(dose, 1) for dose in doses.tolist()]
 
-        def number(unit: str, dose: str) -> int:
-            found = means.dose_number(unit or "M", float(dose))
-            molar.extend([found] if unit in ("M", "") else [])
-            return found
-
-        numbers = self._numbered(frame, ("unit", "dose"), number)
-        self._check_sign(values[np.isin(numbers, molar)])
-        return numbers
+    def _only_dose(self, nscs: Integers, lines: Integers, values: Floats) -> float | None:
+        """Of an extract without doses. A GI50 past the top dose is given as that dose."""
+        if pd.MultiIndex.from_arrays([nscs, lines]).has_duplicates:
+            raise InputError(self._source, "it mixes dose ranges but has no column LCONC")
+        self.means.notes.append("The file has one dose range, which may not be the most tested.")
+        top = float(values.max())
+        return round(top, 1) if (values == top).sum() >= _TIES_AT_A_DOSE else None
 
     def _check_sign(self, molar: Floats) -> None:
         if 2 * (molar > 0).sum() > len(molar):
             heading = self._header[self.places["value"]]
-            wanted = "-log10 GI50, above 0" if self.layout == LEGACY else "log10 GI50, below 0"
+            wanted = "-log10 GI50, above 0" if self._legacy else "log10 GI50, below 0"
             raise InputError(self._source, f"the sign is wrong: {heading} should be {wanted}")
 
-    def _numbered(
-        self, frame: pd.DataFrame, roles: tuple[str, ...], number: Callable[..., int], *more: str
-    ) -> Integers:
-        """A number for each row, asked for once for each distinct set of cells in `roles`."""
-        codes = np.zeros(len(frame), np.int64)
-        for role in filter(self.places.__contains__, roles):
-            own, distinct = pd.factorize(frame[self.places[role]])
-            codes = codes * (len(distinct) + 1) + own + 1
-        codes, firsts = _distinct(codes)
-        examples = frame.iloc[firsts]
-        cells = zip(*(self._texts(examples, role) for role in (*roles, *more)), strict=True)
-        return np.array([number(*row) for row in cells], np.int64)[codes]
+    def _note_experiments(self, runs: pd.DataFrame, series: list[int]) -> None:
+        if not self._legacy:
+            ids = self._texts(runs, "experiment")
+            self.means.latest = max(self.means.latest, *map(month_of, set(ids)))
+            self.means.note_experiments(series, ids)
+        elif "experiment" in self.places:
+            totals = counts(self._column(runs, "experiment"), self._source).tolist()
+            self.means.note_totals(series, totals)
+
+    def _column(self, frame: pd.DataFrame, role: str) -> "pd.Series[Any]":
+        place = self.places[role]
+        return pd.Series(frame[place], name=self._header[place], copy=False)
 
     def _texts(self, frame: pd.DataFrame, role: str) -> list[str]:
         if role not in self.places:
             return [""] * len(frame)
-        return [str(cell).strip() if cell == cell else "" for cell in frame[self.places[role]]]
+        return [str(cell).strip().removesuffix(".0") for cell in frame[self.places[role]].tolist()]
 
-    def _note_experiments(self, column: "pd.Series[Any]", series: Integers, means: Means) -> None:
-        codes, ids = pd.factorize(column, use_na_sentinel=False)
-        _, firsts = _distinct(pd.factorize(series)[0] * len(ids) + codes)
-        if self.layout == LEGACY:  # states how many there were
-            totals = counts(column.iloc[firsts], self._source).tolist()
-            found = [range(min(total, MOST_OF_A_KIND)) for total in totals]
-        else:
-            names = [str(name).strip() for name in ids]
-            found = [[names[code]] for code in codes[firsts].tolist()]
-            means.latest = max(means.latest, *map(month_of, names))
-        for key, experiments in zip(series[firsts].tolist(), found, strict=True):
-            means.experiments.setdefault(key, set()).update(experiments)
-
-
-def _distinct(keys: Integers) -> tuple[Integers, Integers]:
-    """Each row's number among the distinct keys, and the first row with each."""
-    codes, distinct = pd.factorize(keys)
-    firsts = np.empty(len(distinct), np.int64)
-    firsts[codes[::-1]] = np.arange(len(keys))[::-1]
-    return codes, firsts
-
-
-def _whole(number: str) -> str:
-    return number.removesuffix(".0")
+    def _distinct(self, frame: pd.DataFrame, *roles: str) -> tuple[Integers, pd.DataFrame]:
+        return distinct_rows(frame, [self.places[role] for role in roles if role in self.places])

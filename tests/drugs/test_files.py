@@ -1,0 +1,188 @@
+import csv
+import gzip
+import zipfile
+from itertools import groupby
+
+import openpyxl
+import pytest
+
+from curator.drugs.derive import derive
+from curator.drugs.sources import shipped
+from curator.model.errors import InputError
+from tests.drugs.made_up_releases import (
+    CURRENT,
+    LEGACY,
+    experiment,
+    filler,
+    matrix,
+    spread,
+    write,
+)
+
+
+def zipped(path, *others):
+    with zipfile.ZipFile(path.with_suffix(".zip"), "w", zipfile.ZIP_DEFLATED) as archive:
+        for file in (path, *others):
+            archive.write(file, f"output/{file.name}")
+    return path.with_suffix(".zip")
+
+
+def gzipped(path):
+    path.with_suffix(".gz").write_bytes(gzip.compress(path.read_bytes()))
+    return path.with_suffix(".gz")
+
+
+def edited(path, old, new):
+    path.write_bytes(path.read_bytes().replace(old, new))
+    return path
+
+
+def cut(path):
+    path.write_bytes(path.read_bytes()[:-30])
+    return path
+
+
+@pytest.mark.parametrize("more", [[], filler()], ids=["table", "stream"])
+@pytest.mark.parametrize(
+    "saved",
+    [
+        zipped,
+        gzipped,
+        lambda path: edited(path, b"\n", b"\r\n"),
+        lambda path: edited(path, b"\n", b"\r"),
+        lambda path: edited(path, b",0\n", b",0\n\n"),
+        lambda path: edited(edited(path, b",", b";"), b".", b","),
+        lambda path: edited(path, b"RELEASE_DATE", b"A title\n\nrelease date"),
+    ],
+)
+def test_a_file_saved_another_way_gives_the_same_figures(project, tmp_path, saved, more):
+    project.load_drugs(saved(write(tmp_path, experiment(spread(2.125)), more)))
+    (verdict,) = project.check_drugs("methotrexate")
+    assert (verdict.range, verdict.distinct, verdict.trials) == (2.125, 12, 12)
+
+
+@pytest.mark.parametrize("more", [[], filler()], ids=["table", "stream"])
+@pytest.mark.parametrize(
+    ("spoilt", "message"),
+    [
+        (cut, "cut off"),
+        (lambda path: cut(zipped(path)), "cut off"),
+        (lambda path: cut(gzipped(path)), "cut off"),
+        (lambda path: edited(path, b",-4.6818,", b",oops,"), "line 3: AVERAGE is “oops”"),
+        (lambda path: edited(path, b",740,", b",7.5,"), "line 2: NSC is “7.5”"),
+        (lambda path: edited(path, b"COL,1,-", b"COL,1,"), "the sign is wrong"),
+        (lambda path: edited(path, b"COL,1,", b"COL,0,"), "COUNT is “0”"),
+        (lambda path: edited(path, b",AVERAGE,", b",MEAN,"), "no column AVERAGE"),
+        (lambda path: edited(path, b"STDDEV", b"CANCEL_DATE"), "withdrawn rows"),
+        (lambda path: path.rename(path.with_name("LC50.csv")), "LC50 values, not GI50"),
+        (lambda path: zipped(path.rename(path.with_name("TGI.csv"))), "TGI values, not GI50"),
+        (lambda path: zipped(path, write(path.parent, name="GI50_old.csv")), "unpack it"),
+    ],
+)
+def test_a_spoilt_file_is_refused_and_changes_nothing(project, tmp_path, spoilt, message, more):
+    with pytest.raises(InputError, match=message):
+        project.load_drugs(spoilt(write(tmp_path, experiment(spread(2)), more)))
+    assert project.releases() == []
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "empty"),
+        ("<!DOCTYPE html><html>", "HTML"),
+        (CURRENT + "\n", "no rows"),
+        ("sample,sex\nGSM1,female\n", "no GI50 file"),
+        ("drug,A,B,C\nx,0.4,-1.2,0.1\ny,-0.3,1.5,0\n", "z-scores"),
+        ("drug,A,B,C\nx,1e-6,2e-7,4e-5\n", "not log10"),
+        ("drug,A,B,C\nx,5,100,0.2\n", "line 2: B is “100”"),
+        ("drug,A,B,C\nx,5,6,7\n,5,6,7\n", "line 3: values with neither"),
+        ("NSC,CELL,NLOGGI50,INDN\n1,A,4,1\n1,A,5,1\n", "mixes dose ranges"),
+        (LEGACY + "\n1,M,-4,Colon,A,1,1,-5,1,1,0\n", "sign is wrong"),
+    ],
+)
+def test_other_files_are_refused_with_the_cause(project, tmp_path, text, message):
+    (tmp_path / "file.csv").write_text(text)
+    with pytest.raises(InputError, match=message):
+        project.load_drugs(tmp_path / "file.csv")
+
+
+def test_only_dated_files_can_be_cut_at_a_date(project, tmp_path):
+    with pytest.raises(InputError, match="does not date"):
+        project.load_drugs(matrix(tmp_path, {"cisplatin": spread(2)}), "2010-12")
+    with pytest.raises(InputError, match="no GI50 values up to 2001-12"):
+        project.load_drugs(write(tmp_path, experiment(spread(2))), "2001")
+    with pytest.raises(InputError, match=r"line 2: EXPID is “x1”"):
+        project.load_drugs(write(tmp_path, experiment(spread(2), expid="x1")), "2010-12")
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize(
+    ("first", "key"), [("drug", "Platinol"), ("NSC", "119875"), ("", "NSC 119875")]
+)
+def test_a_matrix_of_either_sign_by_name_or_number(project, tmp_path, sign, first, key):
+    project.load_drugs(matrix(tmp_path, {key: [sign * v for v in spread(2)]}, first=first))
+    found = project.drug_values("cisplatin")
+    assert (found.verdict.range, found.verdict.dose_range) == (2, None)
+    assert found.values[0].log_gi50 == -4.5
+
+
+def test_a_matrix_with_lines_down_or_with_other_measures(project, tmp_path):
+    path = tmp_path / "file.csv"
+    for text in (
+        "line,cisplatin,x\nMCF7,5,5\nK562,6.5,5\nHT29,6,5\n",
+        "drug,MCF7,K562,HT29,logP\ncisplatin,5,6.5,6,9\n",
+    ):
+        path.write_text(text)
+        project.load_drugs(path)
+        found = project.drug_values("cisplatin")
+        assert found.verdict.range == 1.5
+        assert [value.tissue for value in found.values] == ["Breast", "Colon", "Leukemia"]
+
+
+def test_cellminers_raw_workbook(project, tmp_path):
+    book = openpyxl.Workbook()
+    about = ["NSC # b", "Drug name", "PubChem SID", "Failure reason", "Experiment name"]
+    for row in (
+        ["Made-up data"],
+        ["Version:", 1],
+        [],
+        [*about, "BR:MCF7", "LC:A549/ATCC", "LE:CCRF_CEM"],
+        [740, "Methotrexate", 5, "low range", "9001NS01", 5, 6, "na"],
+        [740, "Methotrexate", 5, "", "1501NS01", 7, 8, 4],
+        [740, "Methotrexate", 5, "", "AVGDATA", 6, 7, 4],
+    ):
+        book.active.append(row)
+    book.save(path := tmp_path / "DTP_NCI60_RAW.xlsx")
+    for file, as_of, figures in ((zipped(path), None, (3, 5)), (path, "2010-12", (1, 2))):
+        project.load_drugs(file, as_of)
+        (verdict,) = project.check_drugs("methotrexate")
+        assert (verdict.range, verdict.trials) == figures
+
+
+def test_every_expected_figure_of_the_real_files(project, shared):
+    folder = shared / "data/dtp"
+    with (folder / "EXPECTED.tsv").open() as file:
+        expected = list(csv.DictReader(file, delimiter="\t"))
+    for name, rows in groupby(expected, lambda row: row["file"]):
+        if "zscore" in name:
+            with pytest.raises(InputError, match="z-scores"):
+                project.load_drugs(folder / name)
+            continue
+        project.load_drugs(folder / name)
+        for row in rows:
+            (verdict,) = project.check_drugs(row["nsc"])
+            assert project.check_drugs(row["drug"])[0].drug in (verdict.drug, "tolylquinone")
+            if row["verdict"] == "no_data":
+                assert (verdict.result, verdict.range) == ("unknown", None), row
+                continue
+            assert verdict.result == row["verdict"][:4], row
+            assert verdict.range == pytest.approx(float(row["range"]), abs=1.001e-6), row
+            assert (verdict.distinct, verdict.lines) == (int(row["distinct"]), int(row["lines"]))
+            assert str(verdict.dose_range or "unstated") == row["dose_range"], row
+            assert row["trials"] in ("", str(verdict.trials)), row
+
+
+def test_the_shipped_figures_are_those_that_the_real_files_give(shared):
+    names = ("scherf2000_neglog_gi50.tsv", "dtp_sep2014_lconc4.csv", "cellminer_drug_info_2_14.tsv")
+    derived = derive(*(shared / "data/dtp" / f"{name}.gz" for name in names))
+    assert list(derived) == [one for source in shipped() for one in source.by_nsc.values()]
