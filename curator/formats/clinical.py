@@ -1,22 +1,23 @@
 """A clinical table, joined to a study's samples, as a part of that study."""
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Container
 from pathlib import Path
 
 from msgspec import Struct, structs
 
 from curator.formats.characteristics import fold
 from curator.formats.fields import characteristic_fields
-from curator.formats.joining import SAMPLE_KEY, Join, NoMatchError, find_join, identifier
+from curator.formats.geo import SAMPLE
+from curator.formats.identifiers import identifier, names_things
+from curator.formats.joining import SAMPLE_KEY, Join, NoMatchError, find_join
+from curator.formats.numbers import decimal_marks, plain_numbers
 from curator.formats.tables import Table, plain, read_tables
 from curator.model.errors import InputError
-from curator.model.study import Field, Part, Study, table_key
+from curator.model.study import About, Field, Part, Study, table_key
 from curator.model.text import listed
 
 ATTACHED = "attached "
-_DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+([eE][-+]?\d+)?")
-_GROUPED_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
 
 class Unmatched(Struct, frozen=True):
@@ -36,7 +37,9 @@ class Attachment(Struct, frozen=True):
     fields: list[str]
     unmatched_rows: list[Unmatched]
     unmatched_samples: list[str]
+    ambiguous: list[str]  # columns left as written, since 1,200 could be 1200 or 1.2
     restricted: bool = False
+    sheets_left_out: list[str] = []  # each with the cause; told once for a workbook
 
 
 def is_from(part: str, file: str, sheet: str = "") -> bool:
@@ -66,9 +69,11 @@ def attach_file(
     taken = set(study.fields)
     for table in read_tables(file, sheet=sheet):
         try:
+            if not table.rows:
+                raise NoMatchError(table.source, "the table has a header but no rows")
             join = find_join(table, study, on, to)
         except NoMatchError as miss:
-            misses.append(miss)
+            misses.append((table.sheet, miss))
             continue
         name = _part_name(file.name) + (f"/{table.sheet}" if table.sheet else "")
         part, how = joined(table, join, study, name, taken, skip_duplicates=skip_duplicates)
@@ -78,7 +83,10 @@ def attach_file(
         )
         taken.update(how.fields)
     if not attached:
-        raise misses[0]
+        raise next((miss for _, miss in misses if "--on" in miss.cause), misses[0][1])
+    part, how = attached[-1]
+    left_out = [f"{name}: {miss.cause}" for name, miss in misses]
+    attached[-1] = part, structs.replace(how, sheets_left_out=left_out)
     return attached
 
 
@@ -92,9 +100,7 @@ def joined(
     skip_duplicates: bool = False,
 ) -> tuple[Part, Attachment]:
     """The table's columns as fields of the samples that it matches, under keys not `taken`."""
-    if re.fullmatch(r"gsm\d+", identifier(table.header[join.column])) or _is_value(
-        table, join, study
-    ):
+    if _is_value(table, join, study):
         raise InputError(table.source, "the table has no header row: it starts with an identifier")
     columns = _block(table, join.column)
     repeated = _contradictory_rows(table, join, columns)
@@ -107,29 +113,32 @@ def joined(
     if not row_of:
         raise InputError(table.source, "every row that matches is contradicted by another")
 
-    fields: dict[str, Field] = {}
+    unmatched = [
+        Unmatched(table.lines[row], cells[join.column], reason)
+        for row, cells in enumerate(table.rows)
+        if row not in matched and any(cells[column] for column in columns)
+        for reason in ["contradicted" if row in repeated else "no such sample or patient"]
+    ]
     if join.field == SAMPLE_KEY:
         columns.remove(join.column)
-    for field in _fields(table, columns, [table.rows[row] for row in row_of.values()]):
+    found, ambiguous = _fields(table, columns, list(row_of.values()))
+    fields: dict[str, Field] = {}
+    for field in found:
         if any(field.values):
             key = table_key(field.key, fields, taken)
             fields[key] = structs.replace(field, key=key, role="table")
     samples = [study.samples[sample] for sample in row_of]
-    unmatched = [
-        Unmatched(table.lines[row], cells[join.column], reason)
-        for row, cells in enumerate(table.rows)
-        if row not in matched and any(cells[column] for column in (join.column, *columns))
-        for reason in ["repeated" if row in repeated else "no such sample or patient"]
-    ]
-    left = [sample for place, sample in enumerate(study.samples) if place not in row_of]
-    counts = len(matched), len(samples)
-    return (
-        Part(
-            study.accession, name, "table", table.source, samples=samples, fields=[*fields.values()]
-        ),
-        Attachment(
-            name, table.heading(join.column), join.field, *counts, [*fields], unmatched, left
-        ),
+    part = Part(study.accession, name, "table", table.source, About(), samples, [*fields.values()])
+    return part, Attachment(
+        name=name,
+        column=table.heading(join.column),
+        field=join.field,
+        rows=len(matched),
+        samples=len(samples),
+        fields=list(fields),
+        unmatched_rows=unmatched,
+        unmatched_samples=[sample for at, sample in enumerate(study.samples) if at not in row_of],
+        ambiguous=ambiguous,
     )
 
 
@@ -137,7 +146,7 @@ def _is_value(table: Table, join: Join, study: Study) -> bool:
     """Whether the joined column's heading is itself one of the study's identifiers."""
     values = study.samples if join.field == SAMPLE_KEY else study.fields[join.field].values
     heading = identifier(table.header[join.column])
-    return bool(heading) and heading in map(identifier, values)
+    return bool(heading and (heading in map(identifier, values) or SAMPLE.match(heading.upper())))
 
 
 def _block(table: Table, key: int) -> list[int]:
@@ -158,34 +167,27 @@ def _block(table: Table, key: int) -> list[int]:
 
 def _contradictory_rows(table: Table, join: Join, columns: list[int]) -> dict[int, None]:
     """Rows that share a sample with a row that says something else."""
-    rows_of: dict[int, list[int]] = {}
-    for row, samples in join.samples.items():
-        for sample in samples:
-            rows_of.setdefault(sample, []).append(row)
     return dict.fromkeys(
         row
-        for rows in rows_of.values()
+        for rows in join.rows().values()
         if len(rows) > 1 and len({tuple(table.rows[r][c] for c in columns) for r in rows}) > 1
         for row in rows
     )
 
 
-def _fields(table: Table, columns: list[int], rows: list[list[str]]) -> Iterator[Field]:
-    copied = [place for place in columns if table.header[place].startswith("characteristics_ch1")]
-    yield from characteristic_fields([[r[c] for c in copied if r[c]] for r in rows], channel=1)
-    for place in columns:
-        if place not in copied:
-            heading = table.header[place] or table.heading(place)
-            meaning = table.meanings.get(heading, "")
-            name = f"{heading} ({meaning})" if plain(meaning) not in plain(heading) else heading
-            yield Field.of(fold(heading), _with_points([row[place] for row in rows]), name=name)
-
-
-def _with_points(cells: list[str]) -> list[str]:
-    """Decimal commas as points, in a column of numbers where they can mean nothing else."""
-    numbers = {cell for cell in cells if any(map(str.isdigit, cell))}
-    commas = set(filter(_DECIMAL_COMMA.fullmatch, numbers))
-    are_numbers = all(cell.lstrip("+-").isdigit() for cell in numbers - commas)
-    if not are_numbers or all(map(_GROUPED_THOUSANDS.fullmatch, commas)):
-        return cells
-    return [cell.replace(",", ".") if cell in commas else cell for cell in cells]
+def _fields(table: Table, columns: list[int], rows: list[int]) -> tuple[list[Field], list[str]]:
+    """The fields, and the headings of those whose numbers could be read in two ways."""
+    cells = {place: [table.rows[row][place] for row in rows] for place in columns}
+    copied = [cells.pop(at) for at in columns if table.header[at].startswith("characteristics_ch1")]
+    fields = characteristic_fields([[*filter(None, row)] for row in zip(*copied, strict=True)], 1)
+    marks = {at: decimal_marks(cells[at]) for at in cells if not names_things(table.header[at])}
+    usual = {mark for found in marks.values() if len(found) == 1 for mark in found}
+    ambiguous = []
+    for place, written in cells.items():
+        heading = table.header[place] or table.heading(place)
+        meaning = table.meanings.get(heading, "")
+        name = heading if plain(meaning) in plain(heading) else f"{heading} ({meaning})"
+        if (numbers := plain_numbers(written, marks.get(place, set()), usual)) is None:
+            ambiguous.append(heading)
+        fields.append(Field.of(fold(heading), numbers or written, name=name))
+    return fields, ambiguous

@@ -59,7 +59,7 @@ def document(data: bytes, source: str) -> str:
     """The text of a file that is read whole."""
     check_start(data, source)
     if b"\0" in data:
-        raise InputError(source, "this is not UTF-8 text; save it as UTF-8")
+        raise InputError(source, "it has NUL bytes, so is not UTF-8 text; save it as UTF-8")
     return decode(data).removeprefix("\ufeff")
 
 
@@ -111,7 +111,7 @@ def opened(path: Path) -> Iterator[Unpacked]:
             yield Unpacked(file, path.name)
     except EOFError:
         raise cut_off(path.name, "its gzip data ends early") from None
-    except (igzip.BadGzipFile, isal_zlib.IsalError) as error:
+    except (igzip.BadGzipFile, isal_zlib.error) as error:  # type: ignore[misc]
         raise InputError(path.name, f"its gzip data is damaged ({error})") from None
     except OSError as error:
         raise InputError(str(path), f"cannot be read: {error.strerror or error}") from None

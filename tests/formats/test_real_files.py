@@ -109,6 +109,7 @@ def test_soft_agrees_with_geoparse(shared):
         ("GSE194040_CLIN.csv", "geo/matrix/GSE194040*", 987, 988),
         ("GSE26712_jnci_JNCI_14_0249_s06.xls", "geo/pheno/GSE26712_pdata.tsv", 185, 185),
         ("curatedBreastData_bcClinicalTable.csv", "trials/GSE32646*", 115, 115),
+        ("curatedBreastData_bcClinicalTable.csv", "trials/GSE19615*", 115, 115),
         ("breast_survival_raw_data.xlsx", "trials/GSE12093*", 136, 136),
     ],
 )

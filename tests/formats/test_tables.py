@@ -113,6 +113,7 @@ def attach(write):
         ("name,pcr\nB.1,1\na_2,0", ["", "0", "1", ""]),
         ("chip,pcr\nb7.cel,1", ["", "", "1", ""]),
         ("patient,pcr\n2,1\n2,1\n3,0", ["", "", "1", "0"]),
+        ("patient,gsm,pcr\n1,GSM100001,0\n1,GSM100002,1\n2,GSM9,1", ["0", "1", "", ""]),
         ("gsm,pcr,,gsm,pcr\nGSM7,0,,GSM100002,1", ["", "1", "", ""]),
     ],
 )
@@ -131,7 +132,8 @@ def test_what_did_not_match_is_reported(attach):
     ("text", "cause"),
     [
         ("age,pcr\n41,0\n52,1\n63,1", "no column holds identifiers"),
-        ("No.,pcr\n1,0\n2,1\n3,1", "say so: --on 'No.' --to 'patient id'"),
+        ("patient,pcr\n" + "".join(f"{n},0\n" for n in range(99)), "say so"),
+        ("No.,pcr\n1,0\n2,1\n3,1", "say so: --on No. --to 'patient id'"),
         ("sample,pcr\n1,0\n2,1\n3,1", "say so"),
         ("patient,gsm,pcr\n2,GSM100004,0\n3,GSM100003,1", "ways that disagree"),
         ("patient,pcr\n2,1\n3,0\n2,0", r"2 \(line 2\), 2 \(line 4\)"),
@@ -156,8 +158,50 @@ def test_columns_keep_clear_of_the_studys_fields_and_of_each_other(attach):
         "age:table": ["4.5", "NA"],
         "os": ["1", "3"],
         "os#2": ["2", "4"],
-        "n": ["1,234", "5"],
+        "n": ["1.234", "5"],
     }
+
+
+@pytest.mark.parametrize(
+    ("rows", "days", "ambiguous"),
+    [
+        ("1,200\t1.5|800\t2", ["1200", "800"], []),
+        ("1.234,5\t1|1 200\t2", ["1234.5", "1200"], []),
+        ("1.200\t1|n.a.\t2", ["1.200", "n.a."], []),
+        ("1,2,3\t1|1,5\t2", ["1,2,3", "1,5"], []),
+        ("1,200\t1|800\t2", ["1,200", "800"], ["days"]),
+        ("1.200\t1,5|800\t2", ["1.200", "800"], ["days"]),
+    ],
+)
+def test_numbers_are_made_plain_only_where_that_takes_no_guess(attach, rows, days, ambiguous):
+    one, two = rows.split("|")
+    fields, how = attach(f"gsm\tdays\tsize\nGSM100001\t{one}\nGSM100002\t{two}")
+    assert (fields["days"][:2], how.ambiguous) == (days, ambiguous)
+
+
+@pytest.mark.parametrize(
+    ("titles", "names", "options", "samples"),
+    [
+        (["FNA_M157", "FNA_PERU12-14"], ["PERU12-14"], {}, ["b"]),
+        (["Patient 9 tumour", "Patient 12 tumour"], ["12", "9"], {}, ["a", "b"]),
+        (["P1", "P1 repeat"], ["P1"], {}, ["a"]),
+        (["P1-2", "P1.2"], ["P1.2"], {}, ["b"]),
+        (["P1_pre", "P1_post"], ["P1"], {"on": "patient", "to": "title"}, ["a", "b"]),
+        (["P1_pre", "P1_post"], ["P1"], {}, None),
+        (["Array 9", "Array 12"], ["12", "9"], {}, None),
+    ],
+)
+def test_an_identifier_inside_a_title(write, titles, names, options, samples):
+    fields = [Field.of("title", titles, "title")]
+    study = Study.of(
+        [Part("GSE1", "GPL1", "samples", "made up", samples=["a", "b"], fields=fields)]
+    )
+    table = write("t.csv", "patient,pcr\n" + "".join(f"{name},1\n" for name in names))
+    if samples:
+        assert attach_file(table, study, **options)[0][0].samples == samples
+    else:
+        with pytest.raises(InputError, match="--on patient --to title"):
+            attach_file(table, study)
 
 
 def test_every_sheet_about_the_samples_is_attached(tmp_path):
@@ -168,3 +212,4 @@ def test_every_sheet_about_the_samples_is_attached(tmp_path):
         ("attached t/one", ["pcr"]),
         ("attached t/two", ["pcr:table"]),
     ]
+    assert attached[-1][1].sheets_left_out[0].startswith("legend: no ")
