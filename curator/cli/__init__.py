@@ -48,7 +48,7 @@ class Curator(click.Group):
         except (BrokenPipeError, click.ClickException, click.Abort, click.exceptions.Exit):
             raise
         except Exception as error:
-            if os.environ.get("CURATOR_DEBUG") and not isinstance(error, CuratorError):
+            if os.environ.get("CURATOR_DEBUG") and not isinstance(error, CuratorError | OSError):
                 raise
             say(f"Error: {_explain(error, ctx)}")
             sys.exit(1)

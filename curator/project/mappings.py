@@ -126,7 +126,7 @@ class Mappings(History):
 
             return load_vocabulary(self.vocabulary_folder).cancers.standardise(text) or text.lower()
         if value := standard_value(
-            column, text.replace("tumor", "tumour") if choices(column) else text
+            column, text.lower().replace("tumor", "tumour") if choices(column) else text
         ):
             return value
         expected = f"one of {', '.join(choices(column))}" if choices(column) else "a value"

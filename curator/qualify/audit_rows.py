@@ -134,7 +134,7 @@ def repeated_patients(review: Review) -> Iterator[Sign]:
             twins.setdefault((rest, probe.codes[i]), []).append(i)
     exact, near = (_pairs(map(len, groups.values())) for groups in (twins, alike))
     chance = _pairs(Counter(probe.codes[i] for i in rows).values()) / max(_pairs([len(rows)]), 1)
-    if exact and len(fields) > 2 and (near - exact + 1) * chance < exact / 5:
+    if exact and len(fields) > 2 and chance < 0.2 and (near - exact + 1) * chance < exact / 5:
         samples = [
             review.study.samples[i] for group in twins.values() if len(group) > 1 for i in group
         ]

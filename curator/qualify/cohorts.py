@@ -48,14 +48,17 @@ def _covers(defined: Cohort, candidate: Cohort) -> bool:
     return all(set(v) <= set(defined.where.get(c, v)) for c, v in candidate.where.items())
 
 
-def _rank(c: Judged) -> tuple[object, ...]:
+def _rank(cohort: Judged) -> tuple[object, ...]:
+    """Among cohorts that fail, the largest says most about the study."""
+    fails = cohort.count("fail") > 0
+    unknowns = 0 if fails else cohort.count("unknown")
     return (
-        not c.qualified,
-        not c.confirmed,
-        c.count("fail"),
-        c.count("unknown"),
-        -len(c.members),
-        c.id,
+        not cohort.qualified,
+        not cohort.confirmed,
+        fails,
+        unknowns,
+        -len(cohort.members),
+        cohort.id,
     )
 
 

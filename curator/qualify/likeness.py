@@ -68,7 +68,8 @@ def by_identifiers(a: Review, b: Review) -> Match | None:
     # Once the studies are known to share patients, a few of another family need only fit in age.
     pairs = {pair for prefix in believed for pair in found[prefix]}
     for prefix in found.keys() - believed:
-        if prefix and all(_same_age(pair, *ages) for pair in found[prefix]):
+        fits = {_same_age(pair, *ages) for pair in found[prefix]}
+        if prefix and False not in fits and (fits == {True} or not _NUMBERING.fullmatch(prefix)):
             pairs |= found[prefix]
     example = families[believed[0]][0].upper()
     agreeing = " and ages" if _ages_agree(pairs, *ages) else ""

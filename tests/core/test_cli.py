@@ -1,0 +1,123 @@
+import json
+import os
+import subprocess
+import sys
+
+import click
+import pytest
+
+from curator.cli import main
+from tests.curated import curate
+from tests.made_up import part
+
+CURATOR = [sys.executable, "-m", "curator"]
+HOSTILE = "=cmd|'/c calc'!A1 \x1b[2J[bold]é\t\"'; DROP TABLE studies;--"
+
+
+def every_command(group=main):
+    for command in group.commands.values():
+        yield from every_command(command) if isinstance(command, click.Group) else [command]
+
+
+def test_every_commands_help_has_an_example():
+    assert [c.name for c in every_command() if "curator " not in c.help] == []
+
+
+def test_the_fixed_json_keys(project, cli):
+    curate(project, about={"title": "A title"})
+    shown = json.loads(cli("show", "GSE1", "--json").stdout)
+    fixed = {
+        "accession": "GSE1",
+        "title": "A title",
+        "platforms": ["GPL570"],
+        "samples": 120,
+        "patients": 120,
+    }
+    assert shown.items() >= fixed.items()
+    assert [v["criterion"] for v in shown["verdicts"]] == [
+        "platform",
+        "drugs",
+        "patients",
+        "treatment",
+        "outcome",
+    ]
+    assert shown["verdicts"][0].keys() >= {"cohort", "criterion", "result", "basis", "evidence"}
+    funnel = json.loads(cli("funnel", "--json").stdout)
+    assert funnel["steps"][0] == {
+        "step": "duplicates",
+        "entered": 1,
+        "passed": 1,
+        "failed": 0,
+        "unknown": 0,
+    }
+
+
+def test_the_library_gives_typed_tables(project):
+    curate(project, age_years=["007", "NA"] * 60, patient=[f"{i:03}" for i in range(120)])
+    table = project.table("GSE1")
+    assert (table.patient[7], table.age_years[0], table.response.sum()) == ("007", 7, 60)
+    assert table.age_years.isna().sum() == 60
+
+
+def test_archive_text_stays_text(project, cli):
+    project.store_parts([part(fields={"x": HOSTILE, "n": "-1.5"}, title=HOSTILE, summary=HOSTILE)])
+    assert "\x1b" not in cli("show", "GSE1").stdout and "[bold]é" in cli("show", "GSE1").stdout
+    row = cli("table", "GSE1", "--raw", "--format", "csv").stdout.splitlines()[1]
+    assert ",\"'=cmd" in row and row.endswith(",-1.5")
+    assert json.loads(cli("table", "GSE1", "--raw", "--format", "json").stdout)[0]["x"] == HOSTILE
+
+
+def test_accessions_can_be_piped(project, cli):
+    project.store_parts([part("GSE1"), part("GSE2", first=9)])
+    cli("exclude", "-", "--reason", "piped", input="gse1\nGSE2\n")
+    assert project.state_counts() == {"excluded": 2}
+
+
+def test_exit_codes(project, cli):
+    assert "GSE404 is not in this project" in cli("show", "GSE404", status=1).stderr
+    assert "needs a terminal" in cli("curate", status=1).stderr
+    cli("table", "GSE1", "--raw", "--suggested", status=2)
+
+
+def test_a_pipe_that_closes_early_is_no_error(project):
+    project.store_parts([part(size=5000, fields={"x": "y" * 100})])
+    with subprocess.Popen(
+        [*CURATOR, "table", "GSE1", "--raw"], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as process:
+        process.stdout.close()
+        assert process.stderr.read() == b""
+
+
+@pytest.mark.parametrize("words", [["show", "GSE1"], ["search"], ["--help"], ["set", "--help"]])
+def test_a_locale_that_is_not_utf8(project, words):
+    project.store_parts([part(title="topoisomerase IIα")])
+    ascii_only = {
+        "LC_ALL": "C",
+        "PYTHONCOERCECLOCALE": "0",
+        "PYTHONUTF8": "0",
+        "PYTHONIOENCODING": "latin-1",
+    }
+    done = subprocess.run([*CURATOR, *words], env=os.environ | ascii_only, capture_output=True)
+    assert (done.returncode, b"Traceback" in done.stderr) == (0, False)
+
+
+@pytest.mark.parametrize(
+    "words", [["--help"], ["show", "GSE1"], ["funnel"], ["table", "GSE1"], ["search"]]
+)
+def test_reading_imports_nothing_heavy(project, words):
+    curate(project)
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", *CURATOR[1:], *words], capture_output=True, text=True
+    )
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert done.returncode == 0 and "click" in imported
+    assert not imported & {"pandas", "numpy", "requests", "textual", "rich", "lxml"}
+
+
+def test_shell_completion():
+    asking = {"_CURATOR_COMPLETE": "bash_complete", "COMP_WORDS": "curator fun", "COMP_CWORD": "1"}
+    code = "from curator.cli import main; main(prog_name='curator')"
+    done = subprocess.run(
+        [sys.executable, "-c", code], env=os.environ | asking, capture_output=True
+    )
+    assert done.stdout.split() == [b"plain,funnel"]

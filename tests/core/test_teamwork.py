@@ -1,0 +1,183 @@
+import json
+from contextlib import suppress
+from itertools import permutations
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import curator
+from curator.model.errors import CuratorError, InputError
+from curator.model.mapping import FromField
+from curator.qualify.agreement import cohen
+from tests.curated import curate, store
+from tests.made_up import part
+
+
+@pytest.fixture
+def second(project, tmp_path):
+    """A colleague's copy of the same harvest."""
+    store(project)
+    project.fork(tmp_path / "second.db")
+    with curator.open(tmp_path / "second.db", author="second") as opened:
+        yield opened
+
+
+def merged(project, other):
+    other.share(file := other.path.with_suffix(".jsonl"))
+    return project.merge(file)
+
+
+def test_a_shared_file_rebuilds_the_curation_before_or_after_the_harvest(project, tmp_path):
+    curate(project)
+    with curator.open(tmp_path / "fresh.db") as fresh:
+        merged(fresh, project)
+        store(fresh)
+        assert fresh.funnel() == project.funnel()
+        assert fresh.cells("GSE1") == project.cells("GSE1")
+
+
+def test_a_fork_has_no_trace_of_the_answers(project, tmp_path):
+    curate(project)
+    project.note("GSE1", "a telling remark")
+    project.fork(tmp_path / "blind.db")
+    assert b"telling remark" not in (tmp_path / "blind.db").read_bytes()
+    with curator.open(tmp_path / "blind.db") as blind:
+        assert (blind.history(), blind.state_counts()) == ([], {"new": 1})
+
+
+def test_disagreement_is_a_conflict_until_someone_settles_it(project, second, cli):
+    curate(project)
+    theirs = second.set("GSE1", "response", FromField("x3", values={"0": "1", "1": "0"}))
+    merged(project, second)
+    assert project.funnel().qualified == []
+    assert not any(project.cells("GSE1", "suggested")["response"])
+    assert theirs[0].id[:8] in cli("conflicts").stdout
+    cli("conflicts", "--settle", theirs[0].id[:8])
+    assert project.cells("GSE1")["response"][:2] == ["1", "0"]
+    assert project.funnel().qualified == ["GSE1"]
+    project.undo()
+    assert len(project.conflicts()) == 1
+
+
+def test_different_mappings_with_the_same_values_agree(project, second):
+    curate(project)
+    second.set("GSE1", "drugs", "epirubicin")
+    merged(project, second)
+    assert (project.conflicts(), project.funnel().qualified) == ({}, ["GSE1"])
+
+
+def test_an_exclusion_conflicts_with_a_confirmed_cohort(project, second):
+    curate(project)
+    second.exclude("GSE1", "not convinced")
+    merged(project, second)
+    assert project.review("GSE1").state == "conflict"
+
+
+def test_undo_does_not_reach_merged_decisions(project, tmp_path):
+    curate(project)
+    with curator.open(tmp_path / "fresh.db") as fresh:
+        merged(fresh, project)
+        with pytest.raises(CuratorError, match="nothing to undo"):
+            fresh.undo()
+
+
+def test_agreement_counts_independent_answers_even_after_settling(project, second, cli):
+    curate(project)
+    second.set("GSE1", "response", FromField("x3", values={"0": "0", "1": "0"}))
+    second.set("GSE1", "drugs", "epirubicin")
+    merged(project, second)
+    project.set("GSE1", "response", FromField("x3", values={"0": "0", "1": "0"}))
+    rows = {row["on"]: row for row in json.loads(cli("agreement", "--json").stdout)}
+    assert (rows["response"]["agreement"], rows["response"]["kappa"]) == (0.5, 0)
+    assert (rows["drugs"]["agreement"], rows["drugs"]["kappa"]) == (1, None)
+
+
+def test_cohens_kappa():
+    pairs = [(1, 1)] * 20 + [(1, 0)] * 5 + [(0, 1)] * 10 + [(0, 0)] * 15
+    assert cohen(pairs) == pytest.approx((0.7, 0.4))
+
+
+def test_sharing_keeps_what_the_file_had_and_only_adds_lines(project, second, tmp_path):
+    file = tmp_path / "decisions.jsonl"
+    second.note("GSE1", "first")
+    second.share(file)
+    before = file.read_text().splitlines()
+    project.note("GSE1", "two\nlines")
+    project.share(file)
+    after = file.read_text().splitlines()
+    assert set(before) < set(after) and len(after) == len(before) + 1
+
+
+def test_a_file_with_git_conflict_markers_and_crlf_gives_both_sides(project, second, tmp_path):
+    second.note("GSE1", "one")
+    second.note("GSE1", "two")
+    second.share(file := tmp_path / "d.jsonl")
+    header, one, two = file.read_text().splitlines()
+    file.write_bytes(
+        "\r\n".join([header, "<<<<<<< HEAD", one, "=======", two, ">>>>>>> b", ""]).encode()
+    )
+    assert len(project.merge(file)) == 2
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "complaint"),
+    [
+        ('"version":1', '"version":9', "line 1.*upgrade"),
+        ('"topic":"cell"', '"topic":"column"', "line 3.*does not fit"),
+        ('"value":"male"', '"value":"M"', "line 3.*not a value of sex"),
+        ('"step"', '"stop"', "line 2"),
+        ('"value":"female"', '"value":"male"', "differs from the stored one"),
+    ],
+)
+def test_a_damaged_file_is_refused_whole(project, second, old, new, complaint):
+    second.override("GSE1", "sex", {"GSM1": "female"})
+    merged(project, second)
+    second.override("GSE1", "sex", {"GSM2": "male"})
+    second.share(file := second.path.with_suffix(".jsonl"))
+    lines = file.read_text().splitlines(keepends=True)
+    at = max(i for i, line in enumerate(lines) if old in line) if "line 2" not in complaint else 1
+    lines[at] = lines[at].replace(old, new)
+    file.write_text("".join(lines))
+    with pytest.raises(InputError, match=f"second.jsonl.*{complaint}"):
+        project.merge(file)
+    assert len(project.history()) == 1
+
+
+MOVES = st.sampled_from(["grade 1", "grade 2", "stage 3", "exclude", "include", "undo", "merge"])
+
+
+@settings(max_examples=15)
+@given(st.lists(st.tuples(st.integers(0, 2), MOVES), max_size=10))
+def test_merge_is_commutative_and_idempotent(tmp_path_factory, moves):
+    folder = tmp_path_factory.mktemp("merge")
+
+    def opened(name):
+        project = curator.open(folder / f"{name}.db", author=name)
+        project.db.execute("PRAGMA synchronous = OFF")
+        project.store_parts([part(size=2)])
+        return project
+
+    team = [opened(name) for name in "abc"]
+    for who, move in moves:
+        if move == "merge":
+            merged(team[who], team[who - 1])
+        elif move == "undo":
+            with suppress(CuratorError):
+                team[who].undo()
+        elif " " in move:
+            team[who].set("GSE1", *move.split())
+        else:
+            getattr(team[who], move)("GSE1", "a reason")
+    outcomes = []
+    for i, order in enumerate(list(permutations(team))[::2]):
+        with opened(f"all{i}") as project:
+            for other in order:
+                merged(project, other)
+            assert merged(project, order[0]) == []
+            project.share(file := folder / f"all{i}.jsonl")
+            review = project.review("GSE1")
+            outcomes.append((review.columns, review.conflicts, project.funnel(), file.read_bytes()))
+    for project in team:
+        project.close()
+    assert outcomes[0] == outcomes[1] == outcomes[2]

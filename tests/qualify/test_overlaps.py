@@ -1,0 +1,221 @@
+import csv
+import gzip
+from itertools import permutations
+from random import Random
+
+import pandas as pd
+import pytest
+
+import curator
+from curator.model.errors import CuratorError
+from curator.model.study import About, Field, Part, Relation
+from curator.qualify.expression import by_expression
+from tests.curated import curate, results, store
+from tests.made_up import part
+
+
+def found(project):
+    return [(o.a, o.b, o.shared, o.kind) for o in project.overlaps()]
+
+
+def exported_people(project):
+    reviews = list(project.reviews(project.funnel().qualified))
+    keys = project.person_keys(review.accession for review in reviews)
+    return [
+        keys[r.accession, m.sample] for r in reviews for c in r.qualified_cohorts for m in c.members
+    ]
+
+
+def ages(seed, size=120):
+    random = Random(seed)
+    return [str(random.randint(30, 80)) for _ in range(size)]
+
+
+def test_a_subset_counts_once_whatever_the_order_of_arrival(tmp_path):
+    parts = [part("GSE1", size=200), part("GSE2", size=120), part("GSE3", size=80, first=121)]
+    for i, order in enumerate(permutations(parts)):
+        with curator.open(tmp_path / f"{i}.db") as project:
+            for each in order:
+                project.store_parts([each])
+                project.refresh()
+            assert found(project) == [
+                ("GSE1", "GSE2", 120, "subset"),
+                ("GSE1", "GSE3", 80, "subset"),
+            ]
+            first = project.funnel().steps[0]
+            assert (first.entered, first.passed, first.failed) == (3, 1, 2)
+
+
+def test_the_smaller_is_kept_if_only_it_has_clinical_data(project):
+    project.store_parts([part("GSE1", size=200)])
+    curate(project, "GSE2", cohort=False)
+    assert [r.duplicate_of for r in project.reviews(["GSE1", "GSE2"])] == ["GSE2", ""]
+
+
+def test_excluding_the_larger_brings_the_subset_back(project):
+    project.store_parts([part("GSE1", size=200), part("GSE2", size=120)])
+    project.refresh()
+    project.exclude("GSE1", "a compendium")
+    assert project.state_counts() == {"excluded": 1, "new": 1}
+
+
+def test_a_finished_subset_gives_way_only_to_a_finished_whole(project):
+    curate(project, "GSE1", size=150, cohort=False)
+    curate(project, "GSE2", size=120)
+    assert project.funnel().qualified == ["GSE2"]
+    project.accept("GSE1", "cohort")
+    assert project.funnel().qualified == ["GSE1"]
+
+
+def test_an_import_counts_once_and_geo_is_preferred(project):
+    fields = [Field.of("source_name", ["GSM1 1", "GSM2 1"], "source")]
+    mirror = Part("E-GEOD-1", "sdrf", "samples", "made up", About(), ["a", "b"], fields)
+    project.store_parts([mirror, part("GSE1", size=2)])
+    assert found(project) == [("E-GEOD-1", "GSE1", 2, "mirror")]
+    assert [r.duplicate_of for r in project.reviews(["E-GEOD-1", "GSE1"])] == ["GSE1", ""]
+
+
+def test_a_declared_part_needs_no_samples(project):
+    record = About(relations=[Relation("superseries_of", "GSE2")])
+    project.store_parts([Part("GSE1", "series", "series", "made up", record), part("GSE2")])
+    assert found(project) == [("GSE1", "GSE2", 0, "subset")]
+
+
+def test_a_declared_reanalysis(project):
+    links = Field.of("relation", ["Reanalysis of: GSM1", "Reanalysis of: GSM2"], "relation")
+    again = Part("GSE2", "GPL570", "samples", "made up", About(), ["GSM91", "GSM92"], [links])
+    project.store_parts([part("GSE1"), again])
+    assert found(project) == [("GSE1", "GSE2", 2, "reanalysis")]
+    with pytest.raises(CuratorError, match="archives themselves"):
+        project.judge_overlap("GSE1", "GSE2", same=False)
+
+
+def test_shared_patients_go_to_one_cohort_and_size_is_judged_again(project):
+    curate(project, "GSE1", size=150)
+    smaller = curate(project, "GSE2", size=130, first=111).best
+    assert (len(smaller.members), results(smaller)["patients"]) == (90, "fail")
+    assert {left.reason for left in smaller.left_out} == {"counted in GSE1"}
+    project.judge_overlap("GSE1", "GSE2", same=True, keep="GSE2")
+    people = exported_people(project)
+    assert len(people) == len(set(people)) == 110 + 130
+
+
+def test_a_study_that_will_not_be_exported_takes_no_patients(project):
+    curate(project, "GSE1", size=150, drugs="tamoxifen")
+    assert len(curate(project, "GSE2", size=130, first=111).best.members) == 130
+
+
+def test_a_suspected_overlap_holds_a_cohort_back_until_it_is_judged(project, cli):
+    titles = [f"M{100 + 3 * i}" for i in range(260)]
+    years = ages(1, 260)
+    curate(project, "GSE1", 150, fields={"title": titles[:150]}, age_years=years[:150])
+    renamed = [f"BR_FNA_{title}" for title in titles[130:]]
+    curate(project, "GSE2", 130, first=500, fields={"title": renamed}, age_years=years[130:])
+    assert found(project) == [("GSE1", "GSE2", 20, "identifiers")]
+    assert project.review("GSE2").best.awaiting == ["overlap with GSE1"]
+    cli("overlaps", "--confirm", "GSE2", "GSE1")
+    people = exported_people(project)
+    assert len(people) == len(set(people)) == 260
+    keys = project.person_keys(["GSE1"])
+    assert keys["GSE1", "GSM131"] == keys["GSE2", "GSM500"]
+    cli("overlaps", "--dismiss", "GSE1", "GSE2")
+    assert len(set(exported_people(project))) == 280
+
+
+@pytest.mark.parametrize("title", ["P{}", "patient {}", "Tumor_{}_rep1", "BC{:03}"])
+@pytest.mark.parametrize("with_ages", [True, False])
+def test_studies_that_number_their_patients_alike_do_not_overlap(project, title, with_ages):
+    for n in (1, 2):
+        fields = {"title": [title.format(i) for i in range(1, 121)]} | (
+            {"age": ages(n)} if with_ages else {}
+        )
+        store(project, f"GSE{n}", first=1000 * n, fields=fields)
+    assert found(project) == []
+
+
+def test_rare_combinations_of_values_give_patients_away(project):
+    random = Random(0)
+    days, years = [str(random.randint(30, 4000)) for _ in range(330)], ages(0, 330)
+    for n, start in enumerate((0, 90, 210), 1):
+        rows = slice(start, start + 120)
+        curate(project, f"GSE{n}", first=1000 * n, age_years=years[rows], os_days=days[rows])
+    assert found(project) == [("GSE1", "GSE2", 30, "clinical")]
+
+
+def test_coarse_values_that_coincide_by_chance_do_not(project):
+    for n in (1, 2):
+        random = Random(n)
+        days = [str(365 * random.randint(1, 10)) for _ in range(120)]
+        curate(project, f"GSE{n}", first=1000 * n, age_years=ages(n + 9), os_days=days)
+    assert found(project) == []
+
+
+def test_a_series_with_no_text_borrows_from_its_part_and_says_so(project):
+    store(
+        project, "GSE1", size=150, drugs=None, about={"summary": "This SuperSeries is composed of"}
+    )
+    curate(project, "GSE2", cohort=False)
+    drugs = project.review("GSE1").columns["drugs"]
+    assert (drugs.state, drugs.cells.count("epirubicin")) == ("suggested", 120)
+    assert "GSE2" in drugs.suggestion.reason
+
+
+def test_studies_that_contradict_each_other_raise_a_question(project):
+    fields, about = {"chemotherapy": "cisplatin"}, {"summary": "Tumours of patients."}
+    store(project, "GSE1", size=150, drugs=None, fields=fields, about=about)
+    curate(project, "GSE2", cohort=False)
+    drugs = project.review("GSE1").columns["drugs"]
+    assert (drugs.state, any(drugs.cells), len(drugs.suggestion.options)) == ("question", False, 2)
+
+
+def test_one_array_in_two_tables():
+    random = Random(0)
+    values = pd.DataFrame([[random.gauss(8, 1) for _ in range(60)] for _ in range(200)])
+    left = values.iloc[:, :32].add_prefix("L")
+    right = 2 ** (values.iloc[:, 29:].add_prefix("R") + 3)
+    overlap = by_expression({"GSE2": [right], "GSE1": [left]})
+    assert overlap.pairs == [("L29", "R29"), ("L30", "R30"), ("L31", "R31")]
+    assert overlap.status == "suggested"
+
+
+def rows_of(shared, name):
+    with gzip.open(shared / f"data/evaluate/{name}.tsv.gz", "rt") as file:
+        return list(csv.DictReader(file, delimiter="\t"))
+
+
+@pytest.mark.parametrize("age_is_known", [True, False])
+def test_real_patients_under_new_accessions_by_title(project, shared, age_is_known):
+    tables = {
+        "GSE20194": (rows_of(shared, "gse20194_clinical"), "age"),
+        "GSE25055": (
+            [r for r in rows_of(shared, "gse25066_clinical") if r["subseries"] == "GSE25055"],
+            "age_years",
+        ),
+    }
+    for accession, (rows, age) in tables.items():
+        fields = [Field.of("title", [row["title"] for row in rows], "title")]
+        fields += [Field.of("age", [row[age] for row in rows])] * age_is_known
+        samples = [row["gsm"] for row in rows]
+        project.store_parts(
+            [Part(accession, "GPL96", "samples", "table", About(), samples, fields)]
+        )
+    (overlap,) = project.overlaps()
+    truth = {
+        (r["gse20194_gsm"], r["gse25066_gsm"])
+        for r in rows_of(shared, "gse20194_gse25066_same_patient")
+    }
+    assert overlap.shared == 188
+    assert truth <= set(overlap.pairs)
+
+
+def test_real_patients_under_new_accessions_by_expression(shared):
+    table = pd.read_csv(shared / "data/evaluate/breast36_expression.tsv.gz", sep="\t", index_col=0)
+    tables = {
+        name: [table[table.series == name].iloc[:, 2:].T] for name in ("GSE20194", "GSE25055")
+    }
+    truth = {
+        (r["gse20194_gsm"], r["gse25066_gsm"])
+        for r in rows_of(shared, "gse20194_gse25066_same_patient")
+    }
+    pairs = set(by_expression(tables).pairs)
+    assert (len(pairs), pairs - truth) == (181, set())

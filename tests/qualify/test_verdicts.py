@@ -1,0 +1,211 @@
+"""The five criteria, and the clinical rules about cohorts."""
+
+from collections import Counter
+
+import pytest
+
+from curator.model.errors import CuratorError
+from curator.model.mapping import FromField
+from tests.curated import curate, evidence, results, store
+from tests.made_up import part
+
+
+def reasons(judged):
+    return Counter(left.reason for left in judged.left_out)
+
+
+def test_a_confirmed_cohort_that_meets_all_five_qualifies(project):
+    best = curate(project, response=["1"] * 16 + ["0"] * 98 + ["NA"] * 6).best
+    assert (len(best.members), best.events, best.qualified) == (114, 16, True)
+    assert reasons(best) == {"no outcome: response is not stated": 6}
+    assert {(v.result, v.basis) for v in best.verdicts} == {("pass", "confirmed")}
+    assert project.funnel().qualified == ["GSE1"]
+
+
+def test_passing_is_not_qualifying_until_the_cohort_is_confirmed(project):
+    best = curate(project, cohort=False).best
+    assert best.passes and best.awaiting == ["cohort"]
+    assert project.funnel().qualified == []
+
+
+def test_suggested_values_give_suggested_verdicts(project):
+    project.store_parts([part(fields={"chemotherapy": "epirubicin"}, size=120)])
+    verdicts = {v.criterion: (v.result, v.basis) for v in project.review("GSE1").best.verdicts}
+    assert verdicts["drugs"] == ("pass", "suggested")
+    assert verdicts["platform"] == ("pass", "confirmed")
+
+
+@pytest.mark.parametrize(
+    ("drugs", "on_drugs", "on_treatment"),
+    [
+        ("none", "fail", "fail"),
+        (None, "unknown", "unknown"),
+        ("class:taxane", "unknown", "unknown"),
+        ("epirubicin+unspecified", "unknown", "unknown"),
+        ("class:taxane+tamoxifen", "fail", "unknown"),
+        ("epirubicin+tamoxifen", "fail", "pass"),
+        ("epirubicin+trastuzumab", "unknown", "pass"),
+    ],
+)
+def test_treatments(project, drugs, on_drugs, on_treatment):
+    found = results(curate(project, drugs=drugs).best)
+    assert (found["drugs"], found["treatment"]) == (on_drugs, on_treatment)
+
+
+def test_patients_are_counted_not_arrays(project):
+    patients = [f"P{i // 2}" for i in range(150)]
+    review = curate(project, size=150, patient=patients, response="1")
+    assert (review.patients, results(review.best)["patients"]) == (75, "fail")
+
+
+@pytest.mark.parametrize(("size", "result"), [(99, "fail"), (100, "pass")])
+def test_the_size_limit_is_inclusive(project, size, result):
+    assert results(curate(project, size=size).best)["patients"] == result
+
+
+def test_samples_that_are_not_held_leave_the_size_unknown(project):
+    best = curate(project, size=43, about={"sample_count": 488}).best
+    assert results(best)["patients"] == "unknown"
+
+
+def test_each_arm_is_a_candidate_and_pooling_them_fails(project):
+    review = curate(project, size=180, drugs=["cisplatin"] * 110 + ["etoposide"] * 70, cohort=False)
+    assert [(c.shared_value("drugs"), len(c.members)) for c in review.cohorts] == [
+        ("cisplatin", 110),
+        ("etoposide", 70),
+    ]
+    pooled = project.define_cohort("GSE1")
+    assert results(pooled)["treatment"] == "fail"
+    project.waive("GSE1", "treatment", "the authors pooled the arms")
+    waived = next(v for v in project.review("GSE1").best.verdicts if v.waiver)
+    assert (waived.result, waived.waiver.reason) == ("fail", "the authors pooled the arms")
+    assert project.funnel().qualified == ["GSE1"]
+
+
+def test_a_waiver_needs_a_reason_and_something_to_waive(project):
+    curate(project, size=90)
+    with pytest.raises(CuratorError, match="reason"):
+        project.waive("GSE1", "patients", " ")
+    with pytest.raises(CuratorError, match="nothing to waive"):
+        project.waive("GSE1", "drugs", "why not")
+
+
+def test_the_endpoint_is_response_else_relapse_else_survival(project):
+    timed = {"rfs_days": "400", "rfs_event": ["1", "0"] * 60, "os_days": "500", "os_event": "0"}
+    assert curate(project, **timed).best.endpoint == "response"
+    relapse = curate(project, "GSE2", first=1000, response=None, **timed).best
+    assert (relapse.endpoint, relapse.events) == ("rfs", 60)
+    assert "survival only" in evidence(relapse, "outcome")
+    assert project.define_cohort("GSE2", endpoint="os").endpoint == "os"
+
+
+def test_survival_needs_both_a_time_and_a_status(project):
+    best = curate(project, response=None, os_days="400").best
+    assert results(best)["outcome"] == "unknown"
+    assert "both a time and a status" in evidence(best, "outcome")
+
+
+def test_times_for_events_alone_are_unusable(project):
+    best = curate(
+        project, size=240, response=None, rfs_days=["300", ""] * 120, rfs_event=["1", "0"] * 120
+    ).best
+    assert not best.passes
+    assert "events alone" in evidence(best, "outcome")
+
+
+def test_a_negative_time_is_no_outcome(project):
+    best = curate(project, response=None, os_days=["-5"] + ["90"] * 119, os_event="1").best
+    assert reasons(best) == {"os_days is negative": 1}
+
+
+def test_an_outcome_fails_only_when_a_curator_says_there_is_none(project):
+    assert results(curate(project, response=None).best)["outcome"] == "unknown"
+    for column in ("response", "rfs_event", "os_event"):
+        project.set("GSE1", column, "", "not in the paper either")
+    assert results(project.review("GSE1").best)["outcome"] == "fail"
+
+
+def test_keeping_patients_with_no_outcome_fails_the_criterion(project):
+    curate(project, response=["1"] * 114 + [""] * 6)
+    kept = project.define_cohort("GSE1", keep_missing=True)
+    assert (len(kept.members), evidence(kept, "outcome")) == (120, "6 of 120 have no response")
+
+
+def test_a_patients_sample_is_the_original_primary_tumour_before_treatment(project):
+    best = curate(
+        project,
+        size=7,
+        patient=["A"] * 5 + ["B", "C"],
+        sample_type=["normal"] + ["tumour"] * 5 + ["normal"],
+        timepoint=["pre", "post", "pre", "pre", "pre", "on", "pre"],
+        response="1",
+        fields={"title": ["n", "later", "metastasis", "primary rep2", "primary", "b", "c"]},
+    ).best
+    assert [(m.patient, m.sample) for m in best.members] == [("A", "GSM5")]
+    assert reasons(best) == {"timepoint is on": 1, "sample_type is normal": 1}
+
+
+def test_a_patients_other_chip_lends_what_the_eligible_one_lacks(project):
+    patients = [f"P{i}" for i in range(3)]
+    project.store_parts(
+        [
+            part(fields={"who": patients}, platform="GPL96"),
+            part(fields={"who": patients, "given": "cisplatin"}, platform="GPL97", first=11),
+        ]
+    )
+    project.set("GSE1", "patient", FromField("who"))
+    project.set("GSE1", "drugs", FromField("given"))
+    member = project.review("GSE1").best.members[0]
+    assert (member.sample, member.values["drugs"], member.lent["drugs"]) == (
+        "GSM1",
+        "cisplatin",
+        "GSM11",
+    )
+
+
+def test_a_patient_whose_samples_disagree_on_the_outcome_is_left_out(project):
+    best = curate(project, size=3, patient=["A", "A", "B"], response=["1", "0", "1"]).best
+    assert reasons(best) == {"samples disagree on response": 1}
+
+
+@pytest.mark.parametrize(("platform", "result"), [("A-AFFY-44", "pass"), ("GPL10558", "fail")])
+def test_platforms_of_both_archives(project, platform, result):
+    best = curate(project, platform=platform).best
+    assert (results(best)["platform"], len(best.members)) == (result, 120)
+
+
+def test_cell_lines_fail_at_their_own_step(project):
+    review = curate(project, sample_type="cell_line")
+    assert (review.stop.name, review.stop.result) == ("sample_type", "fail")
+
+
+@pytest.mark.parametrize(("stated", "result"), [(60, "fail"), (110, "unknown"), (149, "pass")])
+def test_a_count_from_the_paper(project, stated, result):
+    curate(project)
+    project.state_patients("GSE1", stated, "Table 1")
+    review = project.review("GSE1")
+    assert (review.patients, results(review.best)["patients"]) == (stated, result)
+
+
+def test_two_cohorts_of_one_study_never_share_a_patient(project):
+    curate(project, size=220, sex=["female"] * 110 + ["male"] * 110)
+    project.define_cohort("GSE1", {"sex": ["female"]})
+    samples = [m.sample for c in project.review("GSE1").qualified_cohorts for m in c.members]
+    assert len(samples) == len(set(samples)) == 220
+
+
+def test_changed_values_make_a_decision_stale_until_it_is_confirmed_again(project):
+    curate(project)
+    store(project, response=["1", "0"] * 60)
+    review = project.review("GSE1")
+    assert (review.state, review.best.awaiting) == ("stale", ["response"])
+    assert set(project.cells("GSE1")["response"]) == {""}
+    assert [finding.check for finding in project.audit("GSE1")] == ["stale"]
+    project.accept("GSE1", "response")
+    assert project.funnel().qualified == ["GSE1"]
+
+
+def test_a_new_summary_or_field_leaves_decisions_standing(project):
+    curate(project)
+    store(project, about={"summary": "Revised."}, fields={"new": "x"})
+    assert project.funnel().qualified == ["GSE1"]
