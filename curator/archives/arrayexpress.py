@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TypeVar
 from urllib.parse import quote
 
@@ -76,14 +77,22 @@ class Mirror:
                 return get(f"{self.link}/Files/{quote(path)}")
         return get(file_url(self.accession, path))
 
+    def save(self, name: str, listed_size: int | None, download: Callable[[str], Path]) -> Path:
+        path = self.at_either(name, download)
+        try:
+            _check_length(name, path.stat().st_size, listed_size)
+        except PassingError:
+            path.unlink()
+            raise
+        return path
+
     def read(self, file: ListedFile, parse: Callable[[bytes, str, str], T]) -> T:
         source = file_url(self.accession, file.path)
 
         def receive(reply: Reply) -> T:
             with unpacked(reply) as stream:
                 data = read_whole(stream, source)
-            if is_cut(len(data), file.size):
-                raise PassingError(f"{file.path} came cut to {_CUT_LENGTH:,} bytes")
+            _check_length(file.path, len(data), file.size)
             return parse(data, self.accession, source)
 
         try:
@@ -102,9 +111,10 @@ def locate_files(client: Client, accession: str) -> Mirror:
     return client.ask(f"{API}/studies/{accession}/info", read)
 
 
-def is_cut(size: int, listed_size: int | None) -> bool:
+def _check_length(name: str, size: int, listed_size: int | None) -> None:
     """Other differences from the listed size prove nothing, and a few files are truly this long."""
-    return size == _CUT_LENGTH != listed_size
+    if size == _CUT_LENGTH != listed_size:
+        raise PassingError(f"{name} came cut to {size:,} bytes, a fault that lasts an hour or so")
 
 
 def _idf_and_its_sdrfs(data: bytes, accession: str, source: str) -> tuple[Part, list[str]]:

@@ -26,6 +26,12 @@ class NoStudyError(MissingError):
         super().__init__("ArrayExpress has no such study, or has not released it")
 
 
+class _Item(Struct, rename={"size": "Size", "section": "Section"}):
+    path: str
+    size: int | None = None
+    section: str = ""
+
+
 class _Page(Struct):
     accessions: list[str]
     total: int  # too low at times, and never too high
@@ -61,12 +67,8 @@ def files(client: Client, accession: str) -> list[ListedFile]:
         with expecting_shape(BIOSTUDIES):
             content = json.loads(reply.content)
             total = int(content["pagination"]["total"])
-            page = [
-                ListedFile(path, file_url(accession, path), size, "raw" in section.lower())
-                for item in content["items"]
-                for path, section in [(item["path"], str(item.get("Section", "")))]
-                for size in [convert(item.get("Size"), int | None, strict=False)]
-            ]
+            items = convert(content["items"], list[_Item], strict=False)
+        page = [ListedFile(i.path, file_url(accession, i.path), i.size, i.section) for i in items]
         if len(page) < min(FILES_PAGE, total - len(found)):
             raise PassingError("BioStudies sent a short page of files")
         found.extend(page)

@@ -32,7 +32,9 @@ def symbols_path(platform: str) -> Path:
     return user_cache_path("curator") / "platforms" / safe(f"{platform}.symbols.json")
 
 
-def download(client: Client, study: Study, url: str, progress: Progress) -> Path:
+def download(
+    client: Client, study: Study, url: str, progress: Progress, *, afresh: bool = False
+) -> Path:
     """One of a study's files, fetched unless it is already here."""
     name = unquote(url).rpartition(f"/{study.accession}/")[2]
     path = study_folder(study) / safe(re.sub("^(Files|matrix|soft|suppl)/", "", name))
@@ -40,7 +42,7 @@ def download(client: Client, study: Study, url: str, progress: Progress) -> Path
     def show(done: int, total: int | None) -> None:
         progress(f"{path.name}, kB", done >> 10, (total or 0) >> 10)
 
-    if not path.exists():
+    if afresh or not path.exists():
         client.download(url, path, show)
     return path
 

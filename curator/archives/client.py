@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Self, TypeVar
-from urllib.parse import urljoin
+from urllib.parse import urljoin, urlsplit
 
 import requests
 import urllib3
@@ -28,7 +28,7 @@ from curator.model.errors import InputError
 T = TypeVar("T")
 Reply = requests.Response
 
-BACK_OFF = (0.5, 1.0, 2.0, 4.0, 8.0)  # seconds before each retry
+BACK_OFF = (0.25, 0.5, 2.0, 5.0, 10.0)  # seconds before each retry
 FEW_RETRIES = 3  # for what seldom mends: a host that never answered, or an unreadable file
 LONGEST_PAUSE = 300
 GIVE_UP_AFTER = 12  # requests in a row that ran out of retries
@@ -192,9 +192,9 @@ def _check(host: Host, reply: Reply) -> None:
         raise ArchiveError("private, or no longer public")
     if status == 403 and host is BIOSTUDIES and "user-agent" in text.lower():
         raise RefusedError(f"{host.name} turns this program away by its name (HTTP 403)")
-    answered = f"{host.name} answered HTTP {status}"
+    answered = f"{host.name} answered HTTP {status} for {Path(urlsplit(reply.url).path).name}"
     if status in (404, 410):
-        raise MissingError(f"{answered} (not found)")
+        raise MissingError(answered)
     if status in (403, 408, 416, 429) or status >= 500:
         obey_retry_after(host, reply)
         raise ForbiddenError(answered) if status == 403 else PassingError(answered)

@@ -4,6 +4,7 @@ import json
 import os
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import msgspec
@@ -14,7 +15,6 @@ from curator.archives.free_text import tags_in
 from curator.archives.hosts import EUTILS, api_key, scrubbed
 from curator.archives.replies import expecting_shape
 from curator.archives.results import Hits
-from curator.model.text import counted
 
 T = TypeVar("T")
 Json = dict[str, Any]
@@ -81,20 +81,30 @@ def summaries(client: Client, accessions: Sequence[str]) -> dict[str, Summary]:
     """The records of those accessions that NCBI has a public summary of."""
     uids = [str(_FIRST_UID[name[:3]] + int(name[3:])) for name in accessions]
 
-    def read(reply: Json) -> list[Summary]:
+    found: dict[str, Summary] = {}
+
+    def read(reply: Json) -> list[str]:
+        """Keep the sound records, and give the accessions that the reply passed over."""
         records = reply["result"]
-        if (lacking := set(uids) - set(records)) and "error" not in reply:
-            raise PassingError(f"NCBI's reply lacks {counted(len(lacking), 'record')}")
-        good = [records[uid] for uid in uids if uid in records and "error" not in records[uid]]
-        return msgspec.convert(good, list[Summary])
+        for uid in uids:
+            with suppress(KeyError, msgspec.ValidationError):  # or it is only an error message
+                summary = msgspec.convert(records[uid], Summary)
+                found[summary.accession] = summary
+        lacking = [name for name, uid in zip(accessions, uids, strict=True) if uid not in records]
+        if len(lacking) == len(uids) and "error" not in reply:
+            raise PassingError("NCBI's reply holds no record")
+        return [] if "error" in reply else lacking
 
     try:
-        return {s.accession: s for s in _call(client, "esummary", read, id=",".join(uids))}
+        lacking = _call(client, "esummary", read, id=",".join(uids))
     except _TooLargeError:
         if not (half := len(accessions) // 2):
             # One series can be too large by itself. Its files are then found by their listing.
             return {name: Summary(name) for name in accessions}
         return summaries(client, accessions[:half]) | summaries(client, accessions[half:])
+    with suppress(PassingError):
+        found |= summaries(client, lacking) if lacking else {}
+    return found
 
 
 def _page(client: Client, term: str, start: int, size: int) -> Hits:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
+from itertools import pairwise
 
 from curator.model.errors import CuratorError
 
@@ -39,9 +40,7 @@ class UntranslatableError(CuratorError):
 
 
 def for_geo(query: str) -> str:
-    tokens = _tokens(query)
-    if field := next(filter(_is_field, tokens), None):
-        raise UntranslatableError(f"{field} is in ArrayExpress's query language")
+    tokens = [_tagged(token) if _is_field(token) else token for token in _tokens(query)]
     return " ".join(tokens).replace("( ", "(").replace(" )", ")")
 
 
@@ -67,8 +66,9 @@ def species(name: str) -> str:
 def _tokens(query: str) -> list[str]:
     found = _TOKEN.findall(re.sub("[“”]", '"', query))
     tokens = [token.upper() if token in ("and", "or") else token for token in found]
+    tokens = [token for token, after in pairwise([*tokens, ""]) if (token, after) != ("AND", "NOT")]
     depth = 0
-    for before, token in zip(["(", *tokens], [*tokens, ")"], strict=True):
+    for before, token in pairwise(["(", *tokens, ")"]):
         depth += (before == "(") - (before == ")")
         if depth < 1 or token in ('"', "[", "]"):
             raise CuratorError(f"a bracket or quotation mark is out of place in the query: {query}")
@@ -103,6 +103,13 @@ def _is_field(token: str) -> bool:
 def _split(token: str) -> tuple[str, str]:
     text, _, tag = token[:-1].rpartition("[")
     return text.strip(), tag.strip()
+
+
+def _tagged(token: str) -> str:
+    for tag, field in _FIELD_OF_TAG.items():
+        if field and token.startswith(field) and token[-1] not in ")]":
+            return f"{token.removeprefix(field)}[{tag}]"
+    raise UntranslatableError(f"it has nothing like ArrayExpress's {token}")
 
 
 def _group(tokens: Iterator[str]) -> str:

@@ -106,6 +106,7 @@ class Series:
         self._dates.clear()
         try:
             parts = self._from_viewer()
+            self._date_by_family_file()
         except NotPublicError:
             raise
         except CuratorError as fault:
@@ -131,6 +132,13 @@ class Series:
             return self._own(parts, reply, url)
 
         return geo_sites.view(self.client, url, read)
+
+    def _date_by_family_file(self) -> None:
+        """The viewer gives no date. With this one, a repeat need not ask it for everything."""
+        url = geo_sites.family_url(self.accession)
+        with suppress(CuratorError):
+            date = self.client.ask(url, _modified, headers=lambda: {"Range": "bytes=0-0"})
+            self._dates = {url: date}
 
     def record(self) -> bytes:
         """The series' own SOFT record, with its tables."""

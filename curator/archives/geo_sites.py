@@ -95,7 +95,7 @@ def why_absent(client: Client, accession: str) -> str:
         return str(fate)
     except ArchiveError as fault:
         return f"NCBI has no summary of it, and the reason could not be learnt: {fault}"
-    return "NCBI has no summary of it yet"
+    return "it is public, but NCBI gave no usable summary of it"
 
 
 def _bytes(size: str, unit: str) -> int | None:

@@ -34,7 +34,7 @@ class ListedFile(Struct, frozen=True):
     name: str
     url: str
     size: int | None = None  # in bytes; GEO rounds it
-    raw: bool = False
+    section: str = ""  # ArrayExpress's, such as raw-data or processed-data
 
 
 class Check(Struct, frozen=True):

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from curator.archives import arrayexpress, biostudies, cache, geo_sites
 from curator.archives.client import Client
-from curator.archives.errors import ArchiveError, ForbiddenError
+from curator.archives.errors import ForbiddenError
 from curator.archives.results import ListedFile
 from curator.model.report import Progress
 from curator.model.study import Study, archive_of
@@ -55,14 +55,11 @@ def supplements(client: Client, accession: str) -> list[Supplement]:
 
 
 def download_supplement(client: Client, study: Study, file: Supplement, progress: Progress) -> Path:
-    download = partial(cache.download, client, study, progress=progress)
+    """Always afresh: submitters correct their tables."""
+    download = partial(cache.download, client, study, progress=progress, afresh=True)
     if study.archive == "geo":
         return download(file.url)
-    path = arrayexpress.locate_files(client, study.accession).at_either(file.name, download)
-    if arrayexpress.is_cut(path.stat().st_size, file.size):
-        path.unlink()
-        raise ArchiveError(f"{file.name} came cut short; try again in an hour or two")
-    return path
+    return arrayexpress.locate_files(client, study.accession).save(file.name, file.size, download)
 
 
 def raw_addresses(study: Study) -> list[tuple[str, str]]:
@@ -84,12 +81,12 @@ def raw_addresses(study: Study) -> list[tuple[str, str]]:
 
 def kind_of(file: ListedFile) -> Kind:
     name = file.name.lower()
-    if file.raw or _RAW.search(name):
+    if "raw" in file.section.lower() or _RAW.search(name):
         return "raw"
     is_table = _TABLE.search(name)
     if is_table and _CLINICAL.search(name):
         return "clinical"
-    if _MEASUREMENTS.search(name):
+    if _MEASUREMENTS.search(f"{name} {file.section.lower()}"):
         return "data"
     if not is_table or "readme" in name:
         return "other"

@@ -1,5 +1,6 @@
 """Fetching a study's expression tables and its platforms' gene symbols into the cache."""
 
+import re
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -9,10 +10,11 @@ from typing import TypeVar
 import msgspec
 import pandas as pd
 
-from curator.archives import arrayexpress, biostudies, cache, geo_sites
+from curator.archives import arrayexpress, cache, geo_sites
 from curator.archives.client import Client, Reply
 from curator.archives.errors import ArchiveError, MissingError
 from curator.archives.replies import unpacked
+from curator.archives.supplements import supplements
 from curator.formats import expression
 from curator.formats.source import LONGEST_LINE
 from curator.model.errors import InputError
@@ -41,13 +43,13 @@ class Values:
             mirrors = [r.accession for r in self.study.about.relations if r.kind == "mirror_of"]
             advice = f"add and fetch {mirrors[0]}, its record in GEO, or " if mirrors else ""
             raise ArchiveError(
-                f"the archive has no table of its values on {platform}; {advice}"
+                f"the archive has no table of its values; {advice}"
                 f"see `curator files {self.study.accession}`"
             )
         joined = expression.side_by_side(tables)
         if not joined.columns.is_unique:
             raise ArchiveError(
-                f"it has several tables of the same samples on {platform};"
+                f"it has several tables of the same samples;"
                 f" choose one from `curator files {self.study.accession}`"
             )
         with cache.written(cache.table_path(self.study, platform)) as file:
@@ -96,17 +98,18 @@ class Values:
             with unpacked(reply) as stream:
                 return expression.is_data_matrix(stream.readline(LONGEST_LINE), samples)
 
-        names = [
-            file.name
-            for file in biostudies.files(self.client, self.study.accession)
-            if not file.raw and file.name.endswith((".txt", ".tsv", ".txt.gz", ".tsv.gz"))
-            if not file.name.endswith((".idf.txt", ".sdrf.txt"))
+        accession = self.study.accession
+        files = [
+            file
+            for file in supplements(self.client, accession)
+            if file.kind in ("data", "table") and re.search(r"\.(txt|tsv)(\.gz)?$", file.name)
         ]
-        mirror = arrayexpress.locate_files(self.client, self.study.accession)
-        for name in names if len(names) <= _MOST_CANDIDATES else ():
+        mirror = arrayexpress.locate_files(self.client, accession)
+        for file in files if len(files) <= _MOST_CANDIDATES else ():
             with suppress(MissingError):
-                if mirror.at_either(name, lambda url: self.client.ask(url, is_matrix)):
-                    yield _read(expression.read_data_matrix, mirror.at_either(name, self._download))
+                if mirror.at_either(file.name, lambda url: self.client.ask(url, is_matrix)):
+                    path = mirror.save(file.name, file.size, self._download)
+                    yield _read(expression.read_data_matrix, path)
 
 
 def _read(reader: Callable[[Path], T], path: Path) -> T:

@@ -130,7 +130,7 @@ def fetch(names: tuple[str, ...], as_json: bool) -> None:
         failed |= not all(table.path for table in tables)
         for table in tables:
             for note in table.notes:
-                say(f"{table.accession}: {note}")
+                say(f"{table.accession} on {table.platform}: {note}")
         rows += [
             (t.accession, t.platform, t.samples, t.probes, t.annotated, t.path) for t in tables
         ]

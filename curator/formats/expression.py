@@ -51,9 +51,9 @@ def read_family_tables(path: Path) -> list[pd.DataFrame]:
     with _opened(path) as stream:
         for line in stream:
             label, _, value = decode(line).strip().partition(" = ")
-            if label == "^SAMPLE":
+            if (label := label.lower()) == "^sample":
                 sample = value
-            elif label == "!Sample_platform_id":
+            elif label == "!sample_platform_id":
                 platform = value
             elif label == "!sample_table_begin":
                 table, probes = _soft_table(stream)
@@ -65,11 +65,14 @@ def read_family_tables(path: Path) -> list[pd.DataFrame]:
 
 def read_symbols(lines: Iterable[bytes], platform: str) -> dict[str, str]:
     """Gene symbols by probe, from a platform's annotation file or from a family that holds it."""
-    lines = takewhile(lambda line: not line.startswith(b"^SAMPLE"), lines)
+    lines = takewhile(lambda line: line[:7].upper() != b"^SAMPLE", lines)
     wanted = False
     for line in lines:
         if line.startswith(b"^"):
-            wanted = line.split() in ([b"^Annotation"], [b"^PLATFORM", b"=", platform.encode()])
+            wanted = line.upper().split() in (
+                [b"^ANNOTATION"],
+                [b"^PLATFORM", b"=", platform.encode()],
+            )
         elif wanted and line.startswith(b"!platform_table_begin"):
             return _symbols(*_soft_table(lines))
     return {}

@@ -58,9 +58,8 @@ class Fetching(Intake, Reviewing):
                 if not wanted.isdisjoint(samples)
             ]
         if not any(table.path for table in tables):
-            raise CuratorError(
-                "; ".join(n for t in tables for n in t.notes) or "it has no patients"
-            )
+            reasons = dict.fromkeys(note for table in tables for note in table.notes)
+            raise CuratorError("; ".join(reasons) or "the cohort has no patients")
         return tables
 
     def expression(self, accession: str, platform: str = "") -> pd.DataFrame | None:
@@ -142,7 +141,7 @@ class Fetching(Intake, Reviewing):
             try:
                 values.fetch_symbols(platform)
             except CuratorError as fault:
-                notes.append(f"no gene symbols for {platform}: {fault}")
+                notes.append(f"no gene symbols: {fault}")
         table, symbols = load_table(path), self.gene_symbols(platform)
         if lacking := [sample for sample in samples if sample not in table.columns]:
             notes.append(f"no values for {listed(lacking)}")

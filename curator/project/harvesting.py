@@ -8,6 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from curator.archives.results import Check, Fetched, Hits
 from curator.model.errors import CuratorError
@@ -127,7 +128,7 @@ class Harvesting(Base):
 
     def _or_protocols(self, filters: Filters | None) -> Filters:
         for candidate in (filters, self.protocol.search):
-            if candidate and candidate != Filters():
+            if candidate and replace(candidate, query=candidate.query.strip()) != Filters():
                 return candidate
         raise CuratorError("the protocol has no search of its own, so give at least one filter")
 

@@ -201,7 +201,7 @@ class Archive(ThreadingHTTPServer):
         headers = {"Last-Modified": self.modified}
         if request.headers.get("If-Modified-Since") == self.modified:
             return Reply(status=304)
-        if start := int(request.headers.get("Range", "bytes=0-")[6:-1]):
+        if start := int(request.headers.get("Range", "bytes=0-")[6:].partition("-")[0]):
             headers["Content-Range"] = f"bytes {start}-{len(body) - 1}/{len(body)}"
         return Reply(body[start:], 206 if start else 200, headers)
 

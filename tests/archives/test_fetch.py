@@ -181,5 +181,7 @@ def test_real_tables_agree_between_formats(shared):
     (family,) = expression.read_family_tables(geo / "soft/GSE19161_family.soft.gz")
     assert table.shape == family.shape
     assert (table - family).abs().max(axis=None) < 1e-6
+    (oldest,) = expression.read_family_tables(geo / "soft/GSE993_family.soft.gz")
+    assert list(oldest.columns) == ["GSM15683"]
     with gzip.open(geo / "soft/GPL97.annot.gz") as lines:
         assert expression.read_symbols(lines, "GPL97")["200001_at"] == "CAPNS1"

@@ -63,6 +63,19 @@ def test_a_repeat_fetches_only_what_changed(archive, project):
     assert project.harvest(ANY).accessions("updated") == ["E-MTAB-1", "GSE1"]
 
 
+def test_a_series_without_a_matrix_is_not_fetched_again_either(archive, project):
+    archive.add_series(with_matrix=False)
+    archive.put("GSE1", "soft/GSE1_family.soft.gz", b"never read")
+    project.harvest(ANY, "geo")
+    assert project.harvest(ANY, "geo").changes == {"GSE1": "unchanged"}
+    assert len(archive.asked("acc.cgi")) == 2
+
+
+def test_a_blank_query_is_no_licence_to_fetch_everything(archive, project):
+    project.harvest(Filters(" "), "geo")
+    assert project.searches()[0].filters == project.protocol.search
+
+
 def test_a_repeat_restores_what_a_local_file_replaced(archive, project, tmp_path):
     samples = archive.add_series()
     project.harvest(ANY, "geo")

@@ -49,6 +49,7 @@ def test_every_filter_in_both_languages():
         ("breast cancer", "breast AND cancer"),
         ("a OR b AND c", "(a OR b) AND c"),
         ("a (b or c) NOT d", "(a AND (b OR c)) NOT d"),
+        ("a AND NOT b", "a NOT b"),
         ("5-FU HER2+ chemo*", '"5-FU" AND "HER2+" AND chemo*'),
         ("“lung cancer”", '"lung cancer"'),
         ("lung cancer[Title] AND human[orgn]", 'title:"lung cancer" AND organism:"Homo sapiens"'),
@@ -89,6 +90,12 @@ def test_geos_own_syntax_passes_through():
 def test_a_filter_that_would_be_misread_is_refused(filters, cause, archive_name):
     with pytest.raises(CuratorError, match=cause):
         translate(filters, archive_name)
+
+
+def test_arrayexpress_fields_become_tags_where_geo_has_them():
+    assert for_geo('title:"a b" OR author:c') == '"a b"[TITL] OR c[AUTH]'
+    with pytest.raises(UntranslatableError, match="link_type"):
+        for_geo("link_type:DOI")
 
 
 def test_a_value_cannot_leave_its_field():

@@ -102,6 +102,13 @@ def test_good_summaries_beside_an_invalid_uid_are_kept(held):
     assert list(eutils.summaries(Client(), ["GSE1", "GSE2"])) == ["GSE1"]
 
 
+def test_records_that_a_reply_passes_over_are_asked_for_again(held):
+    held.summaries["200000003"]["gpl"] = None
+    held.fail("esummary", as_json({"result": {"200000001": held.summaries["200000001"]}}))
+    assert list(eutils.summaries(Client(), ["GSE1", "GSE2", "GSE3"])) == ["GSE1", "GSE2"]
+    assert held.requests[1].parameters["id"] == "200000002,200000003"
+
+
 def test_a_blocked_address_is_reported_and_the_redirect_not_followed(held):
     location = f"{held.origin}/misuse.ncbi.nlm.nih.gov/error/abuse.shtml"
     held.fail("esearch", Reply(status=302, headers={"Location": location}))
