@@ -58,11 +58,13 @@ def run(folder: Path, quick: bool) -> Iterator[Row]:
     for rows in (100_000,) if quick else (REAL_ROWS // 10, REAL_ROWS):
         write_release(release, rows)
         size, peer = f"{rows:,} rows", "pandas read_csv + groupby"
+        limit = 1 if rows == REAL_ROWS else None  # the target is set for the real size
         pandas = time_process(python(PANDAS, release), 2)
         cost = time_process([*command, "load", release], 2, before=fresh)
-        yield Row("drugs load", "CLI", size, cost, peer, pandas, 1)
+        yield Row("drugs load", "CLI", size, cost, peer, pandas, limit)
         cost = time_process(python(LOAD, db, release), 1, before=fresh)
-        yield Row("drugs load", "library", size, cost, peer, pandas, 1)
+        yield Row("drugs load", "library", size, cost, peer, pandas, limit)
+        click = time_process(python("import click"), 5)
         for action in ("check", "show"):
             cost = time_process([*command, action, "ABVD"], 5)
             yield Row(f"drugs {action}", "CLI", size, cost, "import click", click, 6)
@@ -76,7 +78,7 @@ def run(folder: Path, quick: bool) -> Iterator[Row]:
         archive.write(release, release.name)
     cost = time_process([*command, "load", packed], 1, before=fresh)
     pandas = time_process(python(PANDAS, packed), 1)
-    yield Row("drugs load", "CLI", f"{size}, zipped", cost, peer, pandas, 1)
+    yield Row("drugs load", "CLI", f"{size}, zipped", cost, peer, pandas, limit)
 
     for sentences in (1_000, 10_000):
         cost = time_call(lambda n=sentences: load_names().mentions(PROSE * n))

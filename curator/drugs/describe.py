@@ -35,8 +35,8 @@ def _compared(heading: str, other: Comparison) -> str:
     figures = other.figures
     result = {"pass": "passes", "fail": "fails", "unknown": "unknown"}[other.result]
     caveat = f", {figures.caveat}" if figures.caveat else ""
-    numbers = f"range {figures.range:.3f}, {figures.distinct} distinct{caveat}"
-    return f"{heading}: {result} in {figures.release} ({numbers})"
+    numbers = f"range {figures.range:.3f} and {counted(figures.distinct, 'distinct value')}{caveat}"
+    return f"{heading}: {result} in {figures.release}, with {numbers}"
 
 
 def plot(values: tuple[LineValue, ...], width: int) -> list[str]:

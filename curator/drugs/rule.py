@@ -4,10 +4,11 @@ from collections import Counter
 
 from curator.model.drugs import MILLION, Figures, Result, Series
 from curator.model.protocol import DrugRule
+from curator.model.text import counted
 
 _DOSE_STEPS = 4  # five tenfold doses
 _DOSE_ROUNDING = 0.05
-NARROW = 0.1  # a range this near its threshold is pointed out
+_NARROW = 0.1  # a range this near its threshold is pointed out
 
 
 def main_series(ranges: list[Series]) -> Series:
@@ -69,12 +70,12 @@ def reason_of(figures: Figures, rule: DrugRule) -> str:
     margin = figures.range - rule.range_above
     digits = 2 if abs(margin) >= 0.01 else 3 if abs(margin) >= 0.001 or not margin else 6
     spread = f"GI50 range {figures.range:.{digits}f}"
-    values = f"{figures.distinct} distinct value{'s' * (figures.distinct != 1)}"
+    values = counted(figures.distinct, "distinct value")
     if figures.caveat:
         return f"{spread} and {values}, but {figures.caveat}"
     if margin <= 0:
         spread += f" (not above {rule.range_above:g})"
-    elif margin < NARROW:
+    elif margin < _NARROW:
         spread += f" (above {rule.range_above:g} by only {margin:.{digits}f})"
     if figures.distinct < rule.min_distinct:
         values += f" (under {rule.min_distinct})"

@@ -11,7 +11,7 @@ import pandas as pd
 from curator.formats.source import MB, Readable, cut_off
 from curator.model.errors import InputError
 
-BLOCK = 8 * MB
+BLOCK = 3 * MB  # with larger ones, the parser maps fresh memory for each
 _WORKERS = min(4, os.cpu_count() or 1)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -44,7 +45,7 @@ def distinct_rows(frame: pd.DataFrame, columns: list[int]) -> tuple[Integers, pd
 def _codes(column: "pd.Series[Any]") -> tuple[Integers, int]:
     """Numbers from 0 that are equal for equal cells, and a bound on them."""
     if isinstance(column.dtype, pd.CategoricalDtype):
-        return column.cat.codes.to_numpy(np.int64), len(column.cat.categories)
+        return column.cat.codes.to_numpy().astype(np.int64), len(column.cat.categories)
     if column.dtype.kind == "i" and 0 <= column.min() <= column.max() < 2**31:
         return column.to_numpy(), int(column.max()) + 1
     codes, distinct = pd.factorize(column)
@@ -88,6 +89,7 @@ def _number(text: str) -> float:
     return np.inf if number is None else number
 
 
+@cache
 def month_of(experiment: str) -> str:
     """YYYY-MM of an experiment id such as 0807NS58; empty if it is none."""
     found = EXPERIMENT.fullmatch(experiment)
