@@ -29,7 +29,7 @@ class NoStudyError(MissingError):
 class _Item(Struct, rename={"size": "Size", "section": "Section"}):
     path: str
     size: int | None = None
-    section: str = ""
+    section: str | None = None
 
 
 class _Page(Struct):
@@ -68,7 +68,9 @@ def files(client: Client, accession: str) -> list[ListedFile]:
             content = json.loads(reply.content)
             total = int(content["pagination"]["total"])
             items = convert(content["items"], list[_Item], strict=False)
-        page = [ListedFile(i.path, file_url(accession, i.path), i.size, i.section) for i in items]
+        page = [
+            ListedFile(i.path, file_url(accession, i.path), i.size, i.section or "") for i in items
+        ]
         if len(page) < min(FILES_PAGE, total - len(found)):
             raise PassingError("BioStudies sent a short page of files")
         found.extend(page)

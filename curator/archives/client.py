@@ -11,7 +11,6 @@ from urllib.parse import urljoin, urlsplit
 import requests
 import urllib3
 
-from curator import __version__
 from curator.archives.errors import (
     ArchiveError,
     ForbiddenError,
@@ -20,7 +19,7 @@ from curator.archives.errors import (
     RefusedError,
     UnchangedError,
 )
-from curator.archives.hosts import BIOSTUDIES, EUTILS, Host, locate, scrubbed
+from curator.archives.hosts import BIOSTUDIES, EUTILS, PROGRAM, Host, locate, scrubbed
 from curator.archives.replies import is_page
 from curator.archives.transfer import Transfer, check_packing
 from curator.model.errors import InputError
@@ -43,7 +42,7 @@ class Client:
 
     def __init__(self) -> None:
         self._session = requests.Session()
-        self._session.headers["User-Agent"] = f"cohort-curator/{__version__}"
+        self._session.headers["User-Agent"] = PROGRAM
         self._closed = threading.Event()
         self._answered: set[Host] = set()
         self._failures: Counter[Host] = Counter()

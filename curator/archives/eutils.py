@@ -12,7 +12,7 @@ import msgspec
 from curator.archives.client import Client, Reply, obey_retry_after
 from curator.archives.errors import ArchiveError, PassingError
 from curator.archives.free_text import tags_in
-from curator.archives.hosts import EUTILS, api_key, scrubbed
+from curator.archives.hosts import EUTILS, PROGRAM, api_key, scrubbed
 from curator.archives.replies import expecting_shape
 from curator.archives.results import Hits
 
@@ -138,7 +138,7 @@ def _warnings(term: str, result: Json) -> list[str]:
 
 def _call(client: Client, tool: str, read: Callable[[Json], T], **parameters: str) -> T:
     """Everything is POSTed, so that the key is in no address that a log could show."""
-    identity = {"tool": "cohort-curator", "email": os.environ.get("NCBI_EMAIL", "")}
+    identity = {"tool": PROGRAM, "email": os.environ.get("NCBI_EMAIL", "")}
     form = parameters | identity | {"db": "gds", "retmode": "json", "api_key": api_key()}
 
     def receive(reply: Reply) -> T:

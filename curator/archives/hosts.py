@@ -5,6 +5,8 @@ import threading
 import time
 from dataclasses import dataclass, field
 
+PROGRAM = "cohort-curator"  # how we introduce ourselves
+
 
 @dataclass(eq=False)
 class Host:

@@ -16,7 +16,11 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.option("--archive", type=click.Choice(["geo", "arrayexpress"], case_sensitive=False))
+@click.option(
+    "--archive",
+    type=click.Choice(["geo", "arrayexpress"], case_sensitive=False),
+    help="Only this one.",
+)
 @click.option("--query", default="", help='Words, "phrases", AND, OR, NOT and field tags.')
 @click.option(
     "--platform",
@@ -25,7 +29,7 @@ if TYPE_CHECKING:
     help="A GPL, an array design or a family such as u133. Repeat it for several.",
 )
 @click.option("--min-samples", type=click.IntRange(0), metavar="N", help="In the whole study.")
-@click.option("--max-samples", type=click.IntRange(0), metavar="N")
+@click.option("--max-samples", type=click.IntRange(0), metavar="N", help="In the whole study.")
 @click.option("--organism", default="", help="A Latin name, or human, mouse or rat.")
 @click.option("--study-type", default="", help="array, rna-seq, or an archive's own term.")
 @click.option("--raw-type", default="", help="A type of raw file, such as CEL.")
