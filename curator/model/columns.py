@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Literal
 
 from curator.model.text import is_number
@@ -79,6 +80,7 @@ def is_named_drug(drug: str) -> bool:
     return drug not in (NO_DRUG, UNSPECIFIED, "") and not drug.startswith("class:")
 
 
+@lru_cache(maxsize=2**14)
 def standard_value(column: str, text: str, unit: Unit | None = None) -> str:
     """`text` as a value of `column`, or "" if it is none. Times are converted from `unit`."""
     text = text.strip()

@@ -234,11 +234,11 @@ def _outcome(case: Case) -> Ruling:
         evidence += ", " + counted(events, "responder" if case.endpoint == "response" else "event")
     if len(columns) == 2 and not any(review.cells("response")):
         evidence += " (survival only)"
-    for other in case.rules.endpoints:
-        known = sum(
-            not endpoints.lacks(m, endpoint_columns(other, review.columns)) for m in case.arm
-        )
-        if other != case.endpoint and len(members) < case.rules.patients.min <= known:
+    least = case.rules.patients.min
+    for other in case.rules.endpoints if len(members) < least else ():
+        held = endpoint_columns(other, review.columns)
+        known = sum(not endpoints.lacks(member, held) for member in case.arm)
+        if other != case.endpoint and known >= least:
             evidence += f"; {other} is known for {known}"
     return "pass", evidence
 
