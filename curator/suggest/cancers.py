@@ -17,6 +17,7 @@ _LOOKALIKES = (
     "breast cancer resistance protein"
 )
 _CAPITALS = re.compile(r"(?<![A-Za-z])[a-z]{0,2}[A-Z]{2,}(?=s?(?![A-Za-z]))")
+_BREAKS = {"from", "of", "in", "and", "or", "to", "with", "by", "for", "metastasis", "metastases"}
 _MOST_WORDS_BETWEEN = 3  # "ovarian high grade serous carcinoma"
 
 
@@ -85,7 +86,7 @@ class Cancers:
         for first, second in pairwise(hits):
             between = said[first.end : second.start]
             if first.meaning.startswith(_SITE) and second.meaning == _NOUN:
-                if len(between) <= _MOST_WORDS_BETWEEN and not {"from", "of", "in"} & {*between}:
+                if len(between) <= _MOST_WORDS_BETWEEN and not _BREAKS & {*between}:
                     found.append(first.meaning.removeprefix(_SITE))
             elif first.meaning == _NOUN and between in (("of",), ("of", "the")):
                 found += self.sites(" ".join(said[second.start : second.end]))

@@ -48,13 +48,13 @@ def tabled(
     return Suggestion(column, fact.mapping(table), confidence, reason, fact.evidence(table))
 
 
-def by_keywords(fact: Fact, table: dict[str, str], keywords: dict[str, list[str]]) -> FromField:
+def by_keywords(fact: Fact, table: dict[str, str], keywords: Iterable[list[str]]) -> FromField:
     """`table` as a pattern of the words that decide it, if it is long and that reads the same.
 
     `keywords` has those words for each result, the strongest first.
     """
     if len(table) > _LONG_TABLE and not fact.pattern:
-        groups = ["|".join(sorted({*map(_spelling, found)})) for found in keywords.values()]
+        groups = ["|".join(sorted({*map(_spelling, found)} - {""})) for found in keywords]
         pattern = "|".join(f"^.*?({group})" for group in groups if group)
         pattern = f"(?s){pattern}" if any("\n" in value for value in table) else pattern
         pairs = {(part_of(value, pattern), table.get(value, "")) for value in fact.counts}
@@ -73,6 +73,10 @@ def first_filled(mappings: Iterable[Mapping]) -> Mapping:
     return options[0] if len(options) == 1 else FirstFilled(options)
 
 
+def overlaid(cells: list[str], beneath: list[str]) -> list[str]:
+    return [top or bottom for top, bottom in zip(cells, beneath, strict=True)]
+
+
 def choose(dossier: Dossier, ranked: Iterable[Suggestion | None]) -> Suggestion | None:
     """The first, with its gaps filled by later ones that agree with it; the rest are options."""
     offered = [suggestion for suggestion in ranked if suggestion]
@@ -86,7 +90,7 @@ def choose(dossier: Dossier, ranked: Iterable[Suggestion | None]) -> Suggestion 
     for other, other_mapping, others in read[1:]:
         both = [(a, b) for a, b in zip(cells, others, strict=True) if a and b]
         agrees = sum(a == b for a, b in both) >= NEARLY_ALL * len(both)
-        merged = [a or b for a, b in zip(cells, others, strict=True)]
+        merged = overlaid(cells, others)
         if not agrees:
             option = Option(describe(other_mapping), other_mapping)
             best = structs.replace(best, options=[*best.options, option])

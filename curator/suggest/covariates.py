@@ -12,7 +12,7 @@ from curator.suggest.dossier import Dossier
 from curator.suggest.facts import Fact
 from curator.suggest.lexicon import words
 from curator.suggest.quantities import Quantities
-from curator.suggest.values import bits, code, is_unsure, stated
+from curator.suggest.values import bits, code, flags, is_unsure, stated
 
 _OLDEST = 120
 _LEVEL = {"i": "1", "ii": "2", "iii": "3", "iv": "4", **{digit: digit for digit in "1234"}}
@@ -68,6 +68,12 @@ def _unstated_age_unit(dossier: Dossier, largest: float) -> Unit | None:
 def read_sex(dossier: Dossier, fact: Fact) -> Suggestion | None:
     lexicon = dossier.vocabulary["sex"]
     table = _table(fact, lambda text: _only(lexicon.meanings(text)))
+    if not table and fact.has("male") != fact.has("female"):
+        sexes = ("female", "male") if fact.has("male") else ("male", "female")
+        table = {
+            value: sexes[int(bit)]
+            for value, bit in flags(fact, dossier.vocabulary["answer"]).items()
+        }
     if fact.share(table) >= ENOUGH:
         return tabled("sex", fact, table, "gives the sex")
     return _two_codes("sex", fact, "female", "male")
@@ -159,7 +165,16 @@ def suggest_age(dossier: Dossier) -> Suggestion | None:
     unlike = ("unlike", "death", "relapse", "followup", "group", "measure", "date", "metastasis")
     facts = dossier.tagged("age", without=unlike)
     facts.sort(key=lambda fact: (fact.doubt, not fact.has("diagnosis")))
-    return choose(dossier, (read_age(dossier, fact) for fact in facts if fact.doubt <= 3))
+    return choose(dossier, (read_age(dossier, fact) for fact in facts if _is_own_age(fact)))
+
+
+def _is_own_age(fact: Fact) -> bool:
+    """ "Age at transplant" is, and "block age" is not."""
+    return (
+        fact.doubt <= 3
+        and words(fact.name)[0] not in fact.unknown[:1]
+        or fact.name[:3].lower() == "age"
+    )
 
 
 def suggest_sex(dossier: Dossier) -> Suggestion | None:
@@ -168,7 +183,7 @@ def suggest_sex(dossier: Dossier) -> Suggestion | None:
 
 
 def suggest_stage(dossier: Dossier) -> Suggestion | None:
-    unlike = ("unlike", "category", "time", "months", "patient", "relapse", "age", "measure")
+    unlike = ("unlike", "category", "time", "months", "relapse", "age", "measure")
     facts = [
         fact
         for fact in dossier.tagged("stage", "figo", "tnm", without=unlike)

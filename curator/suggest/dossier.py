@@ -6,6 +6,7 @@ from functools import cached_property
 from curator.model.drugs import Mention
 from curator.model.mapping import Mapping, apply
 from curator.model.study import Study
+from curator.model.suggestion import Suggestion
 from curator.suggest.facts import Fact, read_facts
 from curator.suggest.prose import Sentence, explanations, sentences
 from curator.suggest.vocabulary import Vocabulary
@@ -49,12 +50,18 @@ class Dossier:
     def laboratory(self) -> Sentence | None:
         """The words that show the samples to be cultures or animals, and not from the clinic."""
         design = [s for s in self.sentences if s.passage not in ("title", "summary")]
-        for sentences in (design, self.sentences):
-            dishes = [s for s in sentences if "dish" in self.topics(s)]
-            clinics = [s for s in sentences if "patients" in self.topics(s) and s not in dishes]
+        for scope in (design, self.sentences):
+            dishes = [s for s in scope if "dish" in self.topics(s)]
+            clinics = [s for s in scope if "patients" in self.topics(s) and s not in dishes]
             if dishes or clinics:
                 return dishes[0] if len(dishes) > len(clinics) else None
         return None
+
+    @cached_property
+    def is_of_patients(self) -> bool:
+        """For a study whose samples are held, the sample types have settled this already."""
+        said = any(sentence.is_direct for sentence in self.about("patients"))
+        return not self.laboratory and (self.size > 0 or said)
 
     def tagged(self, *tags: str, without: Iterable[str] = ()) -> list[Fact]:
         """The facts whose names have any of `tags`. A prediction is never an observation."""
@@ -68,6 +75,12 @@ class Dossier:
 
     def about(self, topic: str) -> Iterator[Sentence]:
         return (sentence for sentence in self.sentences if topic in self.topics(sentence))
+
+    def filled(self, suggestion: Suggestion | None) -> list[str]:
+        """The cells that accepting it would give."""
+        if suggestion and suggestion.mapping:
+            return self.cells(suggestion.mapping, suggestion.column)
+        return [""] * self.size
 
     def cells(self, mapping: Mapping, column: str) -> list[str]:
         return apply(mapping, self.study, column)

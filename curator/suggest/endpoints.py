@@ -7,12 +7,17 @@ from curator.suggest.choosing import ENOUGH
 from curator.suggest.dossier import Dossier
 from curator.suggest.facts import Fact
 from curator.suggest.quantities import Quantities
-from curator.suggest.values import answers, bits, completed, is_unsure, opposite, stated
+from curator.suggest.values import completed, flags, is_unsure, opposite, stated
 
 DEATHS = ("os", "dss")
 RELAPSES = ("rfs", "dfs", "pfs", "efs", "dmfs")  # in order of preference
 FOLLOW_UP, UNNAMED = "followup", ""
 _UNLIKE = ("age", "date", "predicted", "measure", "local", "prior", "later", "visit", "stage")
+_BARE = {"event", "status", "censor", "followup", "patient", "clinical", "id"}
+_INITIALS = {
+    "death": {"a": "alive", "d": "dead", "l": "living"},
+    "relapse": {"r": "relapse", "nr": "no relapse", "local": "relapse", "distant": "relapse"},
+}
 _MOST_STATES = 12
 
 
@@ -38,7 +43,9 @@ class Status(NamedTuple):
 
 def endpoint_of(fact: Fact) -> str:
     """By its name."""
-    if named := next((tag for tag in fact.tags if tag in (*DEATHS, *RELAPSES)), None):
+    # "Recurrence or death of disease" is a relapse endpoint.
+    kinds = RELAPSES if fact.has("relapse", "progression") else (*DEATHS, *RELAPSES)
+    if named := next((tag for tag in fact.tags if tag in kinds), None):
         return "dmfs" if named in RELAPSES and fact.has("distant") else named
     if fact.has("metastasis", "distant") and not (fact.has("relapse") and fact.has("or", "psa")):
         if fact.has("metastasis", "relapse", "progression"):
@@ -55,7 +62,11 @@ def find_times(dossier: Dossier) -> list[Time]:
     for fact in dossier.facts:
         endpoint = endpoint_of(fact)
         is_time = fact.has("time", "days", "weeks", "months", "years")
-        is_bare = is_time and not fact.doubt and not fact.has("therapy", "sample", "diagnosis")
+        is_bare = (
+            is_time
+            and (not fact.doubt or fact.has("origin"))
+            and not fact.has("therapy", "sample", "diagnosis")
+        )
         if not (endpoint or is_bare) or fact.has(*_UNLIKE, "id") or fact.doubt > 3:
             continue
         values = Quantities(fact, dossier.vocabulary["names"])
@@ -88,7 +99,10 @@ def read_status(dossier: Dossier, fact: Fact, endpoint: str) -> Status | None:
             if not is_named:
                 endpoint = _endpoint_in(dossier, [texts[value] for value in table], kind)
             return Status(endpoint, fact, table, True)
-    table = completed(fact, answers(fact, dossier.vocabulary["answer"])) or bits(fact)
+    if {fact.said(value).lower() for value in fact.counts} == {"case", "control"}:
+        table = {value: str(int(fact.said(value).lower() == "case")) for value in fact.counts}
+        return Status(endpoint, fact, table, True)
+    table = flags(fact, dossier.vocabulary["answer"])
     if not table and len(fact.counts) == 2 and all(len(value) == 1 for value in fact.counts):
         table = dict(zip(sorted(fact.counts), "01", strict=True))
     return Status(endpoint, fact, table, False) if fact.share(table) >= ENOUGH else None
@@ -110,12 +124,14 @@ def marked_status(dossier: Dossier, time: Time) -> Status | None:
 def _worded(dossier: Dossier, texts: dict[str, str], kind: str, is_named: bool) -> dict[str, str]:
     table = {}
     for value, text in texts.items():
-        initial = {"a": "alive", "d": "dead", "l": "living"}.get(text.strip("() ").lower(), text)
-        found = next(stated(initial if kind == "death" else text, dossier.vocabulary[kind]), None)
+        spelt = (
+            _INITIALS[kind].get(text.strip("() ").lower(), text)
+            if is_named or kind == "death"
+            else text
+        )
+        found = next(stated(spelt, dossier.vocabulary[kind]), None)
         if found and not is_unsure(text):
             table[value] = opposite(found[0]) if found[1] else found[0]
-        elif is_named and text != value and text.lower() in ("case", "control"):
-            table[value] = "1" if text.lower() == "case" else "0"
     if set(table.values()) == {"1"}:  # "relapse" beside "none"
         table |= {value: "0" for value, text in texts.items() if text.lower() in ("no", "none")}
     return table
@@ -148,10 +164,11 @@ def _is_about_outcome(status: Status, times: list[Time]) -> bool:
     if endpoint_of(fact) not in (UNNAMED, FOLLOW_UP):
         return fact.doubt <= 2
     if status.endpoint == "os":
-        return not fact.is_text or fact.field.role != "source"
+        # A and D are also classes and batches.
+        return (
+            says_so or any(len(value) > 1 for value in status.table) and fact.field.role != "source"
+        )
     if status.endpoint in RELAPSES:
         return not fact.unknown and not fact.is_text and (says_so or fact.has("group", "disease"))
-    return says_so and not fact.unknown and set(fact.tags) <= _BARE
-
-
-_BARE = {"event", "status", "censor", "followup", "patient", "clinical", "id"}
+    is_nested = "control" in fact.unknown and status.is_worded  # cases are those with the event
+    return (is_nested or (says_so and not fact.unknown)) and {*fact.tags} <= _BARE

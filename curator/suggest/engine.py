@@ -12,11 +12,11 @@ from curator.suggest.cancer import read_cancer, suggest_cancer
 from curator.suggest.choosing import question
 from curator.suggest.dossier import Dossier
 from curator.suggest.facts import Fact, field_fact
-from curator.suggest.material import read_sample_type, suggest_sample_type
 from curator.suggest.patients import Patients
 from curator.suggest.precedents import with_precedents
 from curator.suggest.prose import explanations, stated_counts
 from curator.suggest.response import read_response, suggest_response
+from curator.suggest.sample_types import SampleTypes, read_sample_type
 from curator.suggest.survival import Survival
 from curator.suggest.timepoints import read_timepoint, suggest_timepoint
 from curator.suggest.treatments import Treatments
@@ -25,7 +25,7 @@ from curator.suggest.vocabulary import Vocabulary
 __all__ = ["propose", "stated_counts", "suggest"]
 
 _READERS: dict[str, Callable[[Dossier, Fact], Suggestion | None]] = {
-    "patient": lambda dossier, fact: Patients(dossier, {}).read(fact),
+    "patient": lambda dossier, fact: Patients(dossier).read(fact),
     "sample_type": read_sample_type,
     "cancer": read_cancer,
     "timepoint": lambda dossier, fact: read_timepoint(dossier, fact, picked=True),
@@ -91,39 +91,29 @@ def _of_text(dossier: Dossier) -> Iterator[Suggestion | None]:
 
 
 def _of_samples(dossier: Dossier) -> Iterator[Suggestion | None]:
-    cancer = suggest_cancer(dossier)
-    material = suggest_sample_type(dossier, cancer)
-    found = [cancer, material]
-    yield from found
-    kinds = (
-        {*dossier.cells(material.mapping, material.column)}
-        if material and material.mapping
-        else {""}
-    )
-    has_tumours = bool(kinds & {"tumour", ""})
-    is_cultured = (
-        dossier.laboratory or kinds == {"cell_line"} or ("cell_line" in kinds and not has_tumours)
-    )
-    if not dossier.is_human or (is_cultured and not has_tumours):
+    yield (cancer := suggest_cancer(dossier))
+    types = SampleTypes(dossier, cancer)
+    yield (material := types.suggest())
+    kinds = {*dossier.filled(material)}
+    may_be_tumours = bool(kinds & {"tumour", ""})
+    if not dossier.is_human or (not may_be_tumours and types.has_cultures):
         return
-    found += (covariates.suggest_age(dossier), covariates.suggest_sex(dossier))
-    if has_tumours or any(dossier.about("patients")):
-        found += _clinical(dossier, has_cancer=has_tumours or cancer is not None)
+    found = [covariates.suggest_age(dossier), covariates.suggest_sex(dossier)]
+    if may_be_tumours or any(dossier.about("patients")):
+        found += _clinical(dossier, has_cancer="tumour" in kinds or cancer is not None)
     yield from found
-    known = {
-        s.column: dossier.cells(s.mapping, s.column)
-        for s in found
-        if s and s.mapping and s.column in ("sex", "age_years", "timepoint", "sample_type")
-    }
-    yield Patients(dossier, known).suggest()
+    yield Patients(dossier, [material, *found]).suggest()
 
 
 def _clinical(dossier: Dossier, *, has_cancer: bool) -> Iterator[Suggestion | None]:
-    yield suggest_timepoint(dossier)
+    yield (timepoint := suggest_timepoint(dossier))
+    baseline = [cell == "pre" for cell in dossier.filled(timepoint)]
     yield from (response := suggest_response(dossier))
     yield from Survival(dossier).suggestions()
     is_preoperative = dossier.tagged("neoadjuvant", "pcr") or therapy.is_neoadjuvant(dossier)
-    treatments = Treatments(dossier, until_surgery=bool(response and is_preoperative))
+    treatments = Treatments(
+        dossier, until_surgery=bool(response and is_preoperative), baseline=baseline
+    )
     yield treatments.suggest()
     yield therapy.suggest_regimen(treatments)
     yield therapy.suggest_other_therapy(treatments)

@@ -25,6 +25,7 @@ _PACKED_NAME = re.compile(
     r"(?:^|[;,|\n]|\. )\s*([^\W\d](?:[^:=;,|.()\n]|\.(?! )|\([^()]{0,60}\)){0,60}+)[:=]"
 )
 _PACKED_VALUE = r"\s*[:=]\s*(.*?)\s*(?:[;|\n]|[,.] [^,:=;]*[:=]|$)"
+_REFERENCE = re.compile(r"reference|pool", re.IGNORECASE)
 _NO_RANGE = r"(?![a-z\d]|\s*(?:[-/&]|or|and|to)\s*(?:[iv]+[abc]?|[1-4][abc]?)\b)"
 # A cue to look for, the name that the piece would have as a field, and the piece.
 _INLINE = (
@@ -48,14 +49,14 @@ class Fact:
         self.field, self.name, self.pattern = field, name, pattern
         self.is_text = not name  # free text, such as a title, which has no name to go by
         parts = [part_of(value, pattern) for value in field.values] if pattern else field.values
-        self._parts = ["" if is_missing(part) else part for part in parts]
+        signs = ("-",) if "+" in parts else ()
+        self._parts = ["" if is_missing(part) and part not in signs else part for part in parts]
         head, self.legend = split_legend(name, self.counts)
         self.tags, self.unknown = read_label(head, lexicon)
-        self.gloss = find_gloss(name, prose, self.counts)
-        if self.gloss:
-            head, legend = split_legend(self.gloss, self.counts)
+        if gloss := find_gloss(name, prose, self.counts):
+            head, legend = split_legend(gloss, self.counts)
             self.legend = self.legend or legend
-            self.tags += read_label(head, lexicon).tags
+            self.tags += () if legend else read_label(head, lexicon).tags
 
     @cached_property
     def counts(self) -> dict[str, int]:
@@ -74,6 +75,11 @@ class Fact:
     def cells(self) -> list[str]:
         return [self._parts[code] for code in self.field.codes]
 
+    @cached_property
+    def wording(self) -> str:
+        """The words of all its values, between spaces."""
+        return f" {' '.join(word for value in self.counts for word in words(value))} "
+
     @property
     def shown(self) -> str:
         """For a reason."""
@@ -87,6 +93,9 @@ class Fact:
 
     def has(self, *tags: str) -> bool:
         return any(tag in self.tags for tag in tags)
+
+    def overlaps(self, other: "Fact") -> bool:
+        return any(a and b for a, b in zip(self.cells, other.cells, strict=True))
 
     def said(self, value: str) -> str:
         """What a value stands for."""
@@ -126,21 +135,22 @@ def read_facts(study: Study, lexicon: Lexicon, prose: str) -> list[Fact]:
 def _without_reference(fields: list[Field]) -> list[Field]:
     """Without the channel, if any, that holds the same reference on every array."""
     variety: Counter[int] = Counter()
-    for field in fields:
-        if field.role not in ("title", "description"):
-            is_reference = {"reference", "pool", "pooled"} & {*words(field.values[0])}
-            variety[field.channel] += 2 * (len({*field.values} - {""}) - 1) - bool(is_reference)
-    if len(variety) < 2 or min(variety.values()) > 2:
+    references = set()
+    own = [field for field in fields if field.role not in ("title", "description")]
+    for field in own:
+        variety[field.channel] += len({*field.values} - {""}) - 1
+        if any(_REFERENCE.search(value) for value in field.values[:20]):
+            references.add(field.channel)
+    is_swapped = len(references) > 1 and all(variety.values())
+    if len(variety) < 2 or min(variety.values()) > 1 or is_swapped:
         return fields
-    patients = max(sorted(variety), key=variety.__getitem__)
-    return [f for f in fields if f.channel == patients or f.role in ("title", "description")]
+    patients = max(sorted(variety), key=lambda each: (variety[each], each not in references))
+    return [field for field in fields if field.channel == patients or field not in own]
 
 
 def _parts(fact: Fact, lexicon: Lexicon, named: set[str]) -> Iterator[Fact]:
-    if not fact.is_text and not fact.has("disease", "diagnosis", "tissue", "group", "comment"):
-        return
     text = "\n".join(fact.counts)
-    if fact.is_text and len(fact.counts) > 1:
+    if len(fact.counts) > 1 and (":" in text or "=" in text):
         names = Counter(name.strip().lower() for name in _PACKED_NAME.findall(text))
         for name, count in names.items():
             if count * 4 >= len(fact.counts) and name not in named:
@@ -148,7 +158,8 @@ def _parts(fact: Fact, lexicon: Lexicon, named: set[str]) -> Iterator[Fact]:
                 part = Fact(fact.field, lexicon, name, start + _PACKED_VALUE)
                 if len(part.counts) > 1:
                     yield part
-    lower = text.lower()
+    is_wordy = fact.is_text or fact.has("disease", "diagnosis", "tissue", "group", "comment")
+    lower = text.lower() if is_wordy else ""
     for cue, name, pattern in _INLINE:
         if cue in lower and re.search(pattern, lower):
             part = Fact(fact.field, lexicon, name, pattern)

@@ -49,7 +49,7 @@ def _unglued(word: str, lexicon: Lexicon, pieces: int = 3) -> Words:
     """`survtime` as surv, time; or nothing."""
     if not _SHORTEST_COMPOUND <= len(word) <= _LONGEST_COMPOUND:
         return ()
-    for cut in range(len(word) - 2, 1, -1):
+    for cut in range(2, len(word) - 1):
         head, tail = word[:cut], word[cut:]
         if lexicon.exact((head,)):
             if lexicon.exact((tail,)) not in ("", "filler"):

@@ -19,7 +19,7 @@ def split_legend(text: str, values: Collection[str]) -> tuple[str, dict[str, str
     letters = "|[a-z]{1,2}" if signed else ""
     marks = [
         mark
-        for mark in re.finditer(rf"(?<![a-z\d.])(?:\d|na{letters})(?![a-z\d])", text, re.I)
+        for mark in re.finditer(rf"(?<![a-z\d.])(?:\d|na{letters})(?![a-z\d]|\.\d)", text, re.I)
         if mark[0].isdigit() or mark[0].lower() in ("na", *known)
     ]
     leading = [mark for mark in marks if re.match(_SIGN, text[mark.end() :])]
@@ -45,7 +45,7 @@ def find_gloss(name: str, prose: str, values: Collection[str]) -> str:
         return ""
     for found in re.finditer(rf"(?<!\w){re.escape(name)}\s*[:=(]", prose, re.I):
         gloss = _GLOSS_END.split(prose[found.end() : found.end() + 400], maxsplit=1)[0].strip()
-        if _UNIT_FIRST.match(gloss) or ("=" in gloss and split_legend(gloss, values)[1]):
+        if _UNIT_FIRST.match(gloss) or ("=" in gloss and len(split_legend(gloss, values)[1]) > 1):
             return gloss
     return ""
 

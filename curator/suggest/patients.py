@@ -1,13 +1,13 @@
 """Which samples are of one person."""
 
 import re
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from curator.model.mapping import EachSample, FirstFilled, Joined, Mapping
+from curator.model.mapping import EachSample, Joined, Mapping
 from curator.model.suggestion import Confidence, Evidence, Option, Suggestion
 from curator.model.text import counted
-from curator.suggest.choosing import lowest, question
+from curator.suggest.choosing import first_filled, lowest, question
 from curator.suggest.dossier import Dossier
 from curator.suggest.facts import Fact
 from curator.suggest.prose import stated_counts
@@ -15,14 +15,16 @@ from curator.suggest.stems import Stem, find_stem, groups_of
 
 COLUMN = "patient"
 _ID_TAGS = {"patient", "id", "pair", "sample", "clinical", "centre"}
+_CHECKED = ("sex", "age_years", "timepoint", "sample_type")
 _ASSUMED = Option("one patient per sample", EachSample())
 
 
 class Patients:
-    """`known` has the cells of the other columns, by which a grouping is checked."""
+    """A grouping is checked against what is suggested for the `others` of the columns."""
 
-    def __init__(self, dossier: Dossier, known: dict[str, list[str]]) -> None:
-        self.dossier, self.known = dossier, known
+    def __init__(self, dossier: Dossier, others: Sequence[Suggestion | None] = ()) -> None:
+        self.dossier = dossier
+        self.known = {s.column: dossier.filled(s) for s in others if s and s.column in _CHECKED}
 
     def suggest(self) -> Suggestion:
         facts = self.dossier.facts
@@ -31,16 +33,18 @@ class Patients:
         if identifiers:
             return self.read(identifiers[0])
         names = [f for f in facts if (f.is_text or f.has("id", "sample")) and not f.pattern]
-        names = [fact for fact in names if len(fact.counts) * 12 >= self.dossier.size]
+        names = [fact for fact in names if len(fact.counts) * 16 >= self.dossier.size]
         names.sort(key=lambda fact: fact.field.role not in ("title", "source"))
         for fact in names:
             stem = find_stem(self.dossier, fact)
             if stem and self._is_consistent(self.dossier.cells(stem.mapping, COLUMN)):
                 return self._from_stem(fact, stem)
-        for fact in names:
-            if self._is_repeated_material(fact):
-                why = f"{fact.shown} names the material, and some is on several arrays"
-                return self._grouped(fact.mapping(), "medium", why, fact.evidence())
+        if repeated := [fact for fact in names if self._is_repeated_material(fact)]:
+            first = repeated[0]
+            batches = [first, *(fact for fact in repeated if not fact.overlaps(first))]
+            why = f"{first.shown} names the material, and some is on several arrays"
+            mapping = first_filled(fact.mapping() for fact in batches)
+            return self._grouped(mapping, "medium", why, first.evidence())
         return self._assumed()
 
     def read(self, fact: Fact) -> Suggestion:
@@ -105,7 +109,10 @@ class Patients:
         lacking = cells.count("")
         count = len({*cells} - {""}) + lacking
         if lacking:
-            mapping, confidence = FirstFilled([mapping, EachSample()]), lowest(confidence, "medium")
+            mapping, confidence = (
+                first_filled([mapping, EachSample()]),
+                lowest(confidence, "medium"),
+            )
             why += f", and each of the {lacking:,} samples without one counts as a patient"
         compared, quotes = self._compared(count)
         reason = f"{why}: {counted(count, 'patient')} in {counted(len(cells), 'sample')}{compared}."
@@ -142,10 +149,20 @@ class Patients:
             yield question(
                 COLUMN, f"Many samples have the same clinical data{ask}", evidence, options
             )
+        size = self.dossier.size
+        for count, evidence in stated_counts(self.dossier.study):
+            both = rf"\b{size}\b[^.]{{0,80}}\b(?:from|of|representing) {re.escape(evidence.quote)}"
+            if count < size and re.search(both, self.dossier.study.passages[evidence.passage]):
+                asked = f"The text says that the {size:,} samples are of {count:,} patients{ask}"
+                yield question(COLUMN, asked, [evidence], [_ASSUMED])
         for sentence in self.dossier.about("serial"):
             if sentence.is_direct or "patients" in self.dossier.topics(sentence):
                 asked = f"The text speaks of several samples from each patient{ask}"
                 yield question(COLUMN, asked, [sentence.evidence], [_ASSUMED])
+        chips = Counter(self.dossier.study.cells("platform")).most_common(2)
+        if len(chips) == 2 and chips[1][1] >= 0.95 * chips[0][1]:
+            asked = f"{chips[0][0]} and {chips[1][0]} have about as many samples{ask}"
+            yield question(COLUMN, asked, [], [_ASSUMED])
         if len({*self.known.get("timepoint", ())} - {""}) > 1:
             yield question(COLUMN, f"The samples are from several time points{ask}", [], [_ASSUMED])
 
@@ -154,10 +171,8 @@ class Patients:
         size = self.dossier.size
         varied = [f for f in self.dossier.facts if f.has("age", "time", "days", "months", "years")]
         varied = [fact for fact in varied if len(fact.counts) >= 10 and fact.filled * 4 >= size]
-        varied = sorted(varied, key=lambda fact: (not fact.has("age"), -len(fact.counts)))[:3]
-        rows: defaultdict[tuple[str, ...], int] = defaultdict(int)
-        for row in zip(*(fact.cells for fact in varied), strict=True):
-            rows[row] += all(row)
+        varied = sorted(varied, key=lambda fact: (not fact.has("age"), -len(fact.counts)))[:2]
+        rows = Counter(row for row in zip(*(f.cells for f in varied), strict=True) if all(row))
         repeated = sum(count for count in rows.values() if count > 1)
         is_telling = len(varied) > 1 and varied[0].has("age")
-        return varied if is_telling and repeated > 0.6 * sum(rows.values()) > 0 else []
+        return varied if is_telling and repeated > 0.6 * rows.total() > 0 else []

@@ -11,7 +11,7 @@ from curator.suggest.facts import Fact
 from curator.suggest.lexicon import Lexicon, words
 
 _NUMBER = r"(-?[\d.,]*\d)"
-_QUANTITY = re.compile(rf"([^\d<≤-]*?){_NUMBER}(\D*)")
+_QUANTITY = re.compile(rf"(\D*?)(?<![<≤])(?<![<≤] ){_NUMBER}(\D*)")
 _UNKNOWN_CODES = (999, 9999, 99999)
 
 
@@ -47,7 +47,7 @@ class Quantities:
     @property
     def is_numeric(self) -> bool:
         others = [v for v in self.fact.counts if v not in self.numbers and re.search(r"\d", v)]
-        is_coded = [value for value in others if value.startswith("-")]
+        is_coded = [value for value in others if parse_number(value) is not None]
         return self.fact.share(self.numbers) > 3 * self.fact.share({*others} - {*is_coded}) and (
             self.fact.share(self.numbers) >= 0.2
         )

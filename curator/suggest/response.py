@@ -10,6 +10,7 @@ from curator.suggest.choosing import ENOUGH, by_keywords, question, tabled
 from curator.suggest.dossier import Dossier
 from curator.suggest.facts import Fact
 from curator.suggest.lexicon import words
+from curator.suggest.treatment_fields import drugs_in_name
 from curator.suggest.values import answers, bits, completed, flipped, is_unsure, opposite, stated
 
 _MOST_CATEGORIES = 15
@@ -77,7 +78,7 @@ def read_response(dossier: Dossier, fact: Fact, *, picked: bool = False) -> list
     response = tabled("response", fact, table, why, "high" if is_sure else "medium")
     label = tabled("response_label", fact, labels, "gives the category", response.confidence)
     if fact.is_text:
-        keywords = {"": _keywords(dossier, table, "0"), "1": _keywords(dossier, table, "1")}
+        keywords = [_keywords(dossier, table, bit) for bit in "01"]
         response = structs.replace(response, mapping=by_keywords(fact, table, keywords))
         label = structs.replace(label, mapping=by_keywords(fact, labels, keywords))
     if "SD" in labels.values():
@@ -104,8 +105,12 @@ def _categories(dossier: Dossier, fact: Fact) -> dict[str, Category]:
     answered = completed(fact, answered) if len(answered) == len(fact.legend or answered) else {}
     if fact.share(answered) < ENOUGH or is_signed:
         answered = {} if fact.has("scale", "best") else bits(fact)
+    if fact.unknown and not drugs_in_name(dossier, fact):
+        answered = (
+            {} if len(fact.unknown) > 1 or fact.unknown[0] == words(fact.name)[0] else answered
+        )
     if kind and answered:
-        is_inverse = (kind == "resistant") != bool({"non", "no", "not"} & {*words(fact.name)[:1]})
+        is_inverse = (kind == "resistant") != (fact.has("not") or words(fact.name)[:1] == ("no",))
         if fact.has("sensitive") and fact.has("resistant"):
             return {}
         answered = flipped(answered) if is_inverse else answered

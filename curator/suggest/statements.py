@@ -15,7 +15,7 @@ def _cue(pattern: str) -> re.Pattern[str]:
 
 _GIVEN_BEFORE = _cue(
     r"\b(?:treated\b[^.;]{0,30}\b(?:with|by)|receiv(?:ed|ing)|underwent|undergoing|were given"
-    r"|randomi[sz]ed to|assigned to|(?:trial|study) of (?:neo-?)?adjuvant|trial of|cycles of)\b[^.;]{0,70}$"
+    r"|randomi[sz]ed to|assigned to|(?:trial|study) of (?:neo-?)?adjuvant|trial of|cycles of|phase \S+ study of)\b[^.;]{0,70}$"
 )
 _GIVEN_AFTER = _cue(
     r"\)?(?:[ -]only)?[ -]treated\b(?! with)|[^.;]{0,20}\b(?:was|were) (?:given|administered)"
@@ -27,24 +27,35 @@ _HINT_BEFORE = _cue(
 _HINT_AFTER = _cue(
     r"\)?[ -](?:based |containing )?(?:(?:mono|chemo)?therapy|treatment|regimen|respon)"
 )
+_COURSE = _cue(r"\b(?:(?:neo-?)?adjuvant|pre-?operative|first-line) $")
 _DENIED = _cue(
-    r"\b(?:no|not|non|never|without|nor|previously|previous|prior(?! to)|failed|failure of"
-    r"|refractory to|progress\w+ (?:on|after))\b(?:[ -](?!but\b|and (?:were|received|treated))[\w-]+){0,4}[ -]$"
+    r"\b(?:no|not|non|never|without|nor|previously|previous|prior(?! to)|failed|failure of|refractory to"
+    r"|progress\w+ (?:on|after)|none of (?:\w+ ){1,3}received|no patients? received)"
+    r"(?:[ -](?:be|been|receive[d]?|receiving|treated|given|with|any|to|of|exposure|exposed|use|undergo"
+    r"|treatment|therapy|chemotherapy|systemic|(?:neo-?)?adjuvant|further|additional))*[ -]$"
 )
 _DENIED_AFTER = _cue(r"[ -](?:na[iï]ve|free|refractory|pretreated)\b|[\w ]{0,12}\bif\b|:? no$")
 _GENERAL = _cue(
     r"\b(?:is|are|may|can|will|often|commonly|usually|currently|remains?|standard|many|most|some"
+    r"|correlat\w+|associat(?:ed|ions)|predicted|significant\w*|for (?:cases|patients)"
     r"|previously (?:shown|reported)|published|ha(?:s|ve) been (?:shown|used))\b|\d ?%"
 )
 _SEVERAL_ARMS = _cue(
-    r"\b(?:either|versus|vs|with or without|placebo|arms|randomi[sz]ed|untreated|respectively"
+    r"\b(?:either|versus|vs|with or without|placebo|arms|randomi[sz]ed|(?<!previously )untreated|respectively"
     r"|compared (?:with|to)|alone or|or not|(?:did|had) not|of (?:whom|which|these))\b|\+/-|±"
+)
+_SUBGROUP = _cue(r"\bn ?= ?\d|\d+ (?:patients|were|with)\b|received")
+_WITH_CHEMOTHERAPY = _cue(
+    r"chemotherapy (?:and|plus|combined with|in combination with|\+)|(?:and|plus|\+|combination with) (?:\w+ )?chemotherapy"
 )
 _EVERYONE = _cue(r"\b(?:all|every|each) (?:\w+ ){0,2}(?:patients?|women|subjects?)\b|uniformly")
 _UNTREATED = _cue(
     r"systemically untreated|(?:no|not receive[d]?|without|not treated with|received no)"
     r" (?:any )?(?:adjuvant systemic|systemic adjuvant|adjuvant|systemic) (?:therapy|treatment)"
     r"(?! (?:before|prior))|treated (?:with|by) surgery (?:alone|only)"
+)
+_UNNAMED = _cue(
+    r"^all (?:\w+ ){0,3}(?:received|were treated with|underwent) (?:\w+ )?(?:chemo|immuno)therapy"
 )
 
 
@@ -73,8 +84,13 @@ def statements(dossier: Dossier) -> list[Statement]:
         if "dish" not in dossier.topics(sentence) and (read := _read(dossier, sentence, mentions)):
             found.append(read)
     for sentence in dossier.sentences:
+        if not dossier.mentions and _UNNAMED.search(sentence.text):
+            found.append(
+                Statement(sentence, frozenset([UNSPECIFIED]), True, " or " in sentence.text)
+            )
         if _UNTREATED.search(sentence.text) and not _GENERAL.search(sentence.text):
-            is_some = re.search(r"\b(?:or|versus|either|others?|while)\b", sentence.text)
+            is_some = re.search(r"\b(?:or|versus|either|both|others?|while)\b", sentence.text)
+            is_some = is_some or sentence in dossier.mentions
             found.append(Statement(sentence, frozenset([NO_DRUG]), True, bool(is_some)))
     return found
 
@@ -82,33 +98,44 @@ def statements(dossier: Dossier) -> list[Statement]:
 def _read(dossier: Dossier, sentence: Sentence, mentions: list[Mention]) -> Statement | None:
     text = sentence.text
     given: list[Mention] = []
-    for index, mention in enumerate(mentions):
+    for before, mention in zip([None, *mentions], mentions, strict=False):
         # A denial runs on through a list: "no prior taxane or anthracycline".
-        is_listed = index and mention.start - mentions[index - 1].end <= 5
-        if not is_denied(text, mention) and not (is_listed and mentions[index - 1] not in given):
+        is_in_denial = before and before not in given and mention.start - before.end <= 5
+        if not is_denied(text, mention) and not is_in_denial:
             given.append(mention)
-    firm = [m for m in given if _is_cued(text, m, _GIVEN_BEFORE, _GIVEN_AFTER)]
+    plain = [m for m in given if _is_cued(text, m, _GIVEN_BEFORE, _GIVEN_AFTER)]
     hinted = [m for m in given if _is_cued(text, m, _HINT_BEFORE, _HINT_AFTER)]
-    if not firm and not hinted:
+    if not plain and not hinted:
         return None
-    first = min(mention.start for mention in firm or hinted)
-    given = [mention for mention in given if mention.start >= first - 25]
-    of_patients = "patients" in dossier.topics(sentence)
-    is_general = _GENERAL.search(text, 0, first) and not sentence.is_direct
-    is_firm = (bool(firm) and of_patients) or (sentence.is_direct and not dossier.laboratory)
+    first = min(mention.start for mention in plain + hinted)
+    if sentence.passage != "title":
+        given = [mention for mention in given if mention.start >= first - 25]
     drugs = {drug for mention in given for drug in mention.drugs or [UNSPECIFIED]}
-    if any(
-        text.startswith(("-based", " based"), m.end) and any(map(is_named_drug, m.drugs))
-        for m in given
-    ):
+    if is_open_ended(text, given):
         drugs.add(UNSPECIFIED)
-    has_arms = _SEVERAL_ARMS.search(re.sub(r"previously untreated", "", text)) or re.search(
-        r"\bor\b", text[max(0, given[0].start - 4) : given[-1].end + 8]
-    )
-    has_arms = has_arms or (
-        len(given) > 1 and len(re.findall(r"\bn ?= ?\d|\d+ (?:patients|received|were)", text)) > 1
-    )
-    return Statement(sentence, frozenset(drugs), is_firm and not is_general, bool(has_arms))
+
+    of_patients = "patients" in dossier.topics(sentence)
+    is_course = any(_COURSE.search(text, max(0, m.start - 20), m.start) for m in given)
+    if sentence.is_direct:
+        is_firm = of_patients or is_course or (dossier.is_of_patients and "cells" not in text)
+    else:
+        is_firm = (is_course or (of_patients and bool(plain))) and not _GENERAL.search(
+            text, 0, first
+        )
+    return Statement(sentence, frozenset(drugs), is_firm, _has_arms(text, given))
+
+
+def is_open_ended(text: str, mentions: list[Mention]) -> bool:
+    """As "cisplatin-based" and "chemotherapy plus trastuzumab", which have other drugs too."""
+    named = [mention for mention in mentions if any(map(is_named_drug, mention.drugs))]
+    is_based = len(named) == 1 and text.startswith(("-based", " based"), named[0].end)
+    return is_based or (len(mentions) == 1 and _WITH_CHEMOTHERAPY.search(text) is not None)
+
+
+def _has_arms(text: str, given: list[Mention]) -> bool:
+    is_either = re.search(r"\bor\b", text[max(0, given[0].start - 4) : given[-1].end + 25])
+    is_counted = len(given) > 1 and len(_SUBGROUP.findall(text)) > 1
+    return bool(is_either or is_counted or _SEVERAL_ARMS.search(text))
 
 
 def _is_cued(text: str, mention: Mention, before: re.Pattern[str], after: re.Pattern[str]) -> bool:

@@ -11,8 +11,10 @@ from curator.suggest.values import code, flipped
 _EVENTS = ("death", "relapse", "progression", "metastasis", "event")
 
 
-def settle(column: str, status: Status, signs: Sequence[Scores]) -> Suggestion:
-    """`signs` are other data that are higher, on the whole, where there was an event."""
+def settle(
+    column: str, status: Status, times: Sequence[Scores], outcomes: Sequence[Scores]
+) -> Suggestion:
+    """Scores from `times` and from other `outcomes` are higher where there was an event."""
     fact, table = status.fact, status.table
     only = ", of this disease only" if status.endpoint == "dss" else ""
     at_most: Confidence = "medium" if only or _is_landmark(status) else "high"
@@ -22,16 +24,23 @@ def settle(column: str, status: Status, signs: Sequence[Scores]) -> Suggestion:
         return tabled(column, fact, table, why, at_most if is_whole else "medium")
 
     named, weight = _named_direction(status)
-    seen = lean(status.cells, signs)
+    # Where the name does not even say that this is an event, times alone are too little.
+    is_bare = {*fact.tags} <= {"status", "patient", "clinical", "followup"}
+    seen = lean(status.cells, outcomes if is_bare else [*times, *outcomes])
     support = named * weight + seen
     if abs(support) < 2:
-        return _ask(column, status)
+        return _ask(column, status, lean(status.cells, times))
     way = 1 if support > 0 else -1
     table = table if way > 0 else flipped(table)
     event = " or ".join(sorted(value for value in table if table[value] == "1")) or "no value here"
     grounds = ["its name"] * (named == way) + ["the other outcome data"] * (seen * way > 0)
     why = f"has {event} for an event{only}, going by {' and '.join(grounds)}"
     return tabled(column, fact, table, why, at_most if abs(support) >= 3 else "medium")
+
+
+def is_plain(status: Status) -> bool:
+    """Whether its table can be trusted as it stands, and so help to judge another."""
+    return status.is_worded or _named_direction(status) == (1, 3)
 
 
 def _named_direction(status: Status) -> tuple[int, int]:
@@ -44,13 +53,13 @@ def _named_direction(status: Status) -> tuple[int, int]:
         return 0, 0
     if fact.has("censor"):
         return (-1, 2) if is_answer and not fact.has(*_EVENTS) else (0, 0)
-    if fact.has("alive") and fact.has("death"):
+    if fact.has("not") or (fact.has("alive") and fact.has("death")):
         return 0, 0
     if fact.has("alive", "free") and not fact.has("event", "survival"):
         return (-1, 3) if is_answer else (0, 0) if fact.has("status") else (-1, 2)
     if fact.has(*_EVENTS):
         return 1, 3
-    if is_answer:
+    if is_answer or fact.unknown:
         return 0, 0
     # By convention "OS status" is 1 for a death; "survival" and "status" are less bound by it.
     return (1, 2) if fact.has(*DEATHS, *RELAPSES) else (1, 1)
@@ -62,13 +71,14 @@ def _is_landmark(status: Status) -> bool:
     return is_dated and any(word.isdigit() for word in status.fact.unknown)
 
 
-def _ask(column: str, status: Status) -> Suggestion:
+def _ask(column: str, status: Status, sooner: int) -> Suggestion:
     fact = status.fact
     event = "died" if column == "os_event" else "had the event"
     options = [
         Option(f"{' or '.join(v for v in table if table[v] == '1') or 'none'}: {event}", mapping)
-        for table in (status.table, flipped(status.table))
+        for table in (status.table, flipped(status.table))[:: -1 if sooner < 0 else 1]
         for mapping in [fact.mapping(table)]
     ]
-    asked = f"Which value of {fact.shown} means that the patient {event}?"
+    hint = " (the first option has the shorter times)" if sooner else ""
+    asked = f"Which value of {fact.shown} means that the patient {event}{hint}?"
     return question(column, asked, fact.evidence(), options)

@@ -1,7 +1,7 @@
 """A patient's identifier inside a sample's name: `P12_pre`, `patient 12 rep 2`, `12T`."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -24,6 +24,8 @@ _UNNAMED = (
     r"(\d+)",
     r"(\d+)\D*$",
 )
+_MATERIALS = ("tumour", "normal", "benign", "blood", "model")
+_OTHER_PEOPLE = {"healthy", "biological", "biol", "control"}
 _MOST_SAMPLES, _TRIAL = 16, 200
 
 
@@ -54,7 +56,7 @@ def find_stem(dossier: Dossier, fact: Fact) -> Stem | None:
         if all(_differences(dossier, group) is not None for group in heads[:_TRIAL]):
             is_plain = all(_differences(dossier, group) for group in groups[:_TRIAL])
             return Stem(FromField(fact.field.key, _NAMED), "high" if is_plain else "medium")
-    if not _has_markers(dossier, names):
+    if not _has_markers(dossier, fact):
         return None
     for pattern in _UNNAMED:
         ids = _parts(names, pattern)
@@ -63,10 +65,8 @@ def find_stem(dossier: Dossier, fact: Fact) -> Stem | None:
             continue
         kinds = [_differences(dossier, group) for group in groups[:_TRIAL]]
         if sum(map(bool, kinds)) >= 0.9 * len(kinds):
-            is_numbering = all(kind == {"material"} for kind in kinds if kind) and _is_numbering(
-                ids
-            )
-            is_sure = not is_numbering or any(dossier.about("paired"))
+            is_by_material = all(kind == {"material"} for kind in kinds if kind)
+            is_sure = not (is_by_material and _is_numbering(ids)) or any(dossier.about("paired"))
             return Stem(FromField(fact.field.key, pattern), "medium" if is_sure else "low")
     return None
 
@@ -76,57 +76,48 @@ def _parts(names: list[str], pattern: str) -> list[str]:
     return [found[1] if (found := search(name)) else "" for name in names]
 
 
-def _has_markers(dossier: Dossier, names: list[str]) -> bool:
-    """Whether any word that some names lack could tell a patient's samples apart."""
-    said = [{*words(name)} for name in names]
-    return any(
-        _kind(dossier, word)
-        for word in set.union(*said) - set.intersection(*said)
-        if word.isalpha()
-    ) or (any(_kind(dossier, word) == "repeat" for word in said[0]))
+def _has_markers(dossier: Dossier, fact: Fact) -> bool:
+    """A quick test, since most names are only numbered."""
+    kinds = Counter(_kind(dossier, word) for word in {*fact.wording.split()} if word.isalpha())
+    return bool(kinds["repeat"] or kinds["timepoint"] or kinds["material"] > 1)
 
 
 def _kind(dossier: Dossier, word: str) -> str:
-    sections = ("material", "timepoint", "repeat")
-    if word in ("t", "n", "nt", "non"):
+    """What a word tells apart; "filler" if nothing, and "" if it is no marker."""
+    vocabulary = dossier.vocabulary
+    if word in ("t", "n", "nt", "non") or vocabulary["material"].exact((word,)) in _MATERIALS:
         return "material"
-    return next((section for section in sections if dossier.vocabulary[section].exact((word,))), "")
+    return vocabulary["repeat"].exact((word,)) or "timepoint" * bool(
+        vocabulary["timepoint"].exact((word,))
+    )
 
 
 def _differences(dossier: Dossier, names: list[str]) -> set[str] | None:
     """The kinds of marker in which the names differ, or None if they differ in anything else."""
-    marked = []
-    for name in names:
-        said = words(name)
-        if {"healthy", "biological", "biol", "control"} & {*said}:
-            return None
-        # A number or a letter belongs to the word before it: "rep 2", "day 14", "U133 B".
-        owned, owner = set(), ""
-        for word in said:
-            owner = (
-                owner
-                if word.isdigit() or (len(word) == 1 and not _kind(dossier, word) and owner)
-                else word
-            )
-            owned.add((owner, word))
-        marked.append(owned)
+    if any(_OTHER_PEOPLE & {*words(name)} for name in names):
+        return None
+    owned = [_owned(dossier, name) for name in names]
+    shared = set.intersection(*({*words(name)} for name in names))
+    cancers = dossier.vocabulary.cancers
     kinds = set()
-    for owner, word in set.union(*marked) - set.intersection(*marked):
+    for owner, word in set.union(*owned) - set.intersection(*owned):
         kind = _kind(dossier, owner)
-        if word.isdigit() and kind != "repeat":
-            if all(any(word == other for _, other in owned) for owned in marked):
-                continue  # the identifier itself
+        if word != owner and kind != "repeat" and word not in shared:
             return None
-        if dossier.vocabulary["repeat"].exact((owner,)) == "filler":
-            if word != owner:
-                return None
-        elif kind:
-            kinds.add(kind)
-        elif not dossier.vocabulary.cancers.sites(owner) and not dossier.vocabulary.cancers.find(
-            owner.upper()
-        ):
+        if word == owner and not (kind or cancers.sites(word) or cancers.find(word.upper())):
             return None
-    return kinds
+        kinds.add(kind if word == owner or word not in shared or kind == "repeat" else "")
+    return kinds - {"", "filler"}
+
+
+def _owned(dossier: Dossier, name: str) -> set[tuple[str, str]]:
+    """Each word with its owner: a number or letter belongs to the word before, as in "rep 2"."""
+    pairs, owner = set(), ""
+    for word in words(name):
+        is_letter = len(word) == 1 and owner and not _kind(dossier, word)
+        owner = owner if word.isdigit() or is_letter else word
+        pairs.add((owner, word))
+    return pairs
 
 
 def _is_numbering(ids: list[str]) -> bool:

@@ -28,7 +28,7 @@ from curator.suggest.endpoints import (
 from curator.suggest.facts import Fact
 from curator.suggest.lexicon import words
 from curator.suggest.quantities import Quantities
-from curator.suggest.statuses import settle
+from curator.suggest.statuses import is_plain, settle
 from curator.suggest.units import unit_of_time
 
 _FAMILIES = {"os": DEATHS, "rfs": RELAPSES}
@@ -148,7 +148,7 @@ class Survival:
         general = [FOLLOW_UP, UNNAMED] if family == DEATHS else [] if both else [UNNAMED, FOLLOW_UP]
         for endpoint in (status.endpoint, *spare, *general):
             near = [
-                t for t in self.times if t.endpoint == endpoint and _overlap(t.fact, status.fact)
+                t for t in self.times if t.endpoint == endpoint and t.fact.overlaps(status.fact)
             ]
             if endpoint == FOLLOW_UP and family == RELAPSES:
                 # Follow-up goes on after a relapse, unless it is plainly shorter for those with one.
@@ -162,7 +162,7 @@ class Survival:
 
     def _read(self, prefix: str, pair: _Pair) -> tuple[Suggestion | None, Suggestion | None]:
         status, time = pair.status, pair.time
-        event = status and settle(f"{prefix}_event", status, self._signs(status, time))
+        event = status and settle(f"{prefix}_event", status, *self._signs(status, time))
         column = f"{prefix}_days"
         if not time:
             return event, time_between_dates(self.dossier, column, pair.endpoint, event)
@@ -179,19 +179,18 @@ class Survival:
             return event, None
         return event, days
 
-    def _signs(self, status: Status, time: Time | None) -> list[Scores]:
-        """Events come sooner than censoring, and deaths go with relapses."""
-        signs: list[Scores] = []
-        if time:
-            signs.append(_sooner(time))
-            lives = [t for t in self.times if t.endpoint in DEATHS]
-            if status.endpoint in RELAPSES and lives and lives[0].values.unit == time.values.unit:
-                spans = zip(time.values.cells, lives[0].values.cells, strict=True)
-                signs.append([float(a < b) if a and b else None for a, b in spans])
-        for other in self.statuses:
-            if other.is_worded and other.fact is not status.fact:
-                signs.append([float(bit) if bit else None for bit in other.cells])
-        return signs
+    def _signs(self, status: Status, time: Time | None) -> tuple[list[Scores], list[Scores]]:
+        """Events come sooner than censoring; relapses come before, and go with, deaths."""
+        outcomes: list[Scores] = [
+            [float(bit) if bit else None for bit in other.cells]
+            for other in self.statuses
+            if other.fact is not status.fact and is_plain(other)
+        ]
+        life = next((t.values for t in self.times if t.endpoint in DEATHS), None)
+        if time and life and status.endpoint in RELAPSES and life.unit == time.values.unit:
+            spans = zip(time.values.cells, life.cells, strict=True)
+            outcomes.append([float(a < b) if a and b else None for a, b in spans])
+        return [_sooner(time)] if time else [], outcomes
 
     def _days(self, column: str, time: Time) -> Suggestion:
         fact, values = time.fact, time.values
@@ -262,9 +261,5 @@ def _likeness(one: Fact, other: Fact) -> int:
     return len({*words(one.name)} & {*words(other.name)})
 
 
-def _overlap(one: Fact, other: Fact) -> bool:
-    return any(a and b for a, b in zip(one.cells, other.cells, strict=True))
-
-
 def _apart(one: _Pair, other: _Pair) -> bool:
-    return len(one.facts) == len(other.facts) and not _overlap(one.facts[0], other.facts[0])
+    return len(one.facts) == len(other.facts) and not one.facts[0].overlaps(other.facts[0])

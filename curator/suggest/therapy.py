@@ -9,7 +9,7 @@ from curator.suggest.dossier import Dossier
 from curator.suggest.facts import Fact
 from curator.suggest.prose import Sentence
 from curator.suggest.treatments import Treatments
-from curator.suggest.values import answers, bits, completed, stated
+from curator.suggest.values import answers, bits, flags, stated
 
 _MOST_ARMS = 30
 
@@ -77,7 +77,7 @@ def suggest_other_therapy(treatments: Treatments) -> Suggestion | None:
             "other_therapy", late.fact, late.table, "was given after the endpoint", "medium"
         )
     for fact in dossier.tagged("radiation", without=("prior", "chemo", "response", "surgical")):
-        answered = completed(fact, answers(fact, dossier.vocabulary["answer"])) or bits(fact)
+        answered = flags(fact, dossier.vocabulary["answer"])
         table = {value: "radiation" if bit == "1" else NO_DRUG for value, bit in answered.items()}
         if fact.share(table) >= ENOUGH:
             return tabled("other_therapy", fact, table, "says who had radiation")

@@ -60,7 +60,7 @@ def read_timepoint(dossier: Dossier, fact: Fact, *, picked: bool = False) -> Sug
         return None
     is_sure = table.keys() == firm.keys()
     found_at = tabled("timepoint", fact, table, "says when", "high" if is_sure else "medium")
-    return structs.replace(found_at, mapping=by_keywords(fact, table, keywords))
+    return structs.replace(found_at, mapping=by_keywords(fact, table, keywords.values()))
 
 
 def _is_about_when(fact: Fact) -> bool:

@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 from curator.model.columns import NO_DRUG, UNSPECIFIED, is_named_drug, join_drugs
 from curator.model.drugs import Mention
+from curator.model.mapping import FromField
 from curator.suggest.choosing import ENOUGH
 from curator.suggest.dossier import Dossier
 from curator.suggest.facts import Fact
 from curator.suggest.lexicon import words
-from curator.suggest.statements import is_denied
-from curator.suggest.values import answers, bits, completed
+from curator.suggest.statements import is_denied, is_open_ended
+from curator.suggest.values import answers, flags
 
 _ENDOCRINE = "class:endocrine therapy"
 _AFTER_SURGERY = re.compile(r"\([^()]*\bpost[ -]?(?:sx|op|surg)[^()]*\)", re.IGNORECASE)
@@ -28,6 +29,10 @@ class Treatment(NamedTuple):
     def cells(self) -> list[set[str]]:
         sets = {value: {*drugs.split("+")} for value, drugs in self.table.items()}
         return [sets.get(cell, set()) for cell in self.fact.cells]
+
+    @property
+    def mapping(self) -> FromField:
+        return self.fact.mapping(self.table)
 
     @property
     def drugs(self) -> set[str]:
@@ -49,19 +54,19 @@ def drugs_in_name(dossier: Dossier, fact: Fact) -> list[str]:
 def read_treatment(dossier: Dossier, fact: Fact, *, picked: bool = False) -> Treatment | None:
     if len(fact.counts) > _MOST_VALUES:
         return None
-    is_named = picked or fact.has("therapy")
+    is_named = picked or (fact.has("therapy") and fact.doubt <= 3)
     own = (
         []
         if fact.legend and not answers(fact, dossier.vocabulary["answer"])
         else drugs_in_name(dossier, fact)
     )
-    if not is_named and not own and not fact.is_text and not fact.has("group", "centre"):
+    if not is_named and not own and not fact.is_text and not fact.has("group", "centre", "comment"):
         return None
     if_yes = join_drugs(own) or (_ENDOCRINE if fact.has("hormone") else UNSPECIFIED)
     table: dict[str, str] = {}
     unsure: dict[str, Mention] = {}
     if (is_named and not fact.has("arm")) or own:
-        answered = completed(fact, answers(fact, dossier.vocabulary["answer"])) or bits(fact)
+        answered = flags(fact, dossier.vocabulary["answer"])
         table = {value: if_yes if bit == "1" else NO_DRUG for value, bit in answered.items()}
     if not is_named and own:
         return (
@@ -102,7 +107,7 @@ def _given(dossier: Dossier, text: str, mentions: list[Mention]) -> str:
     # An item of a list that names no known drug is still a drug: "paclitaxel + XY-123".
     items = [item for item in re.split(r"\+|/(?=[A-Za-z]{4})|\bplus\b", rest) if "\0" not in item]
     is_partial = any(_may_be_drug(dossier, item) for item in items)
-    is_partial |= "\0-based" in rest.replace(" ", "-") and any(map(is_named_drug, drugs))
+    is_partial |= is_open_ended(text, mentions)
     return join_drugs([*(drugs - classes), *[UNSPECIFIED] * is_partial])
 
 

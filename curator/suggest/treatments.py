@@ -1,7 +1,7 @@
 """Each patient's drugs, from the fields and the prose together."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from msgspec import structs
 
@@ -18,12 +18,14 @@ from curator.suggest.treatment_fields import Treatment, drugs_in_name, read_trea
 COLUMN = "drugs"
 _UNLIKE = (
     *("predicted", "prior", "later", "response", "date", "time", "days", "months", "years"),
-    *("measure", "visit", "surgical", "age", "stage", "os", "pfs", "id", "er", "after", "event"),
+    *("measure", "visit", "surgical", "age", "stage", "os", "pfs", "er", "after", "event"),
 )
 
 
 class Treatments:
-    def __init__(self, dossier: Dossier, *, until_surgery: bool = False) -> None:
+    def __init__(
+        self, dossier: Dossier, *, until_surgery: bool = False, baseline: Sequence[bool] = ()
+    ) -> None:
         """With `until_surgery` the endpoint is the response at surgery, so adjuvant drugs are out."""
         self.dossier = dossier
         self.statements = statements(dossier)
@@ -31,6 +33,7 @@ class Treatments:
         facts = [f for f in facts if not (f.is_text and len(f.counts) == 1)]
         facts = [f for f in facts if not f.has("radiation") or f.has("chemo")]
         read = [found for fact in facts if (found := read_treatment(dossier, fact))]
+        read = [_without_baseline(treatment, baseline) for treatment in read]
         is_late = {t.fact for t in read if t.fact.has("adjuvant") and not t.fact.has("neoadjuvant")}
         self.late = [t for t in read if until_surgery and t.fact in is_late]
         read = [treatment for treatment in read if treatment not in self.late]
@@ -56,7 +59,18 @@ class Treatments:
                 parts.append(other)
             elif clash := self._clash(main, other):
                 return clash
-        return self._open_codes(main) or self._with_prose(self._union(parts), parts, stated)
+        found = self._union(parts)
+        # "Chemotherapy: no" settles the samples whose regimen is blank.
+        flags = [t for t in others if t not in parts and t.drugs <= {NO_DRUG, UNSPECIFIED}]
+        if (
+            len(parts) == 1
+            and flags
+            and any(b and not a for a, b in zip(main.cells, flags[0].cells, strict=True))
+        ):
+            found = structs.replace(
+                found, mapping=FirstFilled([t.mapping for t in (main, flags[0])])
+            )
+        return self._open_codes(main) or self._with_prose(found, parts, stated)
 
     def read(self, fact: Fact) -> Suggestion | None:
         found = read_treatment(self.dossier, fact, picked=True)
@@ -72,17 +86,13 @@ class Treatments:
             return first
         options: list[Mapping] = []
         for part in parts:
-            mapping: Mapping = part.fact.mapping(part.table)
+            mapping: Mapping = part.mapping
             # A field filled only for those who had its drug, such as "second agent".
             if NO_DRUG not in part.drugs and part.fact.filled < main.fact.filled:
                 mapping = FirstFilled([mapping, Constant(NO_DRUG)])
             options.append(mapping)
         is_apart = not any(all(row) for row in zip(*(part.cells for part in parts), strict=True))
-        mapping = (
-            FirstFilled([p.fact.mapping(p.table) for p in parts])
-            if is_apart
-            else DrugUnion(options)
-        )
+        mapping = FirstFilled([p.mapping for p in parts]) if is_apart else DrugUnion(options)
         reason = f"The drugs of {' and '.join(part.fact.shown for part in parts)} together."
         evidence = [each for part in parts for each in part.fact.evidence(part.table)[:2]]
         return Suggestion(COLUMN, mapping, "medium", reason, evidence)
@@ -117,7 +127,7 @@ class Treatments:
         agreed = {samples[row]: join_drugs(drugs) for row, drugs in enumerate(main.cells) if drugs}
         for row in clashing:
             del agreed[samples[row]]
-        options = [Option(f"follow {t.fact.shown}", t.fact.mapping(t.table)) for t in (main, other)]
+        options = [Option(f"follow {t.fact.shown}", t.mapping) for t in (main, other)]
         options.append(Option("leave those samples out", Listed(agreed, "where both fields agree")))
         asked = (
             f"{main.fact.shown} and {other.fact.shown} name different drugs for "
@@ -255,6 +265,14 @@ class Treatments:
         evidence = list(dict.fromkeys(statement.sentence.evidence for statement in said))[:3]
         asked = "The text speaks of several treatments, and no field says who had which; what was given?"
         return question(COLUMN, asked, evidence, options)
+
+
+def _without_baseline(treatment: Treatment, baseline: Sequence[bool]) -> Treatment:
+    """ "Untreated", on just the samples from before treatment, is about the sample."""
+    untreated = [drugs == {NO_DRUG} for drugs in treatment.cells]
+    if not any(untreated) or untreated != list(baseline):
+        return treatment
+    return treatment._replace(table={v: d for v, d in treatment.table.items() if d != NO_DRUG})
 
 
 def _rank(treatment: Treatment) -> tuple[bool, ...]:

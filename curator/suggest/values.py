@@ -7,7 +7,7 @@ from curator.model.columns import parse_number
 from curator.suggest.facts import Fact
 from curator.suggest.lexicon import Lexicon, Words, words
 
-_NOT = frozenset(("no", "not", "non", "without", "never", "nor", "absence", "failed"))
+_NOT = frozenset(("no", "not", "non", "without", "never", "nor", "absence", "failed", "lack"))
 _NOT_AFTER = frozenset(("free", "no", "negative", "neg", "absent", "none", "false"))
 _BETWEEN = frozenset(
     "a any of evidence sign signs known yet have had achieve achieved achieving to distant "  # noqa: SIM905
@@ -57,6 +57,11 @@ def bits(fact: Fact) -> dict[str, str]:
     table = {value: code(value) for value in fact.counts if code(value) in ("0", "1")}
     has_two = any(code(value) == "2" for value in fact.counts)
     return table if fact.share(table) >= 0.8 and not has_two and not fact.legend else {}
+
+
+def flags(fact: Fact, lexicon: Lexicon) -> dict[str, str]:
+    """Yes and no, in words or as 1 and 0."""
+    return completed(fact, answers(fact, lexicon)) or bits(fact)
 
 
 def completed(fact: Fact, table: dict[str, str]) -> dict[str, str]:

@@ -1,0 +1,130 @@
+"""What single fields say that each sample is made of."""
+
+import re
+from typing import NamedTuple
+
+from curator.model.mapping import FromField, part_of
+from curator.suggest.choosing import by_keywords
+from curator.suggest.dossier import Dossier
+from curator.suggest.facts import Fact
+from curator.suggest.lexicon import words
+
+# Of the meanings in one value, the first here wins.
+_STRENGTH = ("cell_line", "model", "normal", "benign", "blood", "tumour", "control", "reference")
+_TYPES = {"cell_line": "cell_line", "normal": "normal", "control": "normal", "tumour": "tumour"}
+_CODES = {"t": "tumour", "n": "normal", "nt": "normal", "m": "tumour", "p": "tumour"}
+_CODE_IN_NAME = r"\d[-_. ]?(n?t|n)\d?$|^(n?t|n)[-_. ]?\d+$"
+# Comparisons, packed facts and paragraphs speak of more than the sample's own material.
+_NOT_A_LABEL = re.compile(r"(?i)(?<![a-z])(?:vs|versus|against|compared)(?![a-z])|[:=].*[:=]")
+_LONGEST_LABEL, _FEW = 200, 50
+_UNLIKE = ("predicted", "prior", "measure", "metastasis", "response", "age", "followup", "id")
+OF_MATERIAL, OF_PATIENT, NAME, DESCRIPTION = range(4)
+
+
+class Material(NamedTuple):
+    fact: Fact
+    table: dict[str, str]  # each value's sample type
+    keywords: dict[str, list[str]]  # the words that decided each meaning
+
+    @property
+    def types(self) -> set[str]:
+        return set(self.table.values())
+
+    @property
+    def is_constant(self) -> bool:
+        return len(self.types) == 1 and len(self.table) == len({*self.fact.cells})
+
+    @property
+    def rank(self) -> int:
+        return _rank(self.fact)
+
+    def mapping(self, *, but: str = "") -> FromField:
+        table = {value: kind for value, kind in self.table.items() if kind != but}
+        keywords = [found for meaning, found in self.keywords.items() if meaning != but]
+        return by_keywords(self.fact, table, keywords)
+
+
+def find_materials(dossier: Dossier, cancers: set[str]) -> list[Material]:
+    """The most trusted first."""
+    facts = sorted(filter(_may_tell, dossier.facts), key=lambda f: (_rank(f), f.is_text))
+    return [found for fact in facts if (found := read_material(dossier, fact, cancers)).table]
+
+
+def read_material(dossier: Dossier, fact: Fact, cancers: set[str]) -> Material:
+    found = {value: _meaning(dossier, fact, value, cancers) for value in fact.counts}
+    meanings = {meaning for meaning, _ in found.values()}
+    ignored = {"", "subtype"}
+    # A "control" may be a trial's control arm, or a tumour that did not relapse.
+    is_about_health = _rank(fact) == OF_MATERIAL or fact.has("disease", "diagnosis")
+    if not is_about_health or (cancers and "tumour" not in meanings):
+        ignored.add("control")
+    # In a dye swap the patient is on whichever channel the reference is not.
+    if any(other.field.channel != fact.field.channel for other in dossier.facts):
+        ignored.add("reference")
+    if "subtype" in meanings:  # "normal" beside "luminal" is a kind of tumour
+        found = {value: each for value, each in found.items() if words(value) != ("normal",)}
+    table = {v: _TYPES.get(m, "other") for v, (m, _) in found.items() if m not in ignored}
+    codes = {value.lower() for value in fact.counts}
+    if codes <= _CODES.keys() and "t" in codes and codes & {"n", "nt"}:
+        table = {value: _CODES[value.lower()] for value in fact.counts}
+    keywords = {each: [word for m, word in found.values() if m == each] for each in _STRENGTH}
+    return Material(fact, table, keywords)
+
+
+def coded_names(dossier: Dossier) -> list[tuple[Fact, FromField]]:
+    """Names such as 12T and 12N."""
+    for fact in dossier.facts:
+        if fact.is_text and fact.field.role != "description":
+            codes = {v: code for v in fact.counts if (code := part_of(v, _CODE_IN_NAME))}
+            table = {code: _CODES[code.lower()] for code in sorted({*codes.values()})}
+            if fact.share(codes) >= 0.8 and len({*table.values()}) == 2:
+                return [(fact, FromField(fact.field.key, _CODE_IN_NAME, table))]
+    return []
+
+
+def _may_tell(fact: Fact) -> bool:
+    if fact.is_text or fact.has(*_UNLIKE):
+        return fact.is_text
+    if fact.has("tissue", "disease", "diagnosis", "group", "sample") and len(fact.unknown) <= 1:
+        return True
+    if words(fact.name) == ("tumor",):
+        return True
+    said = {words(value) for value in fact.counts} if len(fact.counts) <= 4 else set()
+    return ("normal",) in said and bool(said & {("tumor",), ("cancer",)})
+
+
+def _rank(fact: Fact) -> int:
+    role = fact.field.role
+    if fact.has("tissue", "sample") or role == "material":
+        return OF_MATERIAL
+    return {"title": NAME, "source": NAME, "description": DESCRIPTION}.get(role, OF_PATIENT)
+
+
+def _meaning(dossier: Dossier, fact: Fact, value: str, cancers: set[str]) -> tuple[str, str]:
+    """And the words that give it."""
+    vocabulary, text = dossier.vocabulary, fact.said(value)
+    if len(text) > _LONGEST_LABEL or _NOT_A_LABEL.search(text):
+        return "", ""
+    said = words(text)
+    hits = {m: " ".join(said[start:end]) for m, start, end in vocabulary["material"].scan(said)}
+    if _is_serial_number(hits.get("cell_line", ""), fact):
+        del hits["cell_line"]
+    if "blood" in hits and any(map(vocabulary.cancers.is_liquid, cancers)):
+        del hits["blood"]
+    if hits.get("benign") == "benign" and cancers == {"prostate cancer"}:
+        hits["normal"] = "benign"  # the pathologist's word for prostate that has no cancer
+    if len(fact.counts) == 1 and {"normal", "tumour"} <= hits.keys() and {"and", "or"} & {*said}:
+        return "", ""
+    if meaning := next((each for each in (*_STRENGTH, "subtype") if each in hits), None):
+        if not (fact.has("line") and meaning == "tumour" and re.search(r"\d", text)):
+            return meaning, hits[meaning]
+    if fact.has("line") and said not in (("no",), ("none",), ("primary",)):
+        return "cell_line", ""
+    is_cancer = len(fact.counts) <= _FEW and vocabulary.cancers.find(text)
+    return "tumour" if is_cancer else "", ""
+
+
+def _is_serial_number(phrase: str, fact: Fact) -> bool:
+    """PC3 is no cell line among PC1, PC2 and PC4."""
+    letters, _, number = phrase.partition(" ")
+    return number.isdigit() and f" {letters} {int(number) + 1} " in fact.wording

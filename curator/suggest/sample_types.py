@@ -1,0 +1,152 @@
+"""What each sample is: a patient's tumour, normal tissue, a cell line or something else."""
+
+from curator.model.mapping import Constant, Mapping
+from curator.model.suggestion import Confidence, Evidence, Option, Suggestion
+from curator.model.text import listed
+from curator.suggest.choosing import first_filled, overlaid, question, quoted
+from curator.suggest.dossier import Dossier
+from curator.suggest.facts import Fact
+from curator.suggest.materials import (
+    DESCRIPTION,
+    NAME,
+    OF_MATERIAL,
+    Material,
+    coded_names,
+    find_materials,
+    read_material,
+)
+
+COLUMN = "sample_type"
+_CLINICAL = ("os", "rfs", "dfs", "pfs", "efs", "dmfs", "survival", "relapse", "followup", "grade")
+
+
+class SampleTypes:
+    def __init__(self, dossier: Dossier, cancer: Suggestion | None) -> None:
+        self.dossier = dossier
+        self.materials = find_materials(dossier, {*dossier.filled(cancer)} - {""})
+        self.has_cancer = cancer is not None or self._says("tumour")
+        clinical = dossier.tagged(*_CLINICAL)
+        self.is_clinical = any(
+            len(f.counts) > 1 and f.doubt < 2 and not f.pattern for f in clinical
+        )
+
+    @property
+    def has_cultures(self) -> bool:
+        """Whether any samples were grown, and not taken from people."""
+        grown = (m.keywords["model"] or "cell_line" in m.types for m in self.materials)
+        return bool(self.dossier.laboratory) or any(grown)
+
+    def suggest(self) -> Suggestion | None:
+        if not self.dossier.is_human:
+            kind = "cell_line" if self._says("cell_line") else "other"
+            organisms = self.dossier.study.with_role("organism")
+            evidence = [Evidence(value, f.key) for f in organisms for value in f.values if value]
+            return Suggestion(COLUMN, Constant(kind), "high", "They are not human.", evidence[:2])
+        rest = self._not_tumours() or self._tumours()
+        base = self.dossier.filled(rest)[0]
+        # Among cell lines or blood samples, a cancer's name is the disease and not the material.
+        renamed = {"cell_line": {"tumour": base, "normal": base}, "other": {"tumour": base}}
+        swap = renamed.get(base, {})
+        varying = [
+            material._replace(table={v: swap.get(t, t) for v, t in material.table.items()})
+            for material in self.materials
+            if not material.is_constant
+        ]
+        return self._layered(varying, rest)
+
+    def _says(self, kind: str) -> bool:
+        return any(kind in material.types for material in self.materials)
+
+    def _not_tumours(self) -> Suggestion | None:
+        """What the samples are where no field singles them out, unless that is tumours."""
+        has_both = any({"tumour", "normal"} <= material.types for material in self.materials)
+        is_alone = len(self.materials) == 1 and not self.is_clinical
+        constant = {
+            kind: material
+            for material in reversed(self.materials)
+            for kind in material.types
+            if material.is_constant and (material.rank != DESCRIPTION or is_alone)
+        }
+        if "cell_line" in constant:
+            return _constant(constant["cell_line"], "high")
+        if not self.is_clinical and (sentence := self.dossier.laboratory):
+            lexicon = self.dossier.vocabulary["material"]
+            is_line = any(
+                "cell_line" in lexicon.meanings(s.text) for s in self.dossier.about("dish")
+            )
+            return quoted(COLUMN, "cell_line" if is_line else "other", sentence)
+        if "other" in constant:
+            return _constant(constant["other"], "medium")
+        if "normal" in constant and not has_both and not self.is_clinical:
+            return _constant(constant["normal"], "medium")
+        if not self.has_cancer and self.dossier.study.about.summary and not self.is_clinical:
+            evidence = [self.dossier.sentences[0].evidence]
+            return Suggestion(COLUMN, Constant("other"), "medium", "No cancer is named.", evidence)
+        return None
+
+    def _tumours(self) -> Suggestion | None:
+        dossier = self.dossier
+        clinics = sorted(dossier.about("patients"), key=lambda s: s.passage != "design")
+        for material in self.materials:
+            if material.is_constant and material.types == {"tumour"}:
+                is_plain = (clinics or material.rank == OF_MATERIAL) and not any(
+                    dossier.about("dish")
+                )
+                return _constant(material, "high" if is_plain or self.is_clinical else "medium")
+        if self.has_cancer and clinics:
+            return quoted(COLUMN, "tumour", clinics[0], "high" if self.is_clinical else "medium")
+        if self.is_clinical and (self.has_cancer or not dossier.study.about.summary):
+            reason = "The samples have clinical data, and nothing says that they are not tumours."
+            return Suggestion(
+                COLUMN, Constant("tumour"), "medium" if self.has_cancer else "low", reason
+            )
+        options = [Option(kind, Constant(kind)) for kind in ("tumour", "cell_line", "other")]
+        return question(COLUMN, "Are these samples patients' tumours?", [], options)
+
+    def _layered(self, varying: list[Material], rest: Suggestion | None) -> Suggestion | None:
+        """The fields that tell samples apart, over what the rest are."""
+        dossier = self.dossier
+        deciding = [m for m in varying if m.rank == OF_MATERIAL and {"tumour", "normal"} <= m.types]
+        others = sorted(varying, key=lambda material: "normal" not in material.types)
+        layers = [
+            *((m.fact, m.mapping()) for m in varying if m.types == {"cell_line"}),
+            *((m.fact, m.mapping()) for m in deciding),
+            *((m.fact, m.mapping(but="tumour")) for m in others if m.types != {"tumour"}),
+            *(coded_names(dossier) if not self._says("normal") else ()),
+            *((m.fact, m.mapping()) for m in varying if "tumour" in m.types),
+        ]
+        cells = [""] * dossier.size
+        used: list[tuple[Fact, Mapping]] = []
+        for fact, mapping in layers:
+            if (filled := overlaid(cells, dossier.cells(mapping, COLUMN))) != cells:
+                cells = filled
+                used.append((fact, mapping))
+        whole = overlaid(cells, dossier.filled(rest))
+        if whole == dossier.filled(rest):
+            return rest
+        used = next(([each] for each in layers if dossier.cells(each[1], COLUMN) == whole), used)
+        facts = list(dict.fromkeys(fact for fact, _ in used))
+        mappings = [mapping for _, mapping in used]
+        reason = f"Told by the words in {listed(fact.shown for fact in facts)}"
+        if cells != whole and rest and rest.mapping:
+            mappings.append(rest.mapping)
+            reason += f", and the rest are taken to be {dossier.filled(rest)[0]}"
+        is_sure = all(cells) and any(m.fact is facts[0] and m.rank < NAME for m in varying)
+        evidence = [each for fact in facts for each in fact.evidence()][:4]
+        confidence: Confidence = "high" if is_sure else "medium"
+        return Suggestion(COLUMN, first_filled(mappings), confidence, f"{reason}.", evidence)
+
+
+def read_sample_type(dossier: Dossier, fact: Fact) -> Suggestion | None:
+    material = read_material(dossier, fact, set())
+    if not material.table:
+        return None
+    reason = f"{fact.shown} says what each sample is."
+    return Suggestion(COLUMN, material.mapping(), "medium", reason, fact.evidence())
+
+
+def _constant(material: Material, confidence: Confidence) -> Suggestion:
+    evidence = material.fact.evidence()
+    reason = f"{material.fact.shown} says so of every sample."
+    mapping = Constant(material.types.pop(), evidence[0].quote)
+    return Suggestion(COLUMN, mapping, confidence, reason, evidence)

@@ -1,0 +1,250 @@
+import pytest
+
+from tests.suggest.helpers import ASKS, NOTHING, followed_up, read, study, suggested
+
+MONTHS, EVENTS = followed_up()
+TRUTH = [str(event) for event in EVENTS]
+DAYS = pytest.approx([months * 30.4375 for months in MONTHS], rel=0.01, abs=2)
+
+
+def coded(event, censored):
+    return [event if each else censored for each in EVENTS]
+
+
+def days(column, fields, **about):
+    cells = read(column, fields, **about)
+    return cells if isinstance(cells, str) else [float(cell) for cell in cells]
+
+
+@pytest.mark.parametrize(
+    ("name", "event", "censored"),
+    [
+        ("vital status", "Dead", "Alive"),
+        ("Vital_Status", "D", "A"),
+        ("status", "deceased", "living"),
+        ("status", "DOD", "NED"),
+        ("patient outcome", "died of other causes", "alive with disease"),
+        ("follow up status", "DEAD", "ALIVE"),
+        ("OS_STATUS", "1:DECEASED", "0:LIVING"),
+        ("death", "yes", "no"),
+        ("deceased", "TRUE", "FALSE"),
+        ("Dead", "1.0", "0.0"),
+        ("alive", "no", "yes"),
+        ("alive", "0", "1"),
+        ("os.event", "1", "0"),
+        ("osevent", "1", "0"),
+        ("os status", "1", "0"),
+        ("survival status", "1", "0"),
+        ("status (0=alive, 1=dead)", "1", "0"),
+        ("status (1=alive, 0=dead)", "0", "1"),
+        ("status (1: alive; 2: dead)", "2", "1"),
+        ("status (alive=1, dead=2)", "2", "1"),
+        ("status (0-dead, 1-alive)", "0", "1"),
+        ("status_dead_0_alive_1", "0", "1"),
+        ("vital_0_dead_1_alive", "0", "1"),
+        ("death (1=yes)", "1", "0"),
+        ("death (1=yes, 2=no)", "1", "2"),
+        ("alive (1=yes, 0=no)", "0", "1"),
+        ("os censor (1=censored)", "0", "1"),
+        ("overall survival censoring (0=censored, 1=event)", "1", "0"),
+        ("death (defined as death from any cause): 0 = no", "1", "0"),
+        ("overall_event (death from any cause)", "death", "no death"),
+        ("censored", "no", "yes"),
+        ("os_censor", "1", "0"),
+        ("os_censor", "0", "1"),
+        ("Survival Status", "Dead ", "Alive"),
+        ("outcome at last contact", "Died", "Not dead"),
+        ("death due to cancer", "Y", "N"),
+    ],
+)
+def test_deaths_however_they_are_written(name, event, censored):
+    assert read("os_event", {"os months": MONTHS, name: coded(event, censored)}) == TRUTH
+
+
+@pytest.mark.parametrize(
+    ("name", "event", "censored"),
+    [
+        ("relapse", "yes", "no"),
+        ("recurrence status", "Recurrent", "Non-Recurrent"),
+        ("recurrence", "recurrence", "no recurrence"),
+        ("relapse status", "relapsed", "not relapsed"),
+        ("DFS_STATUS", "1:Recurred/Progressed", "0:DiseaseFree"),
+        ("disease status", "relapse", "relapse-free"),
+        ("outcome", "recurrence", "NED"),
+        ("relapse free", "no", "yes"),
+        ("disease-free", "N", "Y"),
+        ("disease free survival event", "1", "0"),
+        ("dfs_cens", "1", "0"),
+        ("biochemical recurrence (BCR)", "1", "0"),
+        ("bcr_event", "BCR_Algorithm", "NO"),
+        ("recurrence (1)", "1", "0"),
+        ("progression (1=yes; 0=no)", "1", "0"),
+        ("rfs (no relapse=1, relapse=0)", "0", "1"),
+        ("rfs no relapse=1 relapse=0", "0", "1"),
+        ("case_control_0_case_1_control", "0", "1"),
+        ("event", "1", "0"),
+        ("recurrence", "local recurrence", "none"),
+        ("recurrence", "distant", "no"),
+        ("relapse", "R", "NR"),
+    ],
+)
+def test_relapses_however_they_are_written(name, event, censored):
+    assert read("rfs_event", {"rfs months": MONTHS, name: coded(event, censored)}) == TRUTH
+
+
+@pytest.mark.parametrize("name", ["censored", "os_censor", "status", "survival", "vital status"])
+def test_a_code_with_nothing_to_go_by_is_a_question(name):
+    fields = {"os months": [10, 20, 30, 40] * 10, name: [0, 0, 0, 0, 1, 1, 1, 1] * 5}
+    asked = suggested(study(fields), "os_event")
+    assert asked.mapping is None
+    assert len(asked.options) == 2
+
+
+def test_times_alone_do_not_settle_a_bare_status():
+    assert read("os_event", {"survival months": MONTHS, "status": EVENTS}) == ASKS
+
+
+def test_a_bare_status_is_settled_by_another_outcome():
+    fields = {"survival months": MONTHS, "status": coded(0, 1), "relapse": coded("yes", "no")}
+    assert read("os_event", fields) in (TRUTH, ASKS)
+    assert read("os_event", fields | {"status": EVENTS}) == TRUTH
+
+
+@pytest.mark.parametrize("name", ["death", "os status"])
+def test_a_name_that_the_data_contradict_is_a_question(name):
+    assert read("os_event", {"os months": MONTHS, name: coded(0, 1)}) == ASKS
+
+
+def test_codes_and_units_explained_in_the_description():
+    note = "STATUS: 0 = death due to cancer ; 1 = end of follow-up FUT: Years from surgery"
+    fields = {"status": coded(0, 1), "fut": [m / 12 for m in MONTHS], "description": note}
+    assert read("os_event", fields) == TRUTH
+    assert days("os_days", fields) == DAYS
+
+
+@pytest.mark.parametrize(
+    ("name", "write"),
+    [
+        ("overall survival (months)", str),
+        ("OS.months", lambda m: str(m).replace(".", ",")),
+        ("OverallSurvival", lambda m: f"{m} months"),
+        ("survival time", lambda m: f"{m}m"),
+        ("survtime", str),
+        ("os", lambda m: round(m * 30.4375)),
+        ("os_time", lambda m: round(m / 12, 3)),
+        ("follow-up (yrs)", lambda m: m / 12),
+        ("survival_wks", lambda m: m * 30.4375 / 7),
+        ("days to death or last follow up", lambda m: round(m * 30.4375)),
+        ("months from surgery to last contact", str),
+        ("time", str),
+        ("futime", lambda m: round(m * 30.4375)),
+        ("fu", lambda m: f"{m / 12:.3f} years" if m > 24 else f"{m} months"),
+    ],
+)
+def test_times_in_any_unit(name, write):
+    assert days("os_days", {name: [*map(write, MONTHS)], "dead": EVENTS}) == DAYS
+
+
+@pytest.mark.parametrize(
+    "times", [[1, 5, 9, 14, 18], [20, 100, 200, 300, 400], [0.5, 1.5, 2.2, 2.9, 3.1]]
+)
+def test_a_range_that_fits_several_units_is_a_question(times):
+    assert read("os_days", {"os time": times}) == ASKS
+
+
+def test_an_impossible_unit_is_a_question():
+    assert read("os_days", {"os (years)": [30, 90, 140, 200]}) == ASKS
+
+
+def test_a_time_takes_the_unit_of_another_with_the_same_values():
+    fields = {"os weeks": [30, 60, 90, 120, 150], "pfs": [10, 20, 90, 120, 150]}
+    assert read("rfs_days", fields) == ["70", "140", "630", "840", "1050"]
+
+
+def test_codes_for_unknown_are_not_times():
+    fields = {"os months": [12, 24, -99, 36, 999, "n/a"]}
+    assert read("os_days", fields) == ["365.25", "730.5", "", "1095.75", "", ""]
+
+
+@pytest.mark.parametrize(
+    ("event", "censored"), [("{}", "{} (A)"), ("{}", "{}+"), ("{} (D)", "{} (A)"), ("{}", ">{}")]
+)
+def test_time_and_status_in_one_cell(event, censored):
+    cells = [form.format(m) for form, m in zip(coded(event, censored), MONTHS, strict=True)]
+    assert read("os_event", {"survival (months)": cells}) == TRUTH
+    assert days("os_days", {"survival (months)": cells}) == DAYS
+
+
+def test_event_times_and_censoring_times_in_two_fields():
+    fields = {
+        "metastasis event": EVENTS,
+        "months to metastasis": [m if e else "NA" for m, e in zip(MONTHS, EVENTS, strict=True)],
+        "follow up months": [m + 20 * e for m, e in zip(MONTHS, EVENTS, strict=True)],
+    }
+    assert days("rfs_days", fields) == DAYS
+    assert read("rfs_kind", fields)[0] == "dmfs"
+    del fields["follow up months"]
+    assert read("rfs_days", fields) == ASKS  # times for events alone are unusable
+
+
+def test_days_to_death_beside_days_to_last_follow_up():
+    pairs = list(zip(MONTHS, EVENTS, strict=True))
+    fields = {
+        "days_to_last_followup": ["" if e else m * 30.4375 for m, e in pairs],
+        "days_to_death": [m * 30.4375 if e else "" for m, e in pairs],
+        "vital_status": coded("Dead", "Alive"),
+    }
+    assert days("os_days", fields) == DAYS
+
+
+def test_follow_up_is_not_the_time_of_a_relapse():
+    fields = {"follow up months": MONTHS, "dead": EVENTS, "relapse": EVENTS}
+    assert read("rfs_days", fields) == NOTHING
+
+
+def test_a_time_between_two_dates():
+    fields = {
+        "date of diagnosis": ["2001-01-01", "2001-06-01"],
+        "date of death": ["2002-01-01", "NA"],
+        "date of last follow-up": ["2001-12-01", "2001-06-30"],
+        "status": ["dead", "alive"],
+    }
+    assert read("os_days", fields) == ["365", "29"]
+
+
+def test_dates_that_could_be_day_first_or_month_first_give_no_time():
+    dates = {"surgery date": ["01/02/2001"] * 2, "last follow up date": ["03/04/2003"] * 2}
+    assert read("os_days", dates | {"status": ["dead", "alive"]}) == NOTHING
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "metastasis",
+        "lymph node metastasis",
+        "predicted relapse",
+        "bone relapse",
+        "recurrence score",
+        "bcr-abl",
+        "smoking status",
+        "kras status",
+    ],
+)
+def test_fields_that_are_not_the_relapse_endpoint(name):
+    assert read("rfs_event", {name: EVENTS}) == NOTHING
+
+
+def test_survival_after_relapse_is_not_overall_survival():
+    assert read("os_days", {"survival after relapse (months)": MONTHS}) == NOTHING
+
+
+def test_each_endpoint_keeps_its_own_time():
+    later = [m + 12 for m in MONTHS]
+    fields = {"t.dmfs": later, "e.dmfs": EVENTS, "t.rfs": MONTHS, "e.rfs": EVENTS}
+    assert days("rfs_days", fields) == DAYS
+    assert read("rfs_kind", fields)[0] == "rfs"
+
+
+def test_death_from_any_cause_comes_before_death_of_disease():
+    fields = {"cancer specific death": [0] * 79 + [1], "death": EVENTS, "follow up months": MONTHS}
+    assert read("os_event", fields) == TRUTH

@@ -1,0 +1,176 @@
+import pytest
+
+from curator.model.mapping import apply
+from tests.suggest.helpers import ASKS, NOTHING, read, study, suggested
+
+FAC = "cyclophosphamide+doxorubicin+fluorouracil"
+FEC = "cyclophosphamide+epirubicin+fluorouracil"
+
+
+@pytest.mark.parametrize(
+    ("fields", "expected"),
+    [
+        ({"treatment": ["Taxol", "FAC x 6", "none", "NA"]}, ["paclitaxel", FAC, "none", ""]),
+        (
+            {"chemo agent": ["Carboplatin/Taxol", "cisplatin"]},
+            ["carboplatin+paclitaxel", "cisplatin"],
+        ),
+        ({"tamoxifen": ["yes", "no"], "cisplatin": [1, 1]}, ["cisplatin+tamoxifen", "cisplatin"]),
+        ({"treated with sorafenib": ["Y", "N"]}, ["sorafenib", "none"]),
+        ({"arm (1=letrozole, 2=tamoxifen)": [2, 1]}, ["tamoxifen", "letrozole"]),
+        (
+            {"chemotherapy": ["FEC", "none"], "hormonal rx": ["none", "Arimidex"]},
+            [FEC, "anastrozole"],
+        ),
+        ({"adjuvant chemotherapy": ["yes", "no", "unknown"]}, ["unspecified", "none", ""]),
+        ({"hormone therapy": ["yes", "no"]}, ["class:endocrine therapy", "none"]),
+        ({"chemo": ["yes", "no", "yes"], "regimen": ["FAC", "none", "FEC"]}, [FAC, "none", FEC]),
+        ({"chemo": ["Y", "N", "Y"], "chemo type": ["FAC", "N/A", "FEC"]}, [FAC, "none", FEC]),
+        ({"therapy": ["anthracycline-based", "taxane"]}, ["class:anthracycline", "class:taxane"]),
+        (
+            {"arm": ["paclitaxel + XY-123", "paclitaxel + placebo"]},
+            ["paclitaxel+unspecified", "paclitaxel"],
+        ),
+        ({"treatment": ["docetaxel or paclitaxel", "docetaxel"]}, ["unspecified", "docetaxel"]),
+        ({"treatment": ["cisplatin, no bevacizumab", "surgery alone"]}, ["cisplatin", "none"]),
+        (
+            {"drug 1": ["cisplatin", "cisplatin"], "drug 2": ["etoposide", ""]},
+            ["cisplatin+etoposide", "cisplatin"],
+        ),
+        ({"prior treatment": "ipilimumab", "treatment": ["Opdivo"] * 2}, ["nivolumab"] * 2),
+        ({"treatment": ["FAC (Taxol post Sx)", "FAC"]}, [FAC, FAC]),
+        ({"description": ["tamoxifen-treated tumour", "untreated tumour"]}, ["tamoxifen", "none"]),
+        ({"FOLFOX": ["responder", "non-responder"]}, ["fluorouracil+leucovorin+oxaliplatin"] * 2),
+    ],
+)
+def test_drugs_in_fields(fields, expected):
+    assert read("drugs", fields) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Patients were treated with cisplatin and etoposide.", "cisplatin+etoposide"),
+        ("Biopsies of 40 patients who received six cycles of FEC.", FEC),
+        ("Tumours of tamoxifen-treated women.", "tamoxifen"),
+        ("Patients with no prior docetaxel received Gemzar.", "gemcitabine"),
+        ("Previously untreated patients received bortezomib.", "bortezomib"),
+        ("Patients who had progressed on imatinib were treated with sunitinib.", "sunitinib"),
+        ("Patients were treated with anthracycline (epirubicin) monotherapy.", "epirubicin"),
+        (
+            "Patients received taxane-anthracycline chemotherapy.",
+            "class:anthracycline+class:taxane",
+        ),
+        ("Patients received cisplatin-based chemotherapy.", "cisplatin+unspecified"),
+        ("Patients received paclitaxel, and tamoxifen if ER-positive.", "paclitaxel"),
+        ("Tumours of 198 systemically untreated patients.", "none"),
+        ("The patients did not receive adjuvant therapy.", "none"),
+        ("All patients received neoadjuvant chemotherapy.", "unspecified"),
+    ],
+)
+def test_drugs_stated_only_in_the_text(text, expected):
+    assert read("drugs", summary=text) == [expected] * 4
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Tumours of patients with no prior chemotherapy.",
+        "Biopsies from previously untreated patients.",
+        "Patients had not received tamoxifen.",
+        "None of the patients received tamoxifen.",
+        "Patients are commonly treated with tamoxifen.",
+        "Many patients treated with tamoxifen relapse.",
+        "We profiled patients. MCF7 cells were treated with doxorubicin.",
+        "We profiled patients. Xenografts were treated with doxorubicin.",
+        "Our signature may predict the response to paclitaxel.",
+    ],
+)
+def test_text_that_states_no_treatment(text):
+    assert read("drugs", summary=text) == NOTHING
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Patients were randomized to letrozole or tamoxifen.",
+        "Patients received paclitaxel with or without trastuzumab.",
+        "Both untreated and tamoxifen-treated patients were profiled.",
+        "Twenty patients received FEC. Thirty patients received docetaxel.",
+        "We profiled 90 patients, of whom 30 received tamoxifen.",
+    ],
+)
+def test_arms_that_no_field_tells_apart_are_a_question(text):
+    assert read("drugs", design=text) == ASKS
+
+
+def test_treatment_is_the_arm_plus_what_all_got():
+    fields = {"arm": ["Paclitaxel", "Paclitaxel + Neratinib"]}
+    cells = read("drugs", fields, design="All patients also received doxorubicin.")
+    assert cells == ["doxorubicin+paclitaxel", "doxorubicin+neratinib+paclitaxel"]
+
+
+def test_a_field_names_the_member_of_a_class_in_the_text():
+    text = "Patients were treated with taxane-anthracycline chemotherapy."
+    cells = read("drugs", {"type of taxane": ["Taxol", "Taxotere"]}, design=text)
+    assert cells == ["class:anthracycline+paclitaxel", "class:anthracycline+docetaxel"]
+
+
+def test_fields_that_contradict_each_other_raise_a_question():
+    made = study({"treatment code": ["FAC"] * 4, "treatment comments": ["FAC x4", "FEC x4"] * 2})
+    asked = suggested(made, "drugs")
+    assert asked.mapping is None
+    assert [apply(o.mapping, made, "drugs")[:2] for o in asked.options] == [
+        [FAC, FAC],
+        [FAC, FEC],
+        [FAC, ""],
+    ]
+
+
+def test_a_field_and_the_text_that_contradict_each_other_raise_a_question():
+    assert read("drugs", {"drug": "docetaxel"}, design="Patients received cisplatin.") == ASKS
+
+
+def test_the_assigned_arm_outranks_what_was_given():
+    fields = {"treatment received": ["FEC", "FEC + Taxol"] * 2, "randomized arm": ["FAC"] * 4}
+    assert read("drugs", fields) == [FAC] * 4
+
+
+def test_drugs_after_the_endpoint_are_other_therapy():
+    fields = {
+        "neoadjuvant regimen": "FEC",
+        "adjuvant therapy": ["tamoxifen", "none"],
+        "pcr": [0, 1],
+    }
+    assert read("drugs", fields) == [FEC, FEC]
+    assert read("other_therapy", fields) == ["tamoxifen", "none"]
+    assert read("setting", fields) == ["neoadjuvant"] * 2
+
+
+def test_a_code_with_two_meanings_is_a_question_unless_the_text_settles_it():
+    assert read("drugs", {"regimen": "TC"}) == ASKS
+    text = "We compare the toxicity of docetaxel and cyclophosphamide."
+    assert read("drugs", {"regimen": "TC"}, summary=text)[0] == "cyclophosphamide+docetaxel"
+
+
+def test_a_baseline_sample_is_not_an_untreated_patient():
+    fields = {"treatment": ["untreated", "letrozole"] * 2, "time": ["day 0", "day 14"] * 2}
+    assert read("drugs", fields) in (["letrozole"] * 4, ["", "letrozole"] * 2)
+
+
+def test_radiation_is_not_a_drug():
+    assert read("drugs", {"radiation therapy": ["yes", "no"]}) == NOTHING
+    assert read("other_therapy", {"radiation therapy": ["yes", "no"]}) == ["radiation", "none"]
+
+
+@pytest.mark.parametrize(
+    ("fields", "about"),
+    [
+        ({"cell line": "MCF7"}, {}),
+        ({"organism_ch1": "Mus musculus"}, {}),
+        ({"tissue": "patient-derived xenograft"}, {}),
+        ({}, {"design": "Cells were cultured for 24 hours with 10 nM drug."}),
+    ],
+)
+def test_drugs_in_the_laboratory_are_not_a_treatment(fields, about):
+    assert read("drugs", fields | {"treatment": ["docetaxel", "control"]}, **about) == NOTHING
