@@ -1,0 +1,1 @@
+"""Manifests and reports. `reader` loads a manifest, and needs no store."""

@@ -1,7 +1,168 @@
 """Manifests and reports."""
 
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec import structs
+
+from curator import __version__
+from curator.model.errors import CuratorError
+from curator.model.report import Progress
+from curator.model.text import counted
 from curator.project.auditing import Auditing
+from curator.project.fetching import Fetching
+from curator.project.harvesting import silent
+from curator.project.viewing import Viewing
+from curator.store import studies
+
+if TYPE_CHECKING:
+    from curator.export.contents import Contents
+    from curator.model.manifest import Exported, Provenance, StudyRow
 
 
-class Exporting(Auditing):
-    pass
+class Exporting(Auditing, Viewing, Fetching):
+    def export(
+        self,
+        folder: str | os.PathLike[str],
+        accessions: Iterable[str] | None = None,
+        *,
+        include_suggested: bool = False,
+        include_restricted: bool = False,
+        blind: bool = False,
+        covariates: Iterable[str] = (),
+        expression: bool = True,
+        anndata: bool = False,
+        progress: Progress | None = None,
+    ) -> Exported:
+        """Write the qualified cohorts, of all studies or of `accessions`, as a manifest.
+
+        With `blind`, `folder` is the model owner's and `folder-sealed` the evaluator's; the owner
+        sees no added column but `covariates`. If there is nothing to export, the error says why.
+        """
+        from curator.export import blinding, selection, writer
+        from curator.export.expression import matrices, require_anndata
+
+        if anndata:
+            require_anndata()
+        named = None if accessions is None else set(self._held(accessions))
+        if named == set():
+            raise CuratorError("Nothing to export: the list of accessions is empty.")
+        contents, provenance = self._gather(named, include_suggested, include_restricted, progress)
+        asked = [study for study in contents.studies if not named or study.accession in named]
+        if not contents.cohorts:
+            raise CuratorError(selection.why_empty(asked, contents.notes))
+        contents.notes += selection.notes_on_omitted(asked, named=bool(named))
+        if blind:
+            contents = blinding.with_codes(contents)
+        samples = contents.samples if expression else []
+        values = matrices(samples, self.expression, cache(self.gene_symbols), contents.notes)
+        path = Path(folder).expanduser()
+        if blind:
+            return writer.write_blind(path, contents, provenance, values, anndata, set(covariates))
+        return writer.write_open(path, contents, provenance, values, anndata)
+
+    def _gather(
+        self, named: set[str] | None, suggested: bool, restricted: bool, progress: Progress | None
+    ) -> tuple[Contents, Provenance]:
+        from curator.model.manifest import WITHHELD
+        from curator.store import selection
+
+        self.refresh(progress)
+        with self.reading():
+            everything = selection.study_rows(self.db)
+            wanted = [
+                study.accession
+                for study in everything
+                if (not named or study.accession in named) and _may_export(study, suggested)
+            ]
+            contents = self._contents(wanted, suggested, restricted, progress or silent)
+            exported = {cohort.accession for cohort in contents.cohorts}
+            closed = set() if restricted else selection.with_restricted_tables(self.db)
+            for study in everything:
+                quoting = study.accession in closed and study.step not in _QUOTING_NO_VALUE
+                contents.studies.append(
+                    structs.replace(
+                        study,
+                        exported=study.accession in exported,
+                        reason=""
+                        if study.result == "pass"
+                        else WITHHELD
+                        if quoting
+                        else study.reason,
+                    )
+                )
+            return contents, self._provenance(contents, suggested, restricted)
+
+    def _contents(
+        self, accessions: list[str], suggested: bool, restricted: bool, progress: Progress
+    ) -> Contents:
+        from curator.archives.supplements import raw_addresses
+        from curator.export.contents import Contents
+        from curator.export.disclosure import Disclosure
+        from curator.model.manifest import SourceRow
+
+        contents, keys = Contents(), self.person_keys(accessions)
+        check_drug = cache(self.drug_check().check)
+        for done, review in enumerate(self.reviews(accessions)):
+            progress("Exporting studies", done, len(accessions))
+            shown, accession = Disclosure(review, suggested, restricted), review.accession
+            cohorts, notes = shown.cohorts()
+            contents.notes += notes
+            if not cohorts:
+                continue
+            files: dict[str, list[str]] = {}
+            for sample, address in raw_addresses(review.study):
+                files.setdefault(sample, []).append(address)
+            for judged in cohorts:
+                persons = {m.sample: keys[accession, m.sample] for m in judged.members}
+                contents.add_cohort(shown, judged, persons, files, check_drug)
+            contents.add_study(shown, self.audit(review))
+            contents.sources += [
+                SourceRow(accession, part.name, part.source, part.checksum, part.stored)
+                for part in studies.sources(self.db, accession)
+            ]
+        rows = Counter(patient["person"] for patient in contents.patients)
+        if repeated := sum(count > 1 for count in rows.values()):
+            contents.notes.append(
+                f"{counted(repeated, 'person has', 'people have')} more than one row: see `person`."
+            )
+        return contents
+
+    def _provenance(self, contents: Contents, suggested: bool, restricted: bool) -> Provenance:
+        from curator.export.selection import prisma
+        from curator.model.manifest import VERSION, Provenance, Search
+
+        searches = self.searches()
+        return Provenance(
+            version=VERSION,
+            tool=f"cohort-curator {__version__}",
+            kind="open",
+            include_suggested=suggested,
+            include_restricted=restricted,
+            protocol=self.protocol,
+            searches=[
+                Search(
+                    s.archive, s.query, s.filters, s.date, len(s.hits), s.finished and not s.error
+                )
+                for s in searches
+            ],
+            releases=sorted({drug.release for drug in contents.drugs} - {""}),
+            curators=sorted({decision.author for decision in contents.decisions}),
+            funnel=self.funnel_steps(),
+            prisma=prisma(contents.studies, searches, len(contents.cohorts)),
+        )
+
+
+_QUOTING_NO_VALUE = ("duplicates", "platform", "confirmed")
+
+
+def _may_export(study: StudyRow, suggested: bool) -> bool:
+    """The funnel speaks of a curator's cohort if there is one, and another may still pass."""
+    promising = study.step == "confirmed" or study.state in ("started", "confirmed", "stale")
+    return study.state == "qualified" or (suggested and promising)

@@ -1,0 +1,154 @@
+"""The model owner's package. It is built from a list of what may be seen, so that a new column or
+table stays sealed unless someone decides otherwise."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from msgspec import structs
+
+from curator.export.contents import UNCONFIRMED, Contents, Patient, joined
+from curator.export.tables import Table, tables_of
+from curator.model.columns import STANDARD_COLUMNS
+from curator.model.errors import CuratorError, NotFoundError
+from curator.model.manifest import SEPARATOR
+from curator.model.text import listed
+
+NOTICE = (
+    "Blinded: this package holds no outcome. Its accessions are public, so whoever looks them up "
+    "in the archive can still find the outcomes there."
+)
+_VISIBLE = {
+    # A label may say "responder 3", and a regimen or later therapy may follow from the outcome.
+    "patients": (
+        *("cohort", "accession", "sample", "platform", "patient", "person"),
+        *("sample_type", "cancer", "timepoint", "drugs", "setting"),
+        *("age_years", "sex", "stage", "grade", "er_status", UNCONFIRMED),
+    ),
+    "cohorts": ("cohort", "accession", "cancer", "drugs", "platforms", "patients", "basis"),
+    "samples": ("sample_name", "cohort", "accession", "sample", "person", "platform", "raw_files"),
+    "drugs": ("cohort", "drug", "nsc", "range", "distinct", "lines", "result", "release"),
+}
+_OUTCOME_COLUMN = re.compile(r"response.*|rfs_kind|.*_(?:days|event)")
+_OUTCOME_WORD = re.compile(
+    r"(?:non?)?(?:resp(?:on[sd][a-z]*)?|p?cr|relaps[a-z]*|recur[a-z]*)|rd|nr|residual|resist[a-z]*"
+    r"|sensitive|refractory|progress[a-z]*|dead|died|death|alive|surviv[a-z]*|cured|fatal"
+    r"|success|failure|good|poor|remission|[a-z]*events?"
+)
+_WORD = re.compile(r"[a-z]+|\d+")
+_TELLING_CORRELATION = 0.6
+
+
+def with_codes(contents: Contents) -> Contents:
+    """The contents for both packages: in an order that means nothing, and with codes in place of
+    sample names that give an outcome away."""
+    codes: dict[tuple[str, str], str] = {}
+    notes = list(contents.notes)
+    for cohort, patients in contents.by_cohort().items():
+        if _tell([patient["sample"] for patient in patients], patients, contents):
+            codes |= {(cohort, patient["sample"]): patient["person"] for patient in patients}
+            notes.append(f"{cohort}: the samples' names hint at the outcome, so they have codes.")
+
+    def code(cohort: str, sample: str) -> str:
+        return codes.get((cohort, sample), sample)
+
+    patients = [p | {"sample": code(p["cohort"], p["sample"])} for p in contents.patients]
+    samples = [
+        structs.replace(s, sample=s.person, sample_name=f"{s.cohort}_{s.person}")
+        if (s.cohort, s.sample) in codes
+        else s
+        for s in contents.samples
+    ]
+    return replace(
+        contents,
+        patients=sorted(patients, key=lambda p: (p["cohort"], p["person"], p["sample"])),
+        samples=sorted(samples, key=lambda s: (s.cohort, s.person, s.sample)),
+        overlaps=[structs.replace(o, sample=code(o.cohort, o.sample)) for o in contents.overlaps],
+        notes=notes,
+    )
+
+
+def blind_tables(
+    contents: Contents, covariates: Collection[str], *, marked: bool
+) -> tuple[dict[str, Table], list[str]]:
+    """The owner's tables, and notes on what was held back. `covariates` are further columns."""
+    visible = {*_VISIBLE["patients"], *covariates}
+    _check(contents, covariates, visible)
+    files = {(sample.cohort, sample.sample): sample.raw_files for sample in contents.samples}
+    telling = [
+        cohort
+        for cohort, patients in contents.by_cohort().items()
+        if _tell([files[cohort, patient["sample"]] for patient in patients], patients, contents)
+    ]
+    seen = replace(
+        contents,
+        patients=[_masked(patient, visible) for patient in contents.patients],
+        samples=[
+            structs.replace(sample, raw_files="") if sample.cohort in telling else sample
+            for sample in contents.samples
+        ],
+    )
+    tables = tables_of(seen, marked=marked)
+    notes = [f"{c}: the raw files' names hint at the outcome, so they are sealed." for c in telling]
+    added = set[str]().union(*contents.patients) - {*STANDARD_COLUMNS, *visible}
+    if unseen := sorted(added - _outcomes(contents, added)):
+        notes.append(f"Sealed in case they tell an outcome: {listed(unseen)}. See --covariate.")
+    columns = {**_VISIBLE, "patients": visible}
+    return {name: tables[name].only(names) for name, names in columns.items()}, notes
+
+
+def _masked(patient: Patient, visible: set[str]) -> Patient:
+    marks = [name for name in patient.get(UNCONFIRMED, "").split(SEPARATOR) if name in visible]
+    cells = {name: value for name, value in patient.items() if name in visible}
+    return cells | {"patient": patient["person"], UNCONFIRMED: joined(marks)}
+
+
+def _outcomes(contents: Contents, columns: Collection[str]) -> set[str]:
+    endpoints = {cohort.endpoint for cohort in contents.cohorts}
+    return {name for name in columns if name in endpoints or _OUTCOME_COLUMN.fullmatch(name)}
+
+
+def _check(contents: Contents, covariates: Collection[str], visible: set[str]) -> None:
+    if outcomes := _outcomes(contents, visible):
+        raise CuratorError(f"A blind package cannot hold an outcome: {listed(sorted(outcomes))}")
+    if unknown := set(covariates) - set[str]().union(*contents.patients):
+        raise NotFoundError(f"No exported patient has a value of {listed(sorted(unknown))}")
+    for cohort, columns in contents.selected_by.items():
+        if outcomes := _outcomes(contents, columns):
+            raise CuratorError(
+                f"{cohort} cannot be blinded: its patients are selected by {min(outcomes)}"
+            )
+        if unseen := set(columns) - visible - {"source", "regimen"}:
+            raise CuratorError(
+                f"Who is in {cohort} gives away {min(unseen)}. "
+                f"If that is no outcome, add --covariate {min(unseen)}"
+            )
+
+
+def _tell(names: Sequence[str], patients: Sequence[Patient], contents: Contents) -> bool:
+    """Whether some of the names have a word for an outcome, or any word that goes with one."""
+    words = [set(_WORD.findall(re.sub(r"GSM\d+n*", "", name).lower())) for name in names]
+    counts = Counter(word for found in words for word in found)
+    varying = {word for word, count in counts.items() if count < len(names)}
+    if any(map(_OUTCOME_WORD.fullmatch, counts)):
+        return True
+    for column in _outcomes(contents, set[str]().union(*patients)) if varying else ():
+        known = [
+            (found, p[column]) for found, p in zip(words, patients, strict=True) if column in p
+        ]
+        with_word = Counter(word for found, _ in known for word in found & varying)
+        with_value = Counter(value for _, value in known)
+        with_both = Counter((word, value) for found, value in known for word in found & varying)
+        if any(
+            both > 2 and _goes_with(both, with_word[word], with_value[value], len(known))
+            for (word, value), both in with_both.items()
+        ):
+            return True
+    return False
+
+
+def _goes_with(both: int, one: int, other: int, total: int) -> bool:
+    """By the phi coefficient of two yes-or-no facts, from their counts."""
+    spread = one * (total - one) * other * (total - other)
+    return (both * total - one * other) ** 2 > _TELLING_CORRELATION**2 * spread

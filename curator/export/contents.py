@@ -1,0 +1,232 @@
+"""A manifest's rows, gathered study by study."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+
+from msgspec import json
+
+from curator.export.disclosure import Disclosure
+from curator.model import manifest as m
+from curator.model.cohort import Judged
+from curator.model.columns import MAPPED_COLUMNS, is_named_drug
+from curator.model.decision import Decision, Target
+from curator.model.drugs import DrugVerdict
+from curator.model.mapping import describe
+from curator.model.overlap import Finding
+from curator.model.review import Column
+from curator.model.study import page_of, unused
+
+UNCONFIRMED = "unconfirmed"
+Patient = dict[str, str]  # filled cells, by column
+joined = m.SEPARATOR.join
+
+
+@dataclass
+class Contents:
+    patients: list[Patient] = field(default_factory=list)
+    cohorts: list[m.CohortRow] = field(default_factory=list)
+    samples: list[m.SampleRow] = field(default_factory=list)
+    drugs: list[m.DrugRow] = field(default_factory=list)
+    verdicts: list[m.VerdictRow] = field(default_factory=list)
+    left_out: list[m.LeftOutRow] = field(default_factory=list)
+    overlaps: list[m.OverlapRow] = field(default_factory=list)
+    mappings: list[m.MappingRow] = field(default_factory=list)
+    findings: list[m.FindingRow] = field(default_factory=list)
+    sources: list[m.SourceRow] = field(default_factory=list)
+    studies: list[m.StudyRow] = field(default_factory=list)
+
+    selected_by: dict[str, list[str]] = field(default_factory=dict)  # columns, by cohort
+    decisions: list[Decision] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    _sample_names: set[str] = field(default_factory=set)
+
+    def by_cohort(self) -> dict[str, list[Patient]]:
+        groups: dict[str, list[Patient]] = {}
+        for patient in self.patients:
+            groups.setdefault(patient["cohort"], []).append(patient)
+        return groups
+
+    def add_study(self, shown: Disclosure, findings: Iterable[Finding]) -> None:
+        review = shown.review
+        self.decisions += [
+            d for t, d in review.decisions.items() if t.topic not in ("note", "flag")
+        ]
+        self.mappings += [row for column in shown.columns for row in _mappings(shown, column)]
+        self.findings += [_finding(shown, finding) for finding in findings]
+        if shown.withheld:
+            self.notes.append(
+                f"{review.accession}: left empty, being from a restricted table: "
+                f"{', '.join(shown.withheld)}. --include-restricted takes them."
+            )
+
+    def add_cohort(
+        self,
+        shown: Disclosure,
+        judged: Judged,
+        persons: dict[str, str],
+        files: dict[str, list[str]],
+        check_drug: Callable[[str], list[DrugVerdict]],
+    ) -> None:
+        """`persons` and `files` are by sample."""
+        accession, patients = shown.review.accession, []
+        for member in judged.members:
+            values, unconfirmed = shown.values(member)
+            if UNCONFIRMED in values:  # an added column must not pass for the marks
+                values[f"{UNCONFIRMED}_"] = values.pop(UNCONFIRMED)
+            if unconfirmed:
+                values[UNCONFIRMED] = joined(unconfirmed)
+            person = persons[member.sample]
+            values |= {"cohort": judged.id, "accession": accession, "person": person}
+            patients.append(values)
+            self.samples.append(
+                m.SampleRow(
+                    self._sample_name(accession, member.sample),
+                    *(judged.id, accession, member.sample, values.get("patient", ""), person),
+                    values.get("platform", ""),
+                    joined(files.get(member.sample, ())),
+                    member.sample,
+                    joined(sample for sample in member.samples if sample != member.sample),
+                )
+            )
+        self.patients += patients
+        self.cohorts.append(_cohort(shown, judged, patients))
+        self.selected_by[judged.id] = list(judged.cohort.where)
+        self.drugs += _drugs(judged, patients, check_drug)
+        self.verdicts += _verdicts(shown, judged)
+        self.left_out += _left_out(shown, judged)
+        self.overlaps += _overlaps(shown, judged)
+
+    def _sample_name(self, accession: str, sample: str) -> str:
+        name = sample if re.fullmatch(r"GSM\d+", sample) else f"{accession}_{sample}"
+        name = unused(re.sub(r"[^\w.-]+", "_", name, flags=re.ASCII), self._sample_names)
+        self._sample_names.add(name)
+        return name.replace("#", "+")
+
+
+def _cohort(shown: Disclosure, judged: Judged, patients: list[Patient]) -> m.CohortRow:
+    review, outcome = shown.review, shown.outcome_columns(judged)
+
+    def distinct(column: str) -> list[str]:
+        return sorted({patient.get(column, "") for patient in patients})
+
+    def shared(column: str) -> str:
+        first, *others = distinct(column)
+        return "" if others else first
+
+    defined = review.decisions.get(Target(review.accession, "cohort", judged.id))
+    decided = {column.name: column.decision for column in shown.columns} | {"cohort": defined}
+    return m.CohortRow(
+        cohort=judged.id,
+        accession=review.accession,
+        title=review.study.about.title,
+        cancer=shared("cancer"),
+        drugs=shared("drugs"),
+        platforms=joined(filter(None, distinct("platform"))),
+        patients=len(patients),
+        endpoint=judged.endpoint,
+        events=judged.events if shown.shows(*outcome) else None,
+        survival_only=len(outcome) == 2 and not any(judged.values("response")),
+        left_out=len(judged.left_out),
+        selection=judged.cohort.selection,
+        basis="confirmed" if judged.qualified else "suggested",
+        awaiting=joined(judged.awaiting),
+        accepted_in_bulk=joined(name for name, d in decided.items() if d and d.manner == "bulk"),
+        waived=joined(verdict.criterion for verdict in judged.verdicts if verdict.waiver),
+        withheld=joined(shown.withheld),
+        pubmed_ids=joined(review.study.about.pubmed_ids),
+        url=page_of(review.accession),
+    )
+
+
+def _drugs(
+    judged: Judged, patients: list[Patient], check: Callable[[str], list[DrugVerdict]]
+) -> Iterator[m.DrugRow]:
+    names = {drug for cell in {p.get("drugs", "") for p in patients} for drug in cell.split("+")}
+    for v in {
+        v.drug: v for name in sorted(filter(is_named_drug, names)) for v in check(name)
+    }.values():
+        figures = (v.nsc, v.range, v.distinct, v.lines, v.dose_range)
+        yield m.DrugRow(judged.id, v.drug, *figures, v.result, v.release, v.reason)
+
+
+def _verdicts(shown: Disclosure, judged: Judged) -> Iterator[m.VerdictRow]:
+    for v in judged.verdicts:
+        evidence = m.WITHHELD if shown.withheld and v.criterion != "platform" else v.evidence
+        waiver = (v.waiver.reason, v.waiver.author) if v.waiver else ("", "")
+        yield m.VerdictRow(judged.id, v.criterion, v.result, v.basis, evidence, *waiver)
+
+
+def _left_out(shown: Disclosure, judged: Judged) -> Iterator[m.LeftOutRow]:
+    outcome_is_shown = shown.shows(*shown.outcome_columns(judged))
+    for left in judged.left_out:
+        # A reason begins with the column that gave it, or else speaks of the outcome.
+        first = left.reason.partition(" ")[0]
+        of_a_column = first in (*MAPPED_COLUMNS, *shown.review.columns, "platform", "counted")
+        is_shown = first not in shown.withheld if of_a_column else outcome_is_shown
+        patient = left.patient if shown.shows("patient") else ""
+        reason = left.reason if is_shown else m.WITHHELD
+        yield m.LeftOutRow(judged.id, patient, joined(left.samples), reason)
+
+
+def _overlaps(shown: Disclosure, judged: Judged) -> Iterator[m.OverlapRow]:
+    accession = shown.review.accession
+    standing_for = {sample: member.sample for member in judged.members for sample in member.samples}
+    for overlap in shown.review.overlaps:
+        if overlap.status == "dismissed":
+            continue
+        pairs = {
+            (standing_for[own], theirs)
+            for own, theirs in overlap.pairs_from(accession)
+            if own in standing_for
+        }
+        if not overlap.pairs:
+            whole = accession in overlap.inside
+            pairs = {(member.sample if whole else "", "") for member in judged.members}
+        for own, theirs in sorted(pairs):
+            other = overlap.other(accession)
+            yield m.OverlapRow(
+                judged.id, accession, own, other, theirs, overlap.kind, overlap.status
+            )
+
+
+def _mappings(shown: Disclosure, column: Column) -> Iterator[m.MappingRow]:
+    review = shown.review
+    if (
+        column.mapping
+        and column.state in ("confirmed", "suggested", "stale")
+        and shown.shows(column.name)
+    ):
+        yield m.MappingRow(
+            *(review.accession, column.name, "", column.state),
+            column.decision.manner if column.decision else None,
+            describe(column.mapping),
+            json.encode(column.mapping).decode(),
+            joined(shown.quotes(column)),
+            *_signature(column.decision),
+        )
+    for sample, value in column.overrides.items():
+        decision = review.decisions[Target(review.accession, "cell", f"{column.name}:{sample}")]
+        yield m.MappingRow(
+            *(review.accession, column.name, sample, "confirmed", decision.manner),
+            *(f"set to {value or 'empty'}", "", ""),
+            *_signature(decision),
+        )
+
+
+def _signature(d: Decision | None) -> tuple[str, str, str, str]:
+    return (d.reason, d.author, d.time, d.id) if d else ("", "", "", "")
+
+
+def _finding(shown: Disclosure, found: Finding) -> m.FindingRow:
+    dismissal = shown.review.decisions.get(Target(found.accession, "finding", found.id))
+    return m.FindingRow(
+        accession=found.accession,
+        finding="" if shown.closed_fields else found.id,  # the id is a digest of the message
+        check=found.check,
+        message=shown.unless_restricted(found.message),
+        columns="" if shown.closed_fields else joined(found.columns),
+        samples="" if shown.closed_fields else joined(found.samples),
+        dismissed=found.dismissed,
+        reason=shown.unless_restricted(dismissal.reason if dismissal else ""),
+    )

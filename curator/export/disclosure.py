@@ -1,0 +1,99 @@
+"""What may leave the project of one study: which cohorts, which columns and which cells."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from curator.model.cohort import Judged, Member
+from curator.model.columns import ARCHIVE_COLUMNS, endpoint_columns
+from curator.model.manifest import WITHHELD
+from curator.model.mapping import keys_read
+from curator.model.review import Column, Review
+from curator.model.suggestion import Evidence
+
+
+@dataclass(frozen=True)
+class Disclosure:
+    review: Review
+    suggested: bool  # whether unconfirmed values were asked for
+    restricted: bool  # and those of restricted tables
+
+    @cached_property
+    def closed_fields(self) -> set[str]:
+        fields = () if self.restricted else self.review.study.fields.values()
+        return {field.key for field in fields if field.restricted}
+
+    @cached_property
+    def withheld(self) -> list[str]:
+        """Columns that read a restricted field, or whose one value was taken from one."""
+        return [
+            column.name
+            for column in self.review.columns.values()
+            if column.mapping
+            and not self.closed_fields.isdisjoint(
+                keys_read(column.mapping) or [cited.field for cited in _evidence(column)]
+            )
+        ]
+
+    @cached_property
+    def columns(self) -> list[Column]:
+        return [c for c in self.review.columns.values() if c.name not in self.withheld]
+
+    @cached_property
+    def _whole_columns(self) -> set[str]:
+        return {*ARCHIVE_COLUMNS, *(column.name for column in self.columns if column.confirmed)}
+
+    def cohorts(self) -> tuple[list[Judged], list[str]]:
+        """Those to export, and a note for each that passes but must stay."""
+        review, candidates = self.review, self.review.qualified_cohorts
+        if self.suggested and review.state not in ("excluded", "duplicate", "conflict"):
+            candidates = [cohort for cohort in review.cohorts if cohort.passes]
+        taken: list[Judged] = []
+        notes, seen = [], set[str]()
+        for judged in candidates:
+            patients = {member.patient for member in judged.members}
+            if closed := [name for name in judged.cohort.where if name in self.withheld]:
+                notes.append(
+                    f"{judged.id} is left out: who is in it gives away {', '.join(closed)}, "
+                    "from a restricted table. --include-restricted takes it."
+                )
+            elif not seen.isdisjoint(patients):
+                notes.append(f"{judged.id} is left out: it shares patients with a better cohort.")
+            else:
+                taken.append(judged)
+                seen |= patients
+        return sorted(taken, key=lambda judged: judged.id), notes
+
+    def values(self, member: Member) -> tuple[dict[str, str], list[str]]:
+        """The patient's values that may leave, and which of them are not confirmed."""
+        values, unconfirmed, whole = dict(member.values), [], self._whole_columns
+        for name in [name for name in values if name not in whole]:
+            if name in self.withheld:
+                del values[name]
+            elif member.lent.get(name, member.sample) not in self.review.columns[name].overrides:
+                if self.suggested:
+                    unconfirmed.append(name)
+                else:
+                    del values[name]
+        return values, unconfirmed
+
+    def outcome_columns(self, judged: Judged) -> tuple[str, ...]:
+        return endpoint_columns(judged.endpoint, self.review.columns) if judged.endpoint else ()
+
+    def shows(self, *names: str) -> bool:
+        """Whether text that is computed from these columns may leave."""
+        columns = (self.review.columns.get(name) for name in names)
+        return all(
+            c.name not in self.withheld and (c.confirmed or self.suggested) for c in columns if c
+        )
+
+    def unless_restricted(self, text: str) -> str:
+        """For prose that may quote any of the study's fields."""
+        return WITHHELD if self.closed_fields and text else text
+
+    def quotes(self, column: Column) -> list[str]:
+        return [cited.quote for cited in _evidence(column) if cited.field not in self.closed_fields]
+
+
+def _evidence(column: Column) -> list[Evidence]:
+    source = column.decision or column.suggestion
+    return source.evidence if source else []

@@ -1,0 +1,83 @@
+"""The selection as a whole: why an export is empty, and the counts of a PRISMA flow diagram."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+
+from curator.model.manifest import StudyRow
+from curator.model.text import counted, listed
+from curator.store.harvests import Search
+
+_MOST_NAMED = 10
+
+
+def why_not(study: StudyRow) -> str:
+    if study.state == "conflict":
+        return "curators disagree; see `curator conflicts`"
+    return study.reason if study.step == "confirmed" else f"{study.step}: {study.reason}"
+
+
+def why_empty(studies: Sequence[StudyRow], notes: Sequence[str]) -> str:
+    """Names the studies that are nearest to qualifying, and what each waits for."""
+    if not studies:
+        return (
+            "Nothing to export: there is no study. `curator harvest` or `curator add` brings some."
+        )
+    waiting = [study for study in studies if study.result == "unknown"]
+    nearest = sorted(waiting, key=lambda study: (study.step != "confirmed", -study.samples))
+    nearest = nearest or [study for study in studies if study.result == "fail"]
+    lines = [f"  {study.accession}: {why_not(study)}" for study in nearest[:_MOST_NAMED]]
+    if len(nearest) > _MOST_NAMED:
+        lines.append(f"  and {len(nearest) - _MOST_NAMED:,} more; see `curator funnel`")
+    if waiting:
+        lines.append("Confirm with `curator curate` or `curator accept ACCESSION COLUMN…`.")
+    if ready := sum(study.step == "confirmed" for study in waiting):
+        lines.append(f"--include-suggested would take {counted(ready, 'study', 'studies')} now.")
+    cause = "" if notes else ": no cohort is both qualified and confirmed"
+    return "\n".join([f"Nothing to export{cause}.", *notes, *lines])
+
+
+def notes_on_omitted(studies: Sequence[StudyRow], *, named: bool) -> list[str]:
+    omitted = [study for study in studies if not study.exported and study.result != "pass"]
+    if named:
+        return [f"{study.accession} is left out: {why_not(study)}" for study in omitted]
+    waiting = [study.accession for study in omitted if study.step == "confirmed"]
+    return [f"Left out until a curator confirms them: {listed(waiting)}."] * bool(waiting)
+
+
+def prisma(studies: Sequence[StudyRow], searches: Sequence[Search], cohorts: int) -> dict[str, int]:
+    """Each record counts once, under one reason. Undecided ones never count as excluded."""
+    hits = {hit.accession: hit.outcome for search in searches for hit in search.hits}
+    stored = {study.accession for study in studies}
+    absent = Counter(outcome for accession, outcome in hits.items() if accession not in stored)
+    searched = Counter(box_of(study, hits) for study in studies if study.accession in hits)
+    added = Counter(box_of(study, hits) for study in studies if study.accession not in hits)
+    screened = len(hits) - searched["duplicate"] - absent["left out"]
+    sought = screened - searched["screened out"]
+    not_retrieved = absent.total() - absent["left out"]
+    return {
+        "database_results": len(hits),
+        "duplicates": searched["duplicate"],
+        "excluded_automatic": absent["left out"],
+        "records_screened": screened,
+        "records_excluded": searched["screened out"],
+        "dbr_sought_reports": sought,
+        "dbr_notretrieved_reports": not_retrieved,
+        "dbr_assessed": sought - not_retrieved,
+        "dbr_excluded": searched["excluded"],
+        "other_assessed": added.total(),
+        "other_excluded": added["excluded"],
+        "new_studies": cohorts,
+        "new_reports": searched["included"] + added["included"],
+        "undecided": searched["undecided"] + added["undecided"],
+        "not_exported": searched["not exported"] + added["not exported"],
+    }
+
+
+def box_of(study: StudyRow, hits: Collection[str]) -> str:
+    """Studies that were added by hand skip PRISMA's boxes for duplicates and screening."""
+    if study.exported:
+        return "included"
+    if study.result != "fail":
+        return "undecided" if study.result == "unknown" else "not exported"
+    early = {"duplicates": "duplicate", "screening": "screened out"}
+    return early.get(study.step, "excluded") if study.accession in hits else "excluded"

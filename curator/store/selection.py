@@ -1,0 +1,21 @@
+"""The whole selection, as a manifest and a report list it."""
+
+from sqlite3 import Connection
+
+from curator.model.manifest import StudyRow
+
+
+def study_rows(db: Connection) -> list[StudyRow]:
+    rows = db.execute(
+        "SELECT accession, title, samples, state, step, result, reason FROM standings"
+        " ORDER BY length(accession), accession"
+    )
+    return [StudyRow(*(*row, False)) for row in rows]
+
+
+def with_restricted_tables(db: Connection) -> set[str]:
+    rows = db.execute(
+        "SELECT accession FROM parts JOIN studies ON studies.id = study WHERE kind = 'table'"
+        " AND EXISTS (SELECT 1 FROM fields WHERE part = parts.id AND restricted)"
+    )
+    return {row[0] for row in rows}
