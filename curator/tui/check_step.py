@@ -1,0 +1,135 @@
+"""The step of checks: conflicts, the protocol's questions, overlaps and the audit's findings."""
+
+from functools import partial
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from curator.model.decision import Decision, Map, Target, describe
+from curator.model.overlap import Finding, Overlap
+from curator.model.protocol import Question
+from curator.model.review import Review
+from curator.model.text import counted, listed
+from curator.project import Project
+from curator.tui.dialogs import Entry, Form
+from curator.tui.items import Item, Option
+from curator.tui.look import HEADING, QUIET, beside, one_line, words
+from curator.tui.values import gist, preview, would_give
+
+
+def check_items(project: Project, review: Review) -> list[Item]:
+    return [
+        *(_conflict(project, review, target) for target in review.conflicts),
+        *(_question(project, review, question) for question in project.protocol.questions),
+        *(_overlap(project, review, overlap) for overlap in review.overlaps),
+        *(_finding(project, review, finding) for finding in project.audit(review)),
+    ]
+
+
+def sides(project: Project, review: Review, target: Target) -> list[Option]:
+    """The ways to settle a conflict."""
+
+    def gives(side: Decision) -> str:
+        if isinstance(side.action, Map):
+            return gist(target.subject, would_give(review, target.subject, side.action.mapping))
+        return side.reason
+
+    return [
+        Option(f"{side.author}: {describe(side)}", gives(side), partial(project.settle, side.id))
+        for side in review.conflicts[target]
+    ]
+
+
+def _conflict(project: Project, review: Review, target: Target) -> Item:
+    disputed = review.conflicts[target]
+
+    def argued(side: Decision) -> RenderableType:
+        parts: list[RenderableType] = [one_line(f"{side.author}, {side.time[:10]}", HEADING)]
+        parts += [words(side.reason)] if side.reason else []
+        if isinstance(side.action, Map):
+            parts.append(preview(review, target.subject, side.action.mapping))
+        return Group(*parts)
+
+    return Item(
+        "conflict",
+        "conflict",
+        f"{listed(side.author for side in disputed)} disagree on {target.subject or target.topic}",
+        lambda: beside(Group(*map(argued, disputed[::2])), Group(*map(argued, disputed[1::2]))),
+        question="Whose decision should stand?",
+        options=sides(project, review, target),
+    )
+
+
+def _question(project: Project, review: Review, question: Question) -> Item:
+    answered = review.decisions.get(Target(review.accession, "answer", question.name))
+    options = [
+        Option(
+            label,
+            "passes" if yes == question.passes_on else "fails",
+            partial(project.answer, review.accession, question.name, yes),
+        )
+        for label, yes in (("Yes", True), ("No", False))
+    ]
+    return Item(
+        "confirmed" if answered else "question",
+        question.name,
+        question.ask,
+        lambda: words(review.study.about.summary[:2000], QUIET),
+        describe(answered).rpartition(" ")[2] if answered else "question",
+        question=question.ask,
+        options=options,
+    )
+
+
+def _overlap(project: Project, review: Review, overlap: Overlap) -> Item:
+    own, other = review.accession, overlap.other(review.accession)
+    judge, pairs = partial(project.judge_overlap, own, other), overlap.pairs_from(own)
+    options = [
+        Option(f"Keep them in {a}", "", partial(judge, same=True, keep=a)) for a in (own, other)
+    ]
+    question = "The archives state this overlap. Which study gets the patients?"
+    if overlap.status != "certain":
+        question = f"Are these the same patients as in {other}?"
+        options[:0] = [
+            Option("Yes", "they are counted once", partial(judge, same=True)),
+            Option("No", "dismiss the overlap", partial(judge, same=False)),
+        ]
+    matched = [one_line(f"{ours} = {theirs}", QUIET) for ours, theirs in pairs[:6]]
+    kept = f"; kept in {overlap.keep}" if overlap.keep else ""
+    return Item(
+        {"suggested": "question", "dismissed": "absent"}.get(overlap.status, "confirmed"),
+        "overlap",
+        f"{counted(overlap.shared, 'sample')} also in {other} ({overlap.kind}){kept}",
+        lambda: beside(words(overlap.evidence), Group(*matched)),
+        overlap.status,
+        question=question,
+        options=options,
+        keys=[("s", "these samples")],
+        samples=[ours for ours, _ in pairs],
+    )
+
+
+def _finding(project: Project, review: Review, finding: Finding) -> Item:
+    def dismissal() -> Form:
+        save = partial(project.dismiss, review, finding.id)
+        return Form(f"Dismiss: {finding.message}", [Entry("Reason", "what you found")], save)
+
+    restore = partial(project.withdraw, Target(review.accession, "finding", finding.id))
+    option = (
+        Option("Bring it back", "", restore)
+        if finding.dismissed
+        else Option("Dismiss", "it returns if the facts change", dismissal)
+    )
+    where = {"Columns": listed(finding.columns), "Samples": listed(finding.samples, 12)}
+    lines = [Text(f"{name}  ", QUIET) + words(text) for name, text in where.items() if text]
+    return Item(
+        "absent" if finding.dismissed else "finding",
+        finding.check.replace("_", " "),
+        finding.message,
+        lambda: Group(*lines),
+        "dismissed" if finding.dismissed else "audit",
+        question=finding.message,
+        options=[option],
+        keys=[("s", "these samples")] if finding.samples else [],
+        samples=finding.samples,
+    )

@@ -1,0 +1,142 @@
+"""The steps that go through a study's columns: patients, cancer, treatment and outcome."""
+
+from functools import partial
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from curator.model.columns import MAPPED_COLUMNS, choices, endpoint_columns, unit_of
+from curator.model.mapping import Constant, describe, keys_read, walk
+from curator.model.review import Column, Review
+from curator.model.suggestion import Evidence
+from curator.model.text import counted
+from curator.project import Project
+from curator.tui.check_step import sides
+from curator.tui.evidence import clipped, commonest, quotations
+from curator.tui.items import Item, Option
+from curator.tui.look import GOOD, OPEN, QUIET, beside, words
+from curator.tui.page import nothing
+from curator.tui.values import chart, gist, timed_pair, would_give
+
+_COLUMNS = {
+    "Patients": ("patient", "sample_type", "timepoint", "age_years", "sex"),
+    "Cancer": ("cancer", "stage", "grade", "er_status"),
+    "Treatment": ("drugs", "regimen", "setting", "other_therapy"),
+}
+COLUMN_STEPS = (*_COLUMNS, "Outcome")
+_ALWAYS = ("patient", "sample_type", "cancer", "drugs", "response")
+
+
+def step_of(column: str) -> str:
+    """Added columns, which are mostly further endpoints, go with the outcome."""
+    return next((step for step, columns in _COLUMNS.items() if column in columns), "Outcome")
+
+
+def column_items(project: Project, review: Review, step: str) -> list[Item]:
+    partners = [name for column in review.columns for name in timed_pair(column) or ()]
+    shown = {*_ALWAYS, *review.columns, *partners}
+    ordered = dict.fromkeys([*MAPPED_COLUMNS, *sorted(shown)])
+    return [_item(project, review, n) for n in ordered if n in shown and step_of(n) == step]
+
+
+def first_of_endpoint(review: Review) -> str:
+    return endpoint_columns(review.best.endpoint or "response", review.columns)[0]
+
+
+def _item(project: Project, review: Review, name: str) -> Item:
+    column = review.columns.get(name)
+    if column is None:
+        advice = nothing("Nothing is suggested. Pick a field, or type what the paper says.")
+        return Item("absent", name, "not stated", lambda: advice, keys=_keys(name), column=name)
+    suggestion, evidence = column.suggestion, _evidence(review, column)
+    options = [
+        Option(
+            option.label,
+            gist(name, would_give(review, name, option.mapping)),
+            partial(project.choose, review, name, number),
+        )
+        for number, option in enumerate(suggestion.options if suggestion else [], 1)
+    ]
+    summary, remark, question = gist(name, column.cells), str(column.state), ""
+    if column.state == "conflict":
+        target = next(t for t in review.conflicts if t.subject.partition(":")[0] == name)
+        summary, question = "curators disagree", "Whose decision should stand?"
+        options = sides(project, review, target)
+    elif suggestion and column.state == "question":
+        summary, question = "needs an answer", suggestion.reason
+    elif suggestion and column.state == "suggested":
+        remark = suggestion.confidence
+    return Item(
+        column.state,
+        name,
+        summary,
+        partial(_detail, review, column, evidence),
+        remark,
+        keys_read(column.mapping) if column.mapping else [],
+        question,
+        options,
+        _keys(name, column),
+        evidence,
+        column=name,
+    )
+
+
+def _keys(name: str, column: Column | None = None) -> list[tuple[str, str]]:
+    mapped = bool(column and column.mapping)
+    read = bool(column and column.mapping and keys_read(column.mapping))
+    offered = [
+        ("f", "field", True),
+        ("d", "flip", mapped and len(choices(name)) == 2),
+        ("u", "unit", read and unit_of(name) is not None),
+        ("v", "values", read),
+        ("p", "part", read),
+        ("t", "type", name != "patient"),
+        ("#", "paper's count", name == "patient"),
+        ("0", "not stated", True),
+        ("e", "more", True),
+    ]
+    return [(key, label) for key, label, applies in offered if applies]
+
+
+def _evidence(review: Review, column: Column) -> list[Evidence]:
+    """What the mapping rests on: its own evidence, else what it reads."""
+    source = column.decision or column.suggestion
+    if source and source.evidence:
+        return source.evidence
+    if column.mapping is None:
+        return []
+    fields = [review.study.fields.get(key) for key in keys_read(column.mapping)]
+    read = [Evidence(v, f.key) for f in fields if f for v, _ in commonest(f, 4) if v]
+    quotes = [m.quote for m in walk(column.mapping) if isinstance(m, Constant) and m.quote]
+    return read + [Evidence(quote, passage="text") for quote in quotes]
+
+
+def _detail(review: Review, column: Column, evidence: list[Evidence]) -> RenderableType:
+    prose = quotations(review.study, [e for e in evidence if not e.field])
+    fields = quotations(review.study, [e for e in evidence if e.field])
+    if column.state in ("question", "conflict"):
+        return Group(*fields, *prose)
+    said = [words(clipped(describe(column.mapping), 200), "bold")] if column.mapping else []
+    said += _grounds(column)
+    drawn = chart(review, column.name, column.cells)
+    if isinstance(column.mapping, Constant) and not column.overrides:
+        return Group(*said, "", *fields, *prose)
+    if column.name in ("drugs", "regimen"):  # their names need the whole width
+        return Group(*said, "", drawn, "", *fields, *prose)
+    return Group(beside(Group(*said, "", *fields), drawn), "", *prose)
+
+
+def _grounds(column: Column) -> list[Text]:
+    said = []
+    if column.state == "stale":
+        said.append(words("The values have changed since this was confirmed.", OPEN))
+    if made := column.decision:
+        because = f": {made.reason}" if made.reason else ""
+        said.append(words(f"Confirmed by {made.author}, {made.time[:10]}{because}", GOOD))
+    elif column.suggestion:
+        said.append(words(clipped(column.suggestion.reason, 600)))
+    if column.overrides:
+        said.append(words(f"{counted(len(column.overrides), 'cell')} overridden.", QUIET))
+    if column.restricted:
+        said.append(words("From a restricted table.", QUIET))
+    return said

@@ -1,0 +1,218 @@
+"""The ways to correct a column. Each gives a dialog with a live preview, or saves at once."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cache, partial
+
+from rich.console import Group, RenderableType
+
+from curator.model.columns import DAYS_IN, MAPPED_COLUMNS, choices, unit_of
+from curator.model.edits import in_unit, with_reading
+from curator.model.errors import CuratorError
+from curator.model.mapping import (
+    Constant,
+    DrugUnion,
+    EachSample,
+    FirstFilled,
+    FromField,
+    Joined,
+    Mapping,
+    describe,
+    keys_read,
+    part_of,
+)
+from curator.model.review import Review
+from curator.model.study import Field
+from curator.model.suggestion import Suggestion
+from curator.project import Project
+from curator.tui import charts, values
+from curator.tui.dialogs import Choice, Entry, Form, Picker, whole_number
+from curator.tui.evidence import clipped, commonest, sampling, telling_first
+from curator.tui.look import OPEN, QUIET, QUOTED, beside, cell, line, one_line, words
+from curator.tui.page import Outcome
+from curator.tui.value_table import ValueTable
+
+_COMBINED: dict[str, Callable[[list[Mapping]], Mapping]] = {"drugs": DrugUnion, "patient": Joined}
+_PIECE = r"[^\s_,;:|]+"
+_PARTS = {
+    **{f"piece {n + 1}": rf"^(?:{_PIECE}[\s_,;:|]+){{{n}}}({_PIECE})" for n in range(6)},
+    "last piece": rf"({_PIECE})$",
+    "all but the last piece": rf"^(.*?)[\s_,;:|]+{_PIECE}$",
+    "before the first hyphen": r"^([^-]+)-",
+    "before the last hyphen": r"^(.+)-",
+    "first number": r"(-?\d+(?:\.\d+)?)",
+    "last number": r"(\d+(?:\.\d+)?)\D*$",
+}
+
+
+@dataclass(frozen=True)
+class Correction:
+    project: Project
+    review: Review
+    column: str
+
+    @property
+    def present(self) -> Mapping:
+        found = self.review.columns.get(self.column)
+        if not (found and found.mapping):
+            raise CuratorError(f"{self.column} has no mapping to change; f picks a field")
+        return found.mapping
+
+    def save(self, mapping: Mapping, reason: str = "") -> Outcome:
+        return self.project.set(self.review, self.column, mapping, reason)
+
+    def preview(self, mapping: Mapping) -> RenderableType:
+        return values.preview(self.review, self.column, mapping)
+
+    def choice(self, label: str, mapping: Mapping) -> Choice:
+        gives = values.gist(self.column, values.would_give(self.review, self.column, mapping))
+        shown = line(one_line(label), "  ", one_line(f"→ {gives}", QUIET))
+        return Choice(shown, partial(self.save, mapping), partial(self.preview, mapping))
+
+    def not_stated(self) -> Outcome:
+        return self.save(Constant(""))
+
+    def each_sample(self) -> Outcome:
+        return self.save(EachSample())
+
+    def flip(self) -> Outcome:
+        return self.save(self.project.edited(self.review, self.column, self.present, flip=True))
+
+    def unit(self, mapping: Mapping | None = None) -> Outcome:
+        mapping = mapping or self.present
+        if not (unit_of(self.column) and keys_read(mapping)):
+            raise CuratorError(f"{self.column} is not a time that is read from a field")
+        units = [self.choice(unit, in_unit(mapping, unit)) for unit in DAYS_IN]
+        return Picker(f"What unit is “{keys_read(mapping)[0]}” in?", units, asking=True)
+
+    def table(self, mapping: Mapping | None = None) -> Outcome:
+        return ValueTable(self.review, self.column, mapping or self.present)
+
+    def typed(self) -> Outcome:
+        def constant(text: str) -> Mapping:
+            return self.project.checked(self.review.study, self.column, Constant(text))
+
+        hint = " or ".join(choices(self.column)) or "in the paper's words"
+        return Form(
+            f"One {self.column} value for every sample",
+            [
+                Entry("Value", "drugs or a regimen" if self.column == "drugs" else hint, "", True),
+                Entry("Citation", "such as PMID 21422418, Table 1", required=True),
+            ],
+            lambda text, citation: self.save(constant(text), citation),
+            lambda text, _: self.preview(constant(text)) if text else "",
+        )
+
+    def further(self) -> Outcome:
+        return self.field(adding=True)
+
+    def field(self, *, adding: bool = False) -> Outcome:
+        """Read another field or, if `adding`, one more."""
+        fields = telling_first(self.review.study)
+        kept = self.present if adding else None
+        proposed = cache(partial(self.project.propose, self.review, self.column))
+
+        def whole(mapping: Mapping) -> Mapping:
+            return _COMBINED.get(self.column, FirstFilled)([kept, mapping]) if kept else mapping
+
+        def take(field: Field) -> Outcome:
+            proposal = proposed(field.key)
+            if proposal.mapping:
+                return self.save(whole(proposal.mapping))
+            if unit_of(self.column):
+                return self.unit(whole(FromField(field.key)))
+            table = partial(self.table, whole(FromField(field.key, values={})))
+            answers = [self.choice(o.label, whole(o.mapping)) for o in proposal.options]
+            answers.append(Choice("Say what each value means", table))
+            return Picker(proposal.reason, answers, asking=True) if proposal.options else table()
+
+        def show(field: Field) -> RenderableType:
+            proposal: Suggestion = proposed(field.key)
+            raw = charts.bars([(text or "empty", n) for text, n in commonest(field, 1000)], 6)
+            if not proposal.mapping:
+                return beside(raw, words(proposal.reason, OPEN))
+            read = words(clipped(describe(proposal.mapping), 120), QUIET)
+            return beside(Group(raw, read), self.preview(whole(proposal.mapping)))
+
+        def matching(typed: str) -> list[Choice]:
+            named = [f for f in fields if typed.casefold() in f"{f.key} {f.name}".casefold()]
+            holding = [f for f in fields if typed.casefold() in "\n".join(f.values).casefold()]
+            return [
+                Choice(
+                    line(cell(f.key, 28), sampling(f)),
+                    partial(take, f),
+                    partial(show, f),
+                )
+                for f in {f.key: f for f in named + holding}.values()
+            ]
+
+        heading = f"Which {'further ' * adding}field gives {self.column}?"
+        return Picker(heading, matching, "type part of a name or of a value")
+
+    def part(self) -> Outcome:
+        """Take part of a field's text: a ready-made part, or a regular expression."""
+        present = self.present
+        if not (isinstance(present, FromField) and present.key in self.review.study.fields):
+            raise CuratorError(f"{self.column} is not read from one field; f picks one")
+        texts = [text for text in self.review.study.fields[present.key].values[:50] if text]
+
+        def reading(pattern: str) -> FromField:
+            return with_reading(present, self.review.study, self.column, pattern, {})
+
+        def take(pattern: str) -> Outcome:
+            if choices(self.column) or self.column in ("drugs", "cancer"):
+                return self.table(reading(pattern))
+            return self.save(reading(pattern))
+
+        def show(pattern: str) -> RenderableType:
+            chart = self.preview(reading(pattern))
+            return beside(Group(*(_marked(text, pattern) for text in texts[:6])), chart)
+
+        def offered(typed: str) -> Iterator[Choice]:
+            for label, pattern in ({f"/{typed}/": typed} if typed else _PARTS).items():
+                taken = [] if typed else [part_of(text[:500], pattern) for text in texts]
+                if typed or any(taken):
+                    examples = one_line(" · ".join(dict.fromkeys(filter(None, taken))), QUIET)
+                    shown = one_line(label) if typed else line(cell(label, 26), examples)
+                    yield Choice(shown, partial(take, pattern), partial(show, pattern))
+
+        heading = f"Which part of “{present.key}” gives {self.column}?"
+        return Picker(heading, lambda typed: list(offered(typed)), "or type a regular expression")
+
+
+def _marked(text: str, pattern: str) -> RenderableType:
+    shown = one_line(text, QUIET)
+    if found := re.search(pattern, shown.plain, re.IGNORECASE):
+        shown.stylize(QUOTED, *found.span(found.lastindex or 0))
+    return shown
+
+
+def new_column(project: Project, review: Review) -> Picker:
+    def matching(typed: str) -> list[Choice]:
+        typed = typed.lower().replace(" ", "_")
+        names = [name for name in MAPPED_COLUMNS if name not in review.columns and typed in name]
+        names += [typed] if typed and typed not in names else []
+        return [Choice(name, partial(start, name), partial(advice, name)) for name in names]
+
+    def advice(name: str) -> RenderableType:
+        project.checked(review.study, name, Constant(""))
+        return words("For a further endpoint, add NAME_days and NAME_event.", QUIET)
+
+    def start(name: str) -> Outcome:
+        advice(name)
+        return Correction(project, review, name).field()
+
+    return Picker("Add which column?", matching, "a standard column, or a name of your own")
+
+
+def paper_count(project: Project, review: Review) -> Form:
+    def save(count: str, citation: str) -> Outcome:
+        return project.state_patients(review.accession, whole_number(count), citation)
+
+    return Form(
+        "How many patients does the paper have?",
+        [Entry("Patients", required=True), Entry("Citation", "such as PMID 21422418", "", True)],
+        save,
+        lambda *_: values.chart(review, "patient", review.cells("patient")),
+    )

@@ -1,0 +1,154 @@
+"""Long jobs: each asks what it needs, then runs in the background."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from rich.console import RenderableType
+from rich.text import Text
+
+from curator.model.errors import CuratorError
+from curator.model.protocol import Filters
+from curator.model.report import Progress, Report
+from curator.model.text import counted, listed
+from curator.project import Project
+from curator.tui.dialogs import Entry, Form, Reader, whole_number
+from curator.tui.look import QUIET, words
+from curator.tui.page import Page, told
+
+Result = tuple[str | Text, list[str]]  # a line, and details that should be read
+
+
+def start(page: Page, name: str, job: Callable[[Project, Progress], Result]) -> None:
+    app = page.app
+
+    def done(result: Result) -> None:
+        headline, details = result
+        if page.is_attached:
+            page.reload()
+        app.say(headline)
+        if details and app.screen is page:
+            app.push_screen(Reader(str(headline), *map(words, details[:500])))
+        elif details:
+            app.say(f"{headline}. {listed(details, 2)}")
+
+    app.in_background(name, job, done)
+
+
+def _advice(text: str) -> Callable[..., RenderableType]:
+    return lambda *_: words(text, QUIET)
+
+
+def _yes(typed: str) -> bool:
+    if typed.lower() not in ("", "y", "yes", "n", "no"):
+        raise CuratorError(f"“{typed}” is neither yes nor no")
+    return typed.lower().startswith("y")
+
+
+def _reported(report: Report) -> Result:
+    counts = [f"{len(report.accessions(c)):,} {c}" for c in ("added", "updated", "unchanged")]
+    failures = [f"Failed: {failure.accession}: {failure.reason}" for failure in report.failed]
+    headline = ", ".join([f"{report.found:,} found", *counts, f"{len(failures):,} failed"])
+    return headline, failures + report.notes
+
+
+def harvest(page: Page) -> Form:
+    def run(query: str, platforms: str, least: str, archive: str) -> None:
+        filters = Filters(
+            query,
+            [name for name in re.split(r"[,\s]+", platforms) if name],
+            whole_number(least) if least else None,
+        )
+        start(
+            page,
+            "Harvest",
+            lambda own, progress: _reported(
+                own.harvest(filters, archive.lower() or None, progress)
+            ),
+        )
+
+    entries = [
+        Entry("Words", "such as breast AND neoadjuvant"),
+        Entry("Platforms", "such as GPL570, or u133"),
+        Entry("Least samples"),
+        Entry("Archive", "geo or arrayexpress; both if empty"),
+    ]
+    advice = _advice("Leave all empty for the protocol's own search. You can keep working.")
+    return Form("Harvest from GEO and ArrayExpress", entries, run, advice, "start")
+
+
+def add(page: Page) -> Form:
+    def run(typed: str) -> None:
+        path = Path(typed).expanduser()
+        sources = [str(path)] if path.exists() else re.split(r"[,\s]+", typed)
+        start(page, "Add", lambda own, progress: _reported(own.add(*sources, progress=progress)))
+
+    entry = Entry("Source", "a file, a folder, or accessions", required=True)
+    return Form("Add studies", [entry], run, verb="add")
+
+
+def export(page: Page) -> Form:
+    def run(folder: str, blind: str) -> None:
+        is_blind = _yes(blind)
+
+        def job(own: Project, progress: Progress) -> Result:
+            own.export(Path(folder).expanduser(), blind=is_blind)
+            return f"Exported to {folder}", []
+
+        start(page, "Export", job)
+
+    entries = [Entry("Folder", value="manifest", required=True), Entry("Blind", "yes or no", "no")]
+    count = page.project.state_counts().get("qualified", 0)
+    ready = counted(count, "study qualifies", "studies qualify")
+    advice = _advice(f"{ready}. Only confirmed values are written.")
+    return Form("Export a manifest", entries, run, advice, "export")
+
+
+def attach(page: Page, accession: str) -> Form:
+    def run(file: str, on: str, to: str, sheet: str, public: str) -> None:
+        restricted = not _yes(public)
+
+        def job(own: Project, _: Progress) -> Result:
+            details = []
+            for how in own.attach(accession, file, restricted, on=on, to=to, sheet=sheet):
+                details += [
+                    f"{counted(how.rows, 'row')} joined to {counted(how.samples, 'sample')}, "
+                    f"by the column “{how.column}” and the field “{how.field}”.",
+                    f"New fields: {listed(how.fields, 12)}",
+                    f"Samples without a row: {listed(how.unmatched_samples) or 'none'}",
+                    *(f"Line {r.line}, {r.identifier}: {r.reason}" for r in how.unmatched_rows),
+                ]
+            return f"Attached {Path(file).name}", details
+
+        start(page, "Attach", job)
+
+    entries = [
+        Entry("File", "CSV, TSV, xls or xlsx", required=True),
+        Entry("Its column", "of identifiers; found if empty"),
+        Entry("Study's field", "that they match; found if empty"),
+        Entry("Sheet", "all that match, if empty"),
+        Entry("Public", "yes or no", "no"),
+    ]
+    advice = _advice("A table that is not public is restricted: exports hold its values back.")
+    return Form(f"Attach a clinical table to {accession}", entries, run, advice, "attach")
+
+
+def exclude_all(page: Page, accessions: list[str]) -> Form:
+    def run(reason: str) -> None:
+        start(page, "Exclude", lambda own, _: (told(own.exclude(accessions, reason)), []))
+
+    return Form(
+        f"Exclude {counted(len(accessions), 'study', 'studies')}?",
+        [Entry("Reason", "if empty, the criterion that each one fails")],
+        run,
+        _advice(f"{listed(accessions, 12)}\n\nOne undo brings them all back."),
+        "exclude",
+    )
+
+
+def rerank(page: Page) -> None:
+    def job(own: Project, _: Progress) -> Result:
+        own.learn()
+        return "Re-ranked from what was included and excluded", []
+
+    start(page, "Re-rank", job)

@@ -1,0 +1,149 @@
+"""Colours, marks and safe text. Every colour comes with a mark or a word that says the same."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
+from rich.style import Style
+from rich.table import Table
+from rich.terminal_theme import TerminalTheme
+from rich.text import Text
+from textual.color import Color
+from textual.theme import Theme
+
+from curator.model.cohort import Verdict
+from curator.model.text import printable
+
+# These are terminal colours, which each theme's palette turns into its own.
+GOOD, BAD, OPEN, ACCENT, QUIET = "green", "red", "yellow", "blue", "bright_black"
+FILL = "cyan"
+QUOTED, KEY, HEADING = "underline yellow", "bold blue", "bold bright_black"
+
+KEY_NAMES = {"escape": "esc", "left": "←", "right": "→"}
+MARKS = {
+    "pass": ("✓", GOOD),
+    "fail": ("✗", BAD),
+    "unknown": ("?", OPEN),
+    "waived": ("~", GOOD),
+    "confirmed": ("✓", GOOD),
+    "suggested": ("○", ACCENT),
+    "question": ("?", OPEN),
+    "stale": ("!", OPEN),
+    "conflict": ("≠", BAD),
+    "finding": ("!", OPEN),
+    "absent": ("·", QUIET),
+}
+STATE_STYLES = {
+    "new": "",
+    "started": ACCENT,
+    "confirmed": ACCENT,
+    "qualified": f"bold {GOOD}",
+    "excluded": QUIET,
+    "duplicate": QUIET,
+    "stale": OPEN,
+    "conflict": BAD,
+}
+
+
+def _theme(name: str, colours: str) -> tuple[Theme, TerminalTheme]:
+    paper, surface, panel, ink, quiet, red, green, yellow, blue, fill = colours.split()
+    theme = Theme(
+        f"curator-{name}",
+        primary=blue,
+        accent=blue,
+        foreground=ink,
+        background=paper,
+        surface=surface,
+        panel=panel,
+        dark=name == "dark",
+    )
+    ansi = [Color.parse(c).rgb for c in (quiet, red, green, yellow, blue, blue, fill, ink)]
+    return theme, TerminalTheme(Color.parse(paper).rgb, Color.parse(ink).rgb, ansi)
+
+
+DARK, DARK_PALETTE = _theme(
+    "dark", "#15181e #1d222b #303846 #d8dee9 #8892a4 #f0838a #8fcf9b #e8c37e #7fb0ee #4a6d9c"
+)
+LIGHT, LIGHT_PALETTE = _theme(
+    "light", "#fbfaf7 #efede7 #d5d3cc #262b33 #646b78 #b3261e #1f7038 #8a5a00 #1f5fb5 #86a9d8"
+)
+
+
+def words(text: str, style: str = "") -> Text:
+    """Text from an archive or a user, which is never markup."""
+    return Text(printable(text), style)
+
+
+def one_line(text: str, style: str = "") -> Text:
+    flat = " ".join(printable(text[:1000]).split())
+    return Text(flat, style, no_wrap=True, overflow="ellipsis")
+
+
+def line(*parts: str | Text | tuple[str, str]) -> Text:
+    """Parts side by side, cut off rather than wrapped."""
+    return Text.assemble(*parts, no_wrap=True, overflow="ellipsis")
+
+
+def cell(text: str | Text, width: int, style: str = "") -> Text:
+    """Exactly `width` columns, the last of them a space."""
+    fitted = one_line(text, style) if isinstance(text, str) else text.copy()
+    fitted.truncate(max(width - 1, 1), overflow="ellipsis", pad=True)
+    return fitted + " "
+
+
+def mark(meaning: str) -> Text:
+    return Text(*MARKS[meaning])
+
+
+def verdict_mark(verdict: Verdict) -> Text:
+    return mark("waived" if verdict.waiver else verdict.result)
+
+
+def pressing(key: str) -> Style:
+    """Makes a click on some text press a key."""
+    return Style(meta={"@click": f"app.simulate_key({key!r})"})
+
+
+def hints(*pairs: tuple[str, str]) -> Text:
+    """Keys and what they do, each of which can be clicked."""
+    shown = []
+    for key, label in pairs:
+        hint = Text.assemble((f"{KEY_NAMES.get(key, key)} ", KEY), (label, QUIET))
+        hint.stylize(pressing(key))
+        hint.plain = hint.plain.replace(" ", "\N{NO-BREAK SPACE}")
+        shown.append(hint)
+    return Text("  ").join(shown)
+
+
+def grid(rows: Iterable[Iterable[RenderableType]], gap: int = 1) -> Table:
+    """Aligned rows, of which the last column wraps."""
+    table, listed = Table.grid(padding=(0, gap)), [list(row) for row in rows]
+    for _ in range(len(listed[0]) - 1 if listed else 0):
+        table.add_column(no_wrap=True)
+    table.add_column(overflow="fold")
+    for row in listed:
+        table.add_row(*row)
+    return table
+
+
+def beside(left: RenderableType, right: RenderableType) -> Table:
+    table = Table.grid(expand=True, padding=(0, 3))
+    table.add_column(ratio=1, overflow="fold")
+    table.add_column(ratio=1, overflow="fold")
+    table.add_row(left, right)
+    return table
+
+
+def spread(left: Text, right: Text) -> "Fitted":
+    """One line, with `right` at its far end."""
+    return Fitted(lambda width: line(cell(left, width - right.cell_len), right))
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """Something that is drawn once its width is known."""
+
+    draw: Callable[[int], RenderableType]
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        yield self.draw(options.max_width)

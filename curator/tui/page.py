@@ -1,0 +1,121 @@
+"""The base of every screen. A key runs an action; an action decides, or opens another screen."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from rich.text import Text
+from textual import getters
+from textual.binding import Binding
+from textual.screen import Screen
+from textual.widget import Widget
+
+from curator.model.decision import Decision, describe
+from curator.project import Project
+from curator.tui.look import ACCENT, QUIET, hints, line, mark, one_line
+from curator.tui.shell import Shell
+from curator.tui.widgets import Box, Pane, Rows
+
+Outcome = Screen[Any] | list[Decision] | str | None
+"""What an action comes to: a screen to open, the decisions that it made, or a message."""
+Act = Callable[[], Outcome]
+
+
+def key(keys: str, action: str, description: str = "") -> Binding:
+    """A binding. One with a description is listed in the help and the command palette."""
+    # With priority, a key is dealt with before the next is read, so typing ahead is safe.
+    return Binding(keys, action, description, show=False, priority=True)
+
+
+def told(decisions: list[Decision], prefix: str = "") -> Text:
+    """One step of decisions, in a line."""
+    first = decisions[0]
+    more = f" (and {len(decisions) - 1:,} more)" if len(decisions) > 1 else ""
+    because = f": {first.reason}" if first.reason else ""
+    what = f"{prefix}{first.target.accession} {describe(first)}{more}{because}"
+    return line(mark("pass"), " ", one_line(what))
+
+
+class Page(Screen[None]):
+    AUTO_FOCUS = ""
+    app = getters.app(Shell)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.status, self.keys = Pane(classes="status"), Pane(classes="keys")
+
+    @property
+    def project(self) -> Project:
+        return self.app.project
+
+    def foot(self) -> Iterator[Widget]:
+        yield self.status
+        yield self.keys
+
+    def on_mount(self) -> None:
+        self.app.status_changed.subscribe(self, lambda _: self._show_status(), immediate=True)
+        self._show_status()
+        self.reload()
+
+    def _show_status(self) -> None:
+        running = [f"{name}: {far or 'working'}…" for name, far in self.app.jobs.items()]
+        self.status.show(self.app.message or one_line("  ".join(running), ACCENT))
+
+    def show_keys(self, *pairs: tuple[str, str]) -> None:
+        self.keys.show(line(hints(*pairs)), resize=False)
+
+    def reload(self) -> None:
+        """Read the project again, and show it."""
+
+    async def follow(self, outcome: Outcome) -> None:
+        if isinstance(outcome, Screen):
+            await self.app.push_screen(outcome)
+            return
+        if outcome:
+            self.app.say(outcome if isinstance(outcome, str) else told(outcome))
+        self.reload()
+
+    async def action_close(self, outcome: Outcome = None) -> None:
+        """Go back to the screen below, which takes the outcome."""
+        app = self.app
+        await app.pop_screen()
+        if isinstance(app.screen, Page):
+            await app.screen.follow(outcome)
+
+
+class Listing(Page):
+    """A screen about a list."""
+
+    BINDINGS = [
+        key("down,j", "move(1)"),
+        key("up,k", "move(-1)"),
+        key("pagedown", "leaf(1)"),
+        key("pageup", "leaf(-1)"),
+        key("home", "edge(0)"),
+        key("end", "edge(1)"),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.rows = Rows(self.row, self.moved)
+
+    def row(self, index: int, width: int) -> Text:
+        raise NotImplementedError
+
+    def moved(self) -> None:
+        """The cursor is on another row, or the rows have changed."""
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return not (action == "edge" and isinstance(self.focused, Box))
+
+    def action_move(self, by: int) -> None:
+        self.rows.go(self.rows.cursor + by)
+
+    def action_leaf(self, by: int) -> None:
+        self.rows.go(self.rows.cursor + by * self.rows.size.height)
+
+    def action_edge(self, last: int) -> None:
+        self.rows.go(last * self.rows.count)
+
+
+def nothing(message: str) -> Text:
+    return Text(message, QUIET)

@@ -1,0 +1,198 @@
+"""The queue: every study, likeliest to qualify first. It reads only the pages in view."""
+
+from functools import partial
+
+from rich.console import RenderableType
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import Horizontal, Vertical
+from textual.timer import Timer
+
+from curator.model.decision import Decision
+from curator.model.errors import CuratorError
+from curator.model.review import Review, Standing
+from curator.tui import evidence, jobs, queue_parts
+from curator.tui.desk import Desk
+from curator.tui.dialogs import Choice, Picker, Scroller
+from curator.tui.look import HEADING, OPEN, QUIET, cell, line, one_line, words
+from curator.tui.page import key
+from curator.tui.study import StudyScreen
+from curator.tui.widgets import Box, Pane
+
+_PAGE = 100
+_PAUSE = 0.15  # seconds on a row before its study is read
+_DONE = ("qualified", "confirmed", "excluded")
+
+
+class Queue(Desk):
+    BINDINGS = [
+        key("enter", "open", "Open the study"),
+        key("slash", "search", "Search"),
+        key("f", "filter", "Filter"),
+        key("escape", "clear", "Clear the search"),
+        key("c", "only('state:conflict')", "List curators' conflicts"),
+        key("X", "job('exclude_all')", "Exclude all that are listed"),
+        key("r", "job('rerank')", "Re-rank from your decisions"),
+        key("h", "job('harvest')", "Harvest from the archives"),
+        key("plus", "job('add')", "Add files or accessions"),
+        key("E", "job('export')", "Export a manifest"),
+        key("q", "app.quit", "Quit"),
+    ]
+
+    def __init__(self, query: str = "", cursor: int = 0) -> None:
+        super().__init__()
+        self.top, self.header = Pane(classes="top"), Pane(classes="header")
+        self.peek, self.side, self.empty = Pane(classes="peek"), Pane(), Pane(classes="empty")
+        self.box = Box(self._search, query, "/ to search, f to filter")
+        self.search, self.criteria = query, list[str]()  # the last search that made sense
+        self.pages: dict[int, list[Standing]] = {}
+        self.rows.cursor, self.total = cursor, 0
+        self.here: Standing | None = None
+        self.pause: Timer | None = None
+
+    def compose(self) -> ComposeResult:
+        yield self.top
+        with Horizontal(classes="middle"):
+            yield Vertical(self.box, self.header, self.rows, self.empty, self.peek)
+            yield Scroller(self.side, classes="side")
+        yield from self.foot()
+
+    def standing(self, index: int) -> Standing | None:
+        number, place = divmod(index, _PAGE)
+        if number not in self.pages:
+            self.pages[number] = self.project.queue(self.search, number * _PAGE, _PAGE)
+        return next(iter(self.pages[number][place : place + 1]), None)
+
+    def current(self) -> Review:
+        if not self.here:
+            raise CuratorError("No study is listed")
+        return self.project.review(self.here.accession)
+
+    def reload(self) -> None:
+        before, self.criteria = self.here, self.project.criteria
+        self.total = sum(self.project.state_counts().values())
+        try:
+            count = self.project.count(self.search) if self.search else self.total
+        except CuratorError:  # a filter from before the protocol changed
+            self.search, count = "", self.total
+        self._list(count, self.rows.cursor)
+        # The cursor follows its study, unless that is now done with: then the next is wanted.
+        if before:
+            self._find(before.accession, unless=set(_DONE) - {before.state})
+
+    def _list(self, count: int, cursor: int) -> None:
+        self.pages.clear()
+        self.rows.display = self.header.display = self.peek.display = bool(count)
+        self.empty.display = not count
+        self.empty.show(queue_parts.no_match() if self.total else queue_parts.first_steps())
+        self.rows.reset(count, cursor)
+        self.on_resize()
+
+    def _find(self, accession: str, unless: set[str]) -> None:
+        for number, page in list(self.pages.items()):
+            for place, standing in enumerate(page):
+                if standing.accession == accession and standing.state not in unless:
+                    self.rows.go(number * _PAGE + place)
+
+    def taken_back(self, decision: Decision) -> None:
+        self._find(decision.target.accession, set())
+
+    def on_resize(self) -> None:
+        listed = self.rows.count if self.search else None
+        self.top.show(queue_parts.banner(self.project, listed, with_funnel=not self.app.is_wide))
+        self.header.show(queue_parts.header(self.criteria))
+        self.moved()
+
+    def row(self, index: int, width: int) -> Text:
+        standing = self.standing(index)
+        return queue_parts.row(standing, self.criteria, width) if standing else Text()
+
+    def moved(self) -> None:
+        self.here = self.standing(self.rows.cursor) if self.rows.count else None
+        if self.here:
+            self.peek.show(queue_parts.peek(self.here), resize=False)
+        self._show_keys()
+        if self.pause:
+            self.pause.stop()
+        if self.app.is_wide:
+            self.pause = self.set_timer(_PAUSE, self._show_side)
+
+    def _show_side(self) -> None:
+        parts: list[RenderableType] = [queue_parts.funnel(self.project.funnel_steps()), ""]
+        if self.here:
+            review = self.current()
+            parts += [one_line(review.accession, HEADING), evidence.verdicts(review.best), ""]
+            parts += [*evidence.notes(review), *list(evidence.passages(review.study, (), 1500))[1:]]
+        self.side.show(*parts if self.total else ())
+
+    def _show_keys(self) -> None:
+        if self.focused:
+            self.show_keys(("enter", "to the list"), ("escape", "clear"))
+            return
+        keys = [("enter", "open"), ("x", "exclude"), ("/", "search"), ("f", "filter")]
+        keys = [*keys, ("E", "export")] if self.total else [("h", "harvest"), ("+", "add")]
+        self.show_keys(*keys, ("?", "help"), ("q", "quit"))
+
+    def on_descendant_focus(self) -> None:
+        self._show_keys()
+
+    def on_descendant_blur(self) -> None:
+        self._show_keys()
+
+    def _search(self) -> None:
+        typed = self.box.value.strip()
+        try:
+            count = self.project.count(typed) if typed else self.total
+        except CuratorError as error:  # half-typed filters are no reason to lose the list
+            self.app.say(words(str(error), OPEN))
+        else:
+            self.search = typed
+            self._list(count, 0)
+
+    def on_click(self) -> None:
+        if self.rows.is_mouse_over:
+            self.set_focus(None)
+
+    def action_search(self) -> None:
+        self.set_focus(self.box)
+
+    def action_clear(self) -> None:
+        self.box.value = ""
+        self.set_focus(None)
+
+    def action_only(self, query: str) -> None:
+        self.box.value = query
+
+    async def action_filter(self) -> None:
+        def narrow(term: str) -> None:
+            self.action_only(f"{self.search} {term}".strip())
+
+        def matching(typed: str) -> list[Choice]:
+            return [
+                Choice(line(cell(label, 34), (term, QUIET)), partial(narrow, term))
+                for term, label in queue_parts.filters(self.criteria).items()
+                if typed.lower() in f"{label} {term}".lower()
+            ]
+
+        await self.follow(Picker("Show only", matching, "type to narrow", previews=False))
+
+    async def action_open(self) -> None:
+        if self.focused:
+            self.set_focus(None)
+        else:
+            await self.open(self.current())
+
+    async def open(self, review: Review, step: str = "") -> None:
+        self.remember_place()
+        await self.follow(StudyScreen(review, step))
+
+    async def action_job(self, name: str) -> None:
+        if name != "exclude_all":
+            await self.follow(getattr(jobs, name)(self))
+        elif not (self.search and self.rows.count):
+            raise CuratorError("Search or filter first; X then excludes all that are listed")
+        else:
+            await self.follow(jobs.exclude_all(self, self.project.matching(self.search)))
+
+    def remember_place(self) -> None:
+        self.app.remember("queue", f"{self.rows.cursor} {self.search}")

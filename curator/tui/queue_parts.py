@@ -1,0 +1,160 @@
+"""The queue's lines, funnel and messages, as text."""
+
+from collections.abc import Sequence
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from curator.model.review import FunnelStep, Standing
+from curator.model.text import counted
+from curator.project import Project
+from curator.tui.look import (
+    BAD,
+    FILL,
+    GOOD,
+    HEADING,
+    KEY,
+    OPEN,
+    QUIET,
+    STATE_STYLES,
+    Fitted,
+    cell,
+    grid,
+    hints,
+    line,
+    mark,
+    one_line,
+    spread,
+)
+
+_STEP_NAMES = {"duplicates": "distinct", "screening": "not excluded", "confirmed": "qualified"}
+
+
+def banner(project: Project, listed: int | None, *, with_funnel: bool) -> RenderableType:
+    states = project.state_counts()
+    total = counted(sum(states.values()), "study", "studies")
+    counts = [Text(total if listed is None else f"{listed:,} of {total}")]
+    for state, noun in (
+        ("conflict", "in conflict"),
+        ("stale", "stale"),
+        ("qualified", "qualified"),
+    ):
+        if states.get(state):
+            counts.append(Text(f"{states[state]:,} {noun}", STATE_STYLES[state]))
+    where = one_line(f"{project.path.name} · {project.protocol.name}", QUIET)
+    top = spread(line(("curator", KEY), "  ", where), Text.assemble(Text(" · ").join(counts)))
+    return Group(top, _trail(project.funnel_steps())) if with_funnel and states else top
+
+
+def _name(step: FunnelStep) -> str:
+    return _STEP_NAMES.get(step.step, step.step.replace("_", " "))
+
+
+def _trail(steps: Sequence[FunnelStep]) -> Text:
+    """The funnel in a line, without the steps that lose nobody."""
+    telling = [step for step in steps[:-1] if step.passed < step.entered] + [steps[-1]]
+    parts = [
+        Text.assemble(f"{s.passed:,}", (f" {_name(s)}".replace(" ", "\N{NO-BREAK SPACE}"), QUIET))
+        for s in telling
+    ]
+    return Text.assemble(parts[0], *(Text.assemble((" › ", QUIET), part) for part in parts[1:]))
+
+
+def funnel(steps: Sequence[FunnelStep]) -> RenderableType:
+    found, room = steps[0].entered, 14
+    rows = [
+        (
+            one_line(_name(step)),
+            Text(f"{step.passed:,}", justify="right"),
+            cell(Text("■" * -(-room * step.passed // (found or 1)), FILL), room + 1),
+            Text(f"✗ {step.failed:,}" if step.failed else "", BAD),
+            Text(f"? {step.unknown:,}" if step.unknown else "", OPEN),
+        )
+        for step in steps
+    ]
+    return Group(Text(f"Funnel of {counted(found, 'study', 'studies')}", HEADING), grid(rows))
+
+
+def _widths(criteria: Sequence[str], width: int) -> tuple[int, int]:
+    """Of each verdict, and of the drugs, which a narrow screen leaves out."""
+    each = 5 if width - 5 * len(criteria) >= 75 else 3
+    left = width - 35 - each * len(criteria)
+    return each, left // 3 if left >= 45 else 0
+
+
+def header(criteria: Sequence[str]) -> Fitted:
+    def draw(width: int) -> Text:
+        each, extra = _widths(criteria, width - 3)
+        names = line(
+            "    ",
+            cell("study", 15),
+            *(cell(name[: each - 1], each) for name in criteria),
+            "  size  ",
+            cell("state", 10),
+            cell("drugs", extra) if extra else "",
+            "title",
+        )
+        names.stylize(QUIET)
+        return names
+
+    return Fitted(draw)
+
+
+def row(standing: Standing, criteria: Sequence[str], width: int) -> Text:
+    each, extra = _widths(criteria, width)
+    tone = QUIET if standing.state in ("excluded", "duplicate") else ""
+    marks = [mark(standing.verdicts.get(name, "unknown")) for name in criteria]
+    return line(
+        ("⚑ " if standing.flagged else "  ", OPEN),
+        cell(standing.accession, 15, tone or "bold"),
+        *(cell(Text(one.plain, tone) if tone else one, each) for one in marks),
+        (f"{standing.size or standing.samples:>6,}  ", tone),
+        cell(standing.state, 10, STATE_STYLES[standing.state]),
+        cell(standing.drugs, extra, QUIET) if extra else "",
+        one_line(standing.title, tone),
+    )
+
+
+def peek(standing: Standing) -> RenderableType:
+    """The study under the cursor, and why it fails or what it waits for."""
+    patients = counted(standing.patients, "patient") if standing.patients else ""
+    facts = [counted(standing.samples, "sample"), patients, standing.cancer, standing.drugs]
+    results = standing.verdicts.values()
+    if standing.state == "qualified":
+        why = line(mark("pass"), (f" qualifies, with {counted(standing.size, 'patient')}", GOOD))
+    elif "fail" in results or standing.state in ("duplicate", "excluded"):
+        why = Text.assemble(mark("fail"), " ", one_line(standing.reason))
+    else:
+        state = "unknown" if "unknown" in results else "suggested"
+        state = "conflict" if standing.state == "conflict" else state
+        why = Text.assemble(mark(state), " ", one_line(standing.reason))
+    return Group(
+        one_line(standing.title, "bold"),
+        one_line(" · ".join(filter(None, [*facts, standing.endpoint])), QUIET),
+        why,
+    )
+
+
+def filters(criteria: Sequence[str]) -> dict[str, str]:
+    """Labels by search term."""
+    said = {"fail": "Fails on", "unknown": "Unknown on", "pass": "Passes on"}
+    return {
+        "flagged:yes": "Flagged for later",
+        **{f"state:{state}": state.capitalize() for state in STATE_STYLES},
+        **{f"verdict:{c}={r}": f"{verb} {c}" for r, verb in said.items() for c in criteria},
+    }
+
+
+def no_match() -> RenderableType:
+    return Group(Text("No study matches.", "bold"), "", hints(("escape", "lists them all again")))
+
+
+def first_steps() -> RenderableType:
+    return Group(
+        Text("This project has no studies yet.", "bold"),
+        "",
+        hints(("h", "harvests from GEO and ArrayExpress, by the protocol's search or yours")),
+        hints(("+", "adds series matrix or MAGE-TAB files, a folder, or accessions")),
+        "",
+        Text.assemble(("To try made-up studies first, quit and run  ", QUIET), "curator demo"),
+    )
