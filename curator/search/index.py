@@ -1,9 +1,30 @@
-"""What the search index holds of a study."""
+"""Keeping a study's entries in the search index up to date."""
 
+from pathlib import Path
 from sqlite3 import Connection
 
 from curator.model.review import Review
+from curator.model.text import digest
+from curator.search.documents import abbreviations_in, document_of
+from curator.search.labels import labels_of
+from curator.search.words import gist, words
+from curator.store import search_index, settings, studies
+from curator.suggest.vocabulary import load_vocabulary
 
 
-def index(db: Connection, study: int, review: Review) -> None:
-    """Called inside the transaction that rewrites the standing of the study with this id."""
+def index(db: Connection, study: int, review: Review, folder: Path | None = None) -> None:
+    """Called inside the transaction that rewrites the standing of the study with this id.
+
+    `folder` holds the project's own vocabulary files.
+    """
+    vocabulary = load_vocabulary(folder)
+    search_index.put_labels(db, study, *labels_of(review, vocabulary))
+    search_index.lean(db, study)
+    checksums = [source.checksum for source in studies.sources(db, review.accession)]
+    basis = digest([settings.get(db, "computed_from"), checksums])[:16]
+    if search_index.computed_from(db, study) == basis:
+        return
+    defined = abbreviations_in(review.study)
+    search_index.put_document(db, study, basis, document_of(review.study, defined, vocabulary))
+    rows = (("".join(words(s)), gist(phrase), " ".join(phrase)) for s, phrase in defined.items())
+    search_index.put_abbreviations(db, study, rows)

@@ -1,26 +1,107 @@
-"""Finding studies."""
+"""Finding, counting and ordering the studies that meet a condition. Studies are given by id."""
 
+from collections.abc import Iterable
 from sqlite3 import Connection
 
 from curator.model.review import Standing
+from curator.model.search import EVERYTHING, FACETS, All, Condition, Label, Text, conjuncts
 from curator.store import standings
+from curator.store.records import to_json
+from curator.store.search_sql import Statement
 
-_FILTERS = {
-    "state": "state = ?",
-    "flagged": "flagged = (? = 'yes')",
-    "verdict": "? IN (SELECT key || '=' || value FROM json_each(verdicts))",
-}
+NO_LIMIT = -1
+_FEW = 3000  # so many studies are quicker to sort than to look for along the queue
+_MANY = 100_000
 
 
-def page(db: Connection, query: str, offset: int, limit: int) -> list[Standing]:
-    conditions, values = ["1"], []
-    for word in query.lower().split():
-        name, _, value = word.partition(":")
-        conditions.append(_FILTERS.get(name, "instr(lower(accession || ' ' || title), ?)"))
-        values.append(value if name in _FILTERS else word)
+def by_promise(
+    db: Connection, condition: Condition, offset: int = 0, limit: int = NO_LIMIT
+) -> list[int]:
+    sql = Statement(db)
+    chosen = _chosen(sql, condition, _MANY if limit == NO_LIMIT else _FEW)
+    order = f"ORDER BY promise DESC, study LIMIT {limit:d} OFFSET {offset:d}"
+    return [row[0] for row in sql.rows(f"SELECT study FROM {chosen} {order}")]
+
+
+def by_rank(
+    db: Connection, expression: str, condition: Condition, limit: int = NO_LIMIT
+) -> list[int]:
+    """The studies that match an FTS5 expression and meet a condition, the best match first."""
+    sql = Statement(db)
+    chosen = _matched(sql, expression, condition)
+    # With a bare `rank`, FTS5 would itself score and sort every match, wanted or not.
+    order = f"ORDER BY +rank, search_text.rowid LIMIT {limit:d}"
+    return [row[0] for row in sql.rows(f"SELECT search_text.rowid FROM {chosen} {order}")]
+
+
+def count(db: Connection, condition: Condition, most: int = NO_LIMIT) -> int:
+    """How many studies meet the condition, counting no further than `most`."""
+    sql = Statement(db)
+    match condition:
+        case All(()):
+            total = sum(standings.state_counts(db).values())
+        case Label(kind, values) if len(values) == 1 or kind in ("state", "date"):
+            ids = sql.labels(condition)
+            total = sum(
+                n for (n,) in sql.rows(f"SELECT studies FROM search_labels WHERE id IN {ids}")
+            )
+        case _:
+            is_text = isinstance(condition, Text)
+            chosen = f"({sql.listing(condition)})" if is_text else _chosen(sql, condition, _MANY)
+            return sql.rows(f"SELECT count(*) FROM (SELECT 1 FROM {chosen} LIMIT {most:d})")[0][0]
+    return total if most == NO_LIMIT else min(total, most)
+
+
+def among(db: Connection, studies: Iterable[int], condition: Condition) -> set[int]:
+    sql = Statement(db)
+    given = f"json_each({sql.bind(to_json(list(studies)))}) AS given"
+    chosen = f"{given} CROSS JOIN standings ON study = given.value WHERE {sql.test(condition)}"
+    return {row[0] for row in sql.rows(f"SELECT study FROM {chosen}")}
+
+
+def facets(db: Connection, condition: Condition) -> dict[str, dict[str, int]]:
+    """For each facet, how many of the studies have each value; the commonest first."""
+    sql = Statement(db)
+    counts = "SELECT id AS label, studies AS n FROM search_labels WHERE studies"
+    if condition != EVERYTHING:
+        found = sql.each(by_promise(db, condition))
+        counts = (
+            f"SELECT label, count(*) AS n FROM search_labelled WHERE study IN {found} GROUP BY 1"
+        )
+    rows = sql.rows(
+        f"SELECT kind, value, n FROM ({counts}) JOIN search_labels ON id = label"
+        f" WHERE kind IN {sql.each(FACETS)} ORDER BY n DESC, value"
+    )
+    return {facet: {value: n for kind, value, n in rows if kind == facet} for facet in FACETS}
+
+
+def lines(db: Connection, studies: Iterable[int]) -> list[Standing]:
     rows = db.execute(
-        f"SELECT {standings.COLUMNS} FROM standings WHERE {' AND '.join(conditions)}"
-        " ORDER BY promise DESC, study LIMIT ? OFFSET ?",
-        [*values, limit, offset],
+        f"SELECT {standings.COLUMNS} FROM json_each(?) CROSS JOIN standings ON study = value",
+        [to_json(list(studies))],
     )
     return [standings.from_row(row) for row in rows]
+
+
+def _matched(sql: Statement, expression: str, condition: Condition) -> str:
+    matches = f"search_text({sql.bind(expression)})"
+    if condition == EVERYTHING:
+        return matches
+    joined = f"{matches} CROSS JOIN standings ON study = search_text.rowid"
+    return f"{joined} WHERE {sql.test(condition)}"
+
+
+def _chosen(sql: Statement, condition: Condition, few: int) -> str:
+    """FROM and WHERE. They start from the rarest part of the condition, if it holds for `few`."""
+    parts = conjuncts(condition)
+    rarest = None
+    for part in parts:
+        if listing := sql.listing(part):
+            ((found,),) = sql.rows(f"SELECT count(*) FROM ({listing} LIMIT {few:d})")
+            if found < few:
+                rarest, few = part, found
+    rarest = rarest or next((part for part in parts if isinstance(part, Text)), None)
+    rest = sql.test(All(tuple(part for part in parts if part is not rarest)))
+    if rarest is None:
+        return f"standings WHERE {rest}"
+    return f"standings NOT INDEXED WHERE study IN ({sql.listing(rarest)}) AND {rest}"

@@ -1,0 +1,85 @@
+"""A study's text for the index: its own words, followed by the concepts that they name."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+from curator.model.columns import is_missing
+from curator.model.drugs import Mention
+from curator.model.search import Document
+from curator.model.study import Field, Study
+from curator.search.words import BREAK, concept, definitions, words
+from curator.suggest.vocabulary import Vocabulary
+
+Abbreviations = dict[str, list[str]]
+
+_ANNOTATIONS = ("characteristic", "table")
+_FREE_TEXT = ("title", "material", "description", "protocol")
+_FEW_VALUES = 30  # beyond so many, a value is kept only if it brings a new word
+_LETTERS = re.compile(r"[^\W\d_]+")
+_CAPITALS = re.compile(r"\b[a-z]{0,2}[A-Z][A-Z\d]{1,7}(?=s?\b)")
+
+
+def abbreviations_in(study: Study) -> Abbreviations:
+    return dict(chain.from_iterable(map(definitions, study.passages.values())))
+
+
+def document_of(study: Study, defined: Abbreviations, vocabulary: Vocabulary) -> Document:
+    about = study.about
+    prose = [text for place, text in study.passages.items() if place != "title"]
+    values = dict.fromkeys(text for _, text in field_passages(study))
+    record = [*about.organisms, *study.platforms, *about.pubmed_ids]
+    return Document(
+        _column([about.title], [study.accession], defined, vocabulary),
+        _column(prose, [], defined, vocabulary),
+        _column(["; ".join(values)] if values else [], record, {}, vocabulary),
+    )
+
+
+def field_passages(study: Study) -> Iterator[tuple[str, str]]:
+    """What the samples' fields say, each with the name of its field."""
+    for field in study.fields.values():
+        if field.role in _ANNOTATIONS:
+            yield field.name, f"{field.name}: {', '.join(_telling_values(field))}"
+        elif field.role in _FREE_TEXT:
+            yield from ((field.name, value) for value in _telling_values(field))
+
+
+def _telling_values(field: Field) -> Iterator[str]:
+    seen: set[str] = set()
+    keep_all = len(field.values) <= _FEW_VALUES and field.role in _ANNOTATIONS
+    for value in field.values:
+        letters = _LETTERS.findall(value)
+        if letters and (keep_all or not seen.issuperset(letters)) and not is_missing(value):
+            seen.update(letters)
+            yield value
+
+
+def _column(
+    passages: list[str], names: list[str], defined: Abbreviations, vocabulary: Vocabulary
+) -> str:
+    said = [" ".join(words(text)) for text in (*passages, *names)]
+    meant = [phrase for text in passages for phrase in _meant(text, defined, vocabulary)]
+    return f" {BREAK} ".join(filter(None, [*said, " ".join(meant)]))
+
+
+def _meant(text: str, defined: Abbreviations, vocabulary: Vocabulary) -> Iterable[str]:
+    """Each use of an abbreviation counts as a use of what the study says it stands for."""
+    capitals = _CAPITALS.findall(text)
+    yield from (" ".join([*defined[short], BREAK]) for short in capitals if short in defined)
+    undefined = (short for short in dict.fromkeys(capitals) if short not in defined)
+    yield from (concept("short", short) for short in undefined if len(short) > 2)
+    for cancer in vocabulary.cancers.find(text):
+        yield from (concept("cancer", c) for c in (cancer, *vocabulary.cancers.broader(cancer)))
+    for mention in vocabulary.drugs.mentions(text):
+        yield from drug_concepts(mention, vocabulary)
+
+
+def drug_concepts(mention: Mention, vocabulary: Vocabulary) -> list[str]:
+    """A regimen also names its drugs, and a drug its classes. A code names what it surely means."""
+    meant = [
+        {*meaning.drugs, *chain(*map(vocabulary.drugs.classes_of, meaning.drugs))}
+        for meaning in mention.meanings
+    ]
+    regimen = [concept("regimen", mention.name)] if mention.kind == "regimen" else []
+    return regimen + [concept("drug", drug) for drug in sorted(set.intersection(*meant))]

@@ -1,0 +1,86 @@
+"""The values by which a study is filtered and counted."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from curator.model.review import Review
+from curator.model.search import Labels
+from curator.suggest.vocabulary import Vocabulary
+
+_READ = (
+    *("cancer", "drugs", "response"),
+    *("os_days", "os_event", "rfs_days", "rfs_event", "rfs_kind"),
+)
+_Found = set[tuple[str, str, bool]]  # kind, value, and whether it is confirmed
+
+
+def labels_of(review: Review, vocabulary: Vocabulary) -> tuple[Labels, Counter[Labels]]:
+    """The study's labels, and how many of its patients have each set of clinical ones."""
+    rows = list(zip(*map(review.cells, _READ), strict=True))
+    by_row: dict[tuple[object, ...], _Found] = {}
+    by_patient: dict[str, _Found] = {}
+    for patient, row in zip(review.cells("patient"), rows, strict=True):
+        key = (row[0], row[1], row[-1], *map(bool, row))
+        if key not in by_row:
+            by_row[key] = set(_clinical(dict(zip(_READ, row, strict=True)), review, vocabulary))
+        by_patient.setdefault(patient, set()).update(by_row[key])
+    found = set(_of_study(review, vocabulary)).union(*by_row.values())
+    by_patient.pop("", None)
+    return _labels(found), Counter(map(_labels, by_patient.values()))
+
+
+def _labels(found: _Found) -> Labels:
+    confirmed = {(f"confirmed {kind}", value) for kind, value, sure in found if sure}
+    return frozenset({(kind, value) for kind, value, _ in found} | confirmed)
+
+
+def _clinical(
+    cells: dict[str, str], review: Review, vocabulary: Vocabulary
+) -> Iterator[tuple[str, str, bool]]:
+    def sure(*names: str) -> bool:
+        return all(name in review.columns and review.columns[name].confirmed for name in names)
+
+    if cancer := cells["cancer"].lower():
+        for name in (cancer, *vocabulary.cancers.broader(cancer)):
+            yield "cancer", name, sure("cancer")
+    for drug in filter(None, cells["drugs"].split("+")):
+        for name in (drug, *vocabulary.drugs.classes_of(drug)):
+            yield "drug", name, sure("drugs")
+    if cells["response"]:
+        yield "outcome", "response", sure("response")
+    for endpoint in ("os", "rfs"):
+        days, event = f"{endpoint}_days", f"{endpoint}_event"
+        # A study has survival even while its unit or direction is an open question.
+        asked = {name for name in (days, event) if _is_question(review, name)}
+        if all(cells[name] or name in asked for name in (days, event)):
+            kinds = (endpoint, "survival", cells["rfs_kind"] if endpoint == "rfs" else "")
+            yield from (("outcome", kind, sure(days, event)) for kind in kinds if kind)
+
+
+def _is_question(review: Review, column: str) -> bool:
+    return column in review.columns and review.columns[column].state in ("question", "conflict")
+
+
+def _of_study(review: Review, vocabulary: Vocabulary) -> Iterator[tuple[str, str, bool]]:
+    study, about = review.study, review.study.about
+    screened = any(target.topic == "study" for target in review.decisions)
+    facts = {
+        "archive": [study.archive],
+        "platform": study.platforms,
+        "organism": [organism.lower() for organism in about.organisms],
+        "type": [kind.lower() for kind in about.types],
+        "date": [about.released[:10]],
+        "year": [about.released[:4]],
+        "state": [review.state],
+        "flagged": ["yes" * review.flagged],
+        "included": ["yes" * (screened and not review.exclusion)],
+    }
+    yield from ((kind, value, False) for kind, values in facts.items() for value in values if value)
+    for verdict in review.best.verdicts:
+        yield "verdict", f"{verdict.criterion}={verdict.counts_as}", verdict.basis == "confirmed"
+    patient = review.columns.get("patient")
+    if review.stated_patients or (patient and patient.confirmed):
+        yield "confirmed patients", "yes", False
+    if not study.samples:  # a study known only by its record has no columns to go by
+        for cancer in vocabulary.cancers.find(about.title):
+            yield from _clinical(dict.fromkeys(_READ, "") | {"cancer": cancer}, review, vocabulary)

@@ -1,0 +1,93 @@
+"""What some studies have in common, and how much of it others have."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import cache
+from itertools import pairwise
+from sqlite3 import Connection
+
+from curator.model.search import Condition, Document
+from curator.search.synonyms import joined, quoted
+from curator.search.words import BREAK, STOP_WORDS
+from curator.store import search, search_index
+
+Theme = dict[str, float]  # words and pairs of words, with their weights
+
+_TITLE_WEIGHT = 3
+_USUAL_LENGTH = 1600  # characters
+_LONGEST = 6000  # characters read of a study's prose, and a quarter as many of its fields
+_LEADS = 12  # terms by which candidates are looked up
+
+
+def _text(document: Document) -> str:
+    parts = [document.title] * _TITLE_WEIGHT + [document.prose[:_LONGEST]]
+    return f" {f' {BREAK} '.join(parts)} {BREAK} {document.fields[: _LONGEST // 4]} "
+
+
+def _half_way(text: str) -> float:
+    """The number of uses at which a term has half of its effect, as in BM25."""
+    return HW * (0.4 + 0.6 * len(text) / _USUAL_LENGTH)
+
+
+def presence(db: Connection, studies: Sequence[int]) -> dict[str, float]:
+    """For each term, from 0 to 1, how much these studies use it on average."""
+    total: dict[str, float] = {}
+    for _, document in search_index.documents(db, studies):
+        text = _text(document)
+        said = ["" if w in STOP_WORDS or w[0] == BREAK else w for w in text.split()]
+        uses = Counter(word for word in said if len(word) > 1 and not word.isdigit())
+        uses.update([f"{a} {b}" for a, b in pairwise(said) if a and b])
+        half = _half_way(text)
+        for term, times in uses.items():
+            total[term] = total.get(term, 0) + times / (times + half) / len(studies)
+    return total
+
+
+def theme_of(db: Connection, used: dict[str, float], focus: float, breadth: int) -> Theme:
+    """The terms that are used more than in the store at large, the most telling first.
+
+    A higher `focus` leans on the few terms that all share. Of the `breadth` most used, a
+    quarter is kept.
+    """
+    size = search_index.size(db)
+
+    @cache
+    def share_with(word: str) -> float:
+        return search_index.share_with(db, quoted([word]), size)
+
+    weights = {}
+    for term in sorted(used, key=used.__getitem__, reverse=True)[:breadth]:
+        # Counting a pair in a large store is slow. Its rarer word says nearly as much.
+        share = min(map(share_with, term.split()))
+        if share * size > 1.5 and (excess := used[term] - share / 2) > 0:
+            weights[term] = excess**focus * math.log(1 + 1 / share) ** IP
+    best = sorted(weights, key=weights.__getitem__, reverse=True)[: breadth // 4]
+    return {term: weights[term] for term in best}
+
+
+def scores(db: Connection, theme: Theme, studies: Iterable[int]) -> dict[int, float]:
+    # A long word also counts with an ending, or without its plural's.
+    sought = [
+        (f" {term.removesuffix('s')}" if len(term) > 5 else f" {term} ", weight)
+        for term, weight in theme.items()
+    ]
+    found = {}
+    for study, document in search_index.documents(db, studies):
+        text = _text(document)
+        half = _half_way(text)
+        found[study] = sum(w * n / (n + half) for term, w in sought if (n := text.count(term)))
+    return found
+
+
+def candidates(db: Connection, theme: Theme, condition: Condition, limit: int) -> list[int]:
+    """The studies that FTS5 ranks highest for the theme's main terms."""
+    leads = joined("OR", (quoted([term]) for term in list(theme)[:_LEADS]))
+    return search.by_rank(db, leads, condition, limit) if leads else []
+
+
+def best_first(scored: dict[int, float]) -> list[int]:
+    return sorted(scored, key=scored.__getitem__, reverse=True)
+
+
+HW, IP = 2.5, 1

@@ -1,0 +1,119 @@
+"""The query language's grammar. Stray quotes, brackets and operators are never errors."""
+
+import re
+from collections import deque
+from typing import Literal
+
+from msgspec import Struct
+
+from curator.model.search import QueryError
+
+LONGEST_QUERY, DEEPEST_QUERY = 2000, 10
+FILTERS = (
+    *("archive", "platform", "organism", "type", "date", "year", "samples", "patients"),
+    *("cancer", "drug", "class", "outcome", "having", "field", "verdict", "state"),
+    *("flagged", "included", "confirmed", "saved"),
+)
+_TOKEN = re.compile(
+    rf"""(?P<minus>(?<![^\s(])-(?=[\w"(]))
+    | (?P<filter>(?i:{"|".join(FILTERS)}))(?::|(?=[<>=]))(?P<value>(?:"[^"]*"?|[^\s()"])*)
+    | "(?P<phrase>[^"]*)"
+    | (?P<operator>[()]|(?:AND|OR|NOT)(?![^\s("]))
+    | (?P<word>[^\s()"]+)""",
+    re.VERBOSE,
+)
+
+
+class Words(Struct, frozen=True):
+    """Plain words in a row. One that ends in `*` is a prefix."""
+
+    typed: tuple[str, ...]
+
+
+class Phrase(Struct, frozen=True):
+    typed: str
+
+
+class Filter(Struct, frozen=True):
+    name: str
+    value: str
+
+
+class Group(Struct, frozen=True):
+    operator: Literal["beside", "AND", "OR", "NOT"]
+    parts: tuple["Node", ...]
+
+
+Node = Words | Phrase | Filter | Group
+_Tokens = deque[Node | str]
+
+
+def parse(query: str, *, typing: bool = False) -> Group:
+    """From the tightest bond to the loosest: words in a row, NOT, AND, OR, and mere spaces.
+
+    While `typing`, a word at the very end is taken as a prefix.
+    """
+    if len(query) > LONGEST_QUERY:
+        raise QueryError(f"A query may have {LONGEST_QUERY:,} characters at most.")
+    tokens = _tokens(re.sub("[“”]", '"', query), typing)
+    parts: list[Node] = []
+    while tokens:
+        parts += _beside(tokens, 0).parts
+        if tokens:
+            tokens.popleft()  # a closing bracket that nothing opened
+    return Group("beside", tuple(parts))
+
+
+def _tokens(query: str, typing: bool) -> _Tokens:
+    tokens: _Tokens = deque()
+    for found in _TOKEN.finditer(query):
+        if word := found["word"]:
+            is_last = typing and found.end() == len(query) and word[-1].isalnum()
+            typed: tuple[str, ...] = (word + "*" * is_last,)
+            alone = len(tokens) > 1 and tokens[-2] == "-"
+            if tokens and isinstance(before := tokens[-1], Words) and not alone:
+                tokens.pop()
+                typed = before.typed + typed
+            tokens.append(Words(typed))
+        elif found["filter"]:
+            tokens.append(Filter(found["filter"].lower(), found["value"].replace('"', "")))
+        elif found["phrase"] is not None:
+            tokens.append(Phrase(found["phrase"]))
+        else:
+            tokens.append(found[0])
+    return tokens
+
+
+def _beside(tokens: _Tokens, depth: int) -> Group:
+    parts = []
+    while tokens and tokens[0] != ")":
+        if part := _joined(tokens, "OR", depth):
+            parts.append(part)
+    return Group("beside", tuple(parts))
+
+
+def _joined(tokens: _Tokens, operator: Literal["AND", "OR"], depth: int) -> Node | None:
+    parts = []
+    while True:
+        part = _joined(tokens, "AND", depth) if operator == "OR" else _one(tokens, depth)
+        parts += [part] if part else []
+        if not tokens or tokens[0] != operator:
+            return Group(operator, tuple(parts)) if len(parts) > 1 else next(iter(parts), None)
+        tokens.popleft()
+
+
+def _one(tokens: _Tokens, depth: int) -> Node | None:
+    if depth > DEEPEST_QUERY:
+        raise QueryError(f"A query may nest {DEEPEST_QUERY} levels deep at most.")
+    if not tokens or tokens[0] in (")", "AND", "OR"):
+        return None
+    token = tokens.popleft()
+    if not isinstance(token, str):
+        return token
+    if token != "(":
+        negated = _one(tokens, depth + 1)
+        return Group("NOT", (negated,)) if negated else None
+    inside = _beside(tokens, depth + 1)
+    if tokens:
+        tokens.popleft()
+    return inside if inside.parts else None

@@ -1,0 +1,85 @@
+"""Text as the index sees it. Studies and queries go through the same rules."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+
+# HER2+ and ER- say something, but “pre- and post-” and “cisplatin+taxol” do not.
+_POSITIVE = re.compile(r"\+(?<=\w\+)(?:ve\b|(?![\w+]))")
+_NEGATIVE = re.compile(r"-(?:(?<=[A-Z\d]-)|(?<=\b[a-z]{2}-))(?:ve\b|(?![\w-]))")
+# Letters and digits are separate words, so that MCF7 is MCF-7. Accessions stay whole.
+_WORD = re.compile(r"(?:gs[em]|gpl)\d+|[^\W\d_]+|\d+")
+_NOISE = re.compile(r"['’]s\b|\bet al\b")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
+_BRITISH = (
+    *(("tumour", "tumor"), ("aem", "em"), ("oesoph", "esoph"), ("oestr", "estr")),
+    *(("paed", "ped"), ("oedem", "edem"), ("coeliac", "celiac"), ("foet", "fet")),
+    *(("isation", "ization"), ("randomis", "randomiz"), ("signalling", "signaling")),
+)
+_IN_BRACKETS = re.compile(r"\(([A-Za-z][\w-]{1,9}?)s?[),;]")
+CANCER_NOUNS = ("cancer", "carcinoma", "tumor", "neoplasm")
+BREAK = "_"  # a word that keeps a phrase from running on into the next passage
+STOP_WORDS = frozenset(
+    ("a", "an", "and", "are", "as", "at", "by", "for", "from", "in", "is", "of", "on", "or")
+) | {"all", "that", "the", "to", "was", "were", "with"}
+
+
+def words(text: str) -> list[str]:
+    """In lower case and American spelling, without accents, and with Greek letters by name."""
+    if not text.isascii():
+        text = _NOT_ASCII.sub(lambda found: _plain(found[0]), text)
+    text = _NEGATIVE.sub(" negative ", _POSITIVE.sub(" positive ", text))
+    text = _NOISE.sub("", text.lower())
+    for british, american in _BRITISH:
+        text = text.replace(british, american)
+    return _WORD.findall(text)
+
+
+@lru_cache(maxsize=1024)
+def _plain(character: str) -> str:
+    if character in "−‐‑":
+        return "-"
+    if unicodedata.category(character)[0] in "SC":  # else Taxol™ would be TaxolTM
+        return " "
+    letters = "".join(
+        c for c in unicodedata.normalize("NFKD", character) if not unicodedata.combining(c)
+    )
+    name = unicodedata.name(letters[0], "").split() if letters else []
+    return f" {name[-1]} " if name[:1] == ["GREEK"] else letters
+
+
+def gist(phrase: list[str]) -> str:
+    """The same for “lung tumors” and “lung cancer”."""
+    singular = (word.removesuffix("s") if len(word) > 3 else word for word in phrase)
+    return " ".join("cancer" if word in CANCER_NOUNS else word[:10] for word in singular)
+
+
+def concept(kind: str, name: str) -> str:
+    """One word for a drug, cancer or the like, which no text can hold and no stemmer alters."""
+    return f"_{kind}_{''.join(words(name))}_"
+
+
+def abbreviates(short: str, phrase: list[str]) -> bool:
+    """Whether `short` takes its letters from these words in order, with their initials."""
+    letters = iter("".join(phrase))
+    initials = iter(short)
+    return (
+        short[0] == phrase[0][0]
+        and all(letter in letters for letter in short)
+        and all(word[0] in initials for word in phrase[:-1] if word not in STOP_WORDS)
+    )
+
+
+def definitions(text: str) -> Iterator[tuple[str, list[str]]]:
+    """The abbreviations that a text defines, as in “multiple sclerosis (MS)”."""
+    for found in _IN_BRACKETS.finditer(text):
+        if sum(map(str.isupper, found[1])) < 2:
+            continue
+        short = "".join(words(found[1]))
+        before = words(text[max(found.start() - 100, 0) : found.start()])
+        for length in range(1, min(len(before), len(short) + 2) + 1):
+            phrase = before[-length:]
+            if phrase[0] not in STOP_WORDS and phrase != [short] and abbreviates(short, phrase):
+                yield found[1], phrase
+                break

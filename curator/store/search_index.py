@@ -1,0 +1,127 @@
+"""Writing the search index, and looking things up in it."""
+
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
+from sqlite3 import Connection
+
+from msgspec import structs
+from msgspec.json import Decoder, encode
+
+from curator.model.search import Document, Labels
+from curator.store.records import to_json
+
+_DOCUMENT = Decoder(Document)
+_ADD_POINTS = (
+    "UPDATE standings SET promise = promise + ? * points FROM search_leanings"
+    " WHERE standings.study = search_leanings.study AND +state IN ('new', 'started')"
+)
+_ENOUGH_STUDIES = 1000  # to say how common a word is
+_ENOUGH_DEFINITIONS = 100  # to say what an abbreviation means
+
+
+def computed_from(db: Connection, study: int) -> str:
+    rows = db.execute("SELECT computed_from FROM search_documents WHERE study = ?", [study])
+    return str(next(rows, [""])[0])
+
+
+def documents(db: Connection, studies: Iterable[int]) -> Iterator[tuple[int, Document]]:
+    rows = db.execute(
+        "SELECT study, document FROM json_each(?) CROSS JOIN search_documents ON study = value",
+        [to_json(list(studies))],
+    )
+    return ((study, _DOCUMENT.decode(zlib.decompress(packed))) for study, packed in rows)
+
+
+def put_document(db: Connection, study: int, basis: str, document: Document) -> None:
+    old = dict(documents(db, [study])).get(study)
+    if old != document:
+        write = "INSERT INTO search_text (search_text, rowid, title, prose, fields) VALUES"
+        if old:
+            db.execute(f"{write} ('delete', ?, ?, ?, ?)", [study, *structs.astuple(old)])
+        db.execute(f"{write} (NULL, ?, ?, ?, ?)", [study, *structs.astuple(document)])
+    packed = zlib.compress(encode(document))
+    db.execute("REPLACE INTO search_documents VALUES (?, ?, ?)", [study, basis, packed])
+
+
+def size(db: Connection) -> int:
+    return int(db.execute("SELECT coalesce(max(study), 0) FROM search_documents").fetchone()[0])
+
+
+def holds(db: Connection, expression: str) -> bool:
+    return bool(db.execute("SELECT 1 FROM search_text(?) LIMIT 1", [expression]).fetchone())
+
+
+def share_with(db: Connection, expression: str, studies: int) -> float:
+    """The share of all `studies` that match. If they are many, it is judged by the first."""
+    found, last = db.execute(
+        "SELECT count(*), max(rowid) FROM (SELECT rowid FROM search_text(?) LIMIT ?)",
+        [expression, _ENOUGH_STUDIES],
+    ).fetchone()
+    return float(found / (last if found == _ENOUGH_STUDIES else max(studies, 1)))
+
+
+def put_abbreviations(db: Connection, study: int, rows: Iterable[tuple[str, str, str]]) -> None:
+    db.execute("DELETE FROM search_abbreviations WHERE study = ?", [study])
+    db.executemany(
+        "REPLACE INTO search_abbreviations VALUES (?, ?, ?, ?)", [(study, *row) for row in rows]
+    )
+
+
+def meanings_of(db: Connection, short: str) -> list[tuple[str, str]]:
+    """The gist and phrase that each of the first studies to define it gives an abbreviation."""
+    return db.execute(
+        "SELECT gist, phrase FROM search_abbreviations WHERE short = ? LIMIT ?",
+        [short, _ENOUGH_DEFINITIONS],
+    ).fetchall()
+
+
+def abbreviations_of(db: Connection, gist: str) -> list[str]:
+    rows = db.execute(
+        "SELECT short FROM search_abbreviations WHERE gist = ? LIMIT ?", [gist, _ENOUGH_DEFINITIONS]
+    )
+    return sorted({row[0] for row in rows})
+
+
+def label_values(db: Connection, kind: str) -> list[str]:
+    rows = db.execute("SELECT value FROM search_labels WHERE kind = ? AND studies", [kind])
+    return [row[0] for row in rows]
+
+
+def put_labels(db: Connection, study: int, labels: Labels, groups: Mapping[Labels, int]) -> None:
+    """`groups` counts the patients who have each set of the study's labels."""
+    rows = db.execute(
+        "SELECT kind, value, id FROM search_labelled JOIN search_labels ON id = label"
+        " WHERE study = ?",
+        [study],
+    )
+    ids = {(kind, value): id_ for kind, value, id_ in rows}
+    for gone in ids.keys() - labels:
+        db.execute("DELETE FROM search_labelled WHERE study = ? AND label = ?", [study, ids[gone]])
+    for new in sorted(labels - ids.keys()):
+        ids[new] = _label_id(db, *new)
+        db.execute("INSERT INTO search_labelled VALUES (?, ?)", [study, ids[new]])
+    db.execute("DELETE FROM search_groups WHERE study = ?", [study])
+    db.executemany(
+        "INSERT INTO search_groups VALUES (?, ?, ?)",
+        [(study, to_json(sorted(ids[label] for label in g)), n) for g, n in groups.items()],
+    )
+
+
+def _label_id(db: Connection, kind: str, value: str) -> int:
+    known = db.execute("SELECT id FROM search_labels WHERE kind = ? AND value = ?", [kind, value])
+    if row := known.fetchone():
+        return int(row[0])
+    added = db.execute("INSERT INTO search_labels (kind, value) VALUES (?, ?)", [kind, value])
+    return added.lastrowid or 0
+
+
+def lean(db: Connection, study: int) -> None:
+    """Add what was learnt to a standing that has just been written."""
+    db.execute(f"{_ADD_POINTS} AND standings.study = ?", [1, study])
+
+
+def put_leanings(db: Connection, points: Mapping[int, int]) -> None:
+    db.execute(_ADD_POINTS, [-1])
+    db.execute("DELETE FROM search_leanings")
+    db.executemany("INSERT INTO search_leanings VALUES (?, ?)", points.items())
+    db.execute(_ADD_POINTS, [1])
