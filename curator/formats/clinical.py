@@ -179,7 +179,9 @@ def _fields(table: Table, columns: list[int], rows: list[int]) -> tuple[list[Fie
     """The fields, and the headings of those whose numbers could be read in two ways."""
     cells = {place: [table.rows[row][place] for row in rows] for place in columns}
     copied = [cells.pop(at) for at in columns if table.header[at].startswith("characteristics_ch1")]
-    fields = characteristic_fields([[*filter(None, row)] for row in zip(*copied, strict=True)], 1)
+    fields = characteristic_fields(
+        [[*filter(None, row)] for row in zip(*copied, strict=True)], 1, table.source
+    )
     marks = {at: decimal_marks(cells[at]) for at in cells if not names_things(table.header[at])}
     usual = {mark for found in marks.values() if len(found) == 1 for mark in found}
     ambiguous = []

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from curator.formats.characteristics import facts_of, fold
+from curator.formats.source import MOST_FIELDS, check_cells
 from curator.model.study import Field, Role, unused
 
 Record = dict[str, list[str]]  # an attribute's values, by its lower-case SOFT name
@@ -49,20 +50,23 @@ def key_of(name: str, channel: int = 1) -> str:
     return f"{key}:ch{channel}" if channel > 1 or key in _RESERVED else key
 
 
-def sample_fields(samples: Sequence[Record]) -> list[Field]:
+def sample_fields(samples: Sequence[Record], source: str) -> list[Field]:
     """Every field that says anything about these samples."""
     fields = [*_built_in(samples)]
     for channel, attribute in CHARACTERISTICS.items():
-        fields += characteristic_fields([s.get(attribute, ()) for s in samples], channel)
+        fields += characteristic_fields([s.get(attribute, ()) for s in samples], channel, source)
     return [field for field in fields if any(field.values)]
 
 
-def characteristic_fields(samples: Sequence[Sequence[str]], channel: int) -> list[Field]:
+def characteristic_fields(
+    samples: Sequence[Sequence[str]], channel: int, source: str
+) -> list[Field]:
     """Aligned by name. Text without one is gathered under `characteristics_ch1`."""
     names: dict[str, str] = {}
     keys: dict[str, str] = {}
     rows = []
     for facts in facts_of(samples):
+        check_cells(len(samples), max(len(names), len(facts)), source, most_columns=MOST_FIELDS)
         row: dict[str, str] = {}
         for name, value in facts:
             if name:

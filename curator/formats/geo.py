@@ -92,7 +92,7 @@ def samples_part(
     name = f"{first(samples[0], 'platform_id') or 'samples'} {extract}".strip()
     organisms = {name for sample in samples for name in sample.get("organism_ch1", ())}
     about = structs.replace(about, organisms=sorted(organisms) or about.organisms)
-    return Part(accession, name, "samples", source, about, names, sample_fields(samples))
+    return Part(accession, name, "samples", source, about, names, sample_fields(samples, source))
 
 
 def span(samples: Sequence[Record]) -> str:

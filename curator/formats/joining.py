@@ -14,6 +14,7 @@ from curator.model.study import Field, Study
 from curator.model.text import counted, is_number, listed
 
 SAMPLE_KEY = "sample"
+_MEASUREMENT = re.compile(r"-?\d*[.,]\d*[1-9]\d*|-?\d{1,4}[.,]0+|NA|")
 _LEAST_SHARE = 0.25  # of the identifiers on the side that has fewer
 
 
@@ -114,6 +115,8 @@ def _joins(
     indexes = [Index(field) for field in fields]
     for column in columns:
         heading, cells = table.header[column], table.column(column)
+        if not (asked or names_things(heading)) and all(map(_MEASUREMENT.fullmatch, cells)):
+            continue
         names = {cell: identifier(cell) for cell in set(cells)}
         distinct = set(names.values()) - {""}
         for index in indexes:

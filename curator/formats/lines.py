@@ -8,6 +8,7 @@ from curator.model.errors import InputError
 _SMALL_READ = 2**14  # so that a download can hang up soon after the header
 _LARGE_READ = 2**18
 MOST_ANNOTATION = 1024 * MB  # outside data tables
+MOST_LINES = 5_000_000  # likewise
 
 
 class Lines:
@@ -16,7 +17,7 @@ class Lines:
     def __init__(self, stream: Readable, source: str) -> None:
         self._stream, self._source = stream, source
         self._buffer = stream.read(_SMALL_READ).removeprefix(b"\xef\xbb\xbf")
-        self._at = self._annotation = 0
+        self._at = self._annotation = self._lines = 0
         self.ends_in_mid_line = False
         check_start(self._buffer, source)
 
@@ -65,6 +66,9 @@ class Lines:
             if self._annotation > MOST_ANNOTATION:
                 raise self._too_much("its annotation", MOST_ANNOTATION)
             if b"\n" in block:
+                self._lines += block.count(b"\n")
+                if self._lines > MOST_LINES:
+                    raise InputError(self._source, f"more than the limit of {MOST_LINES:,} lines")
                 break
         else:
             if size:

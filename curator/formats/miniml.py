@@ -26,6 +26,7 @@ from curator.model.study import Part
 
 Element = etree._Element
 _CONTROL = bytes(set(range(32)) - set(b"\t\n\r"))  # GEO lets them through; XML forbids them
+_ELEMENT_SIZE = 100  # bytes of memory, besides its text
 _SOFT_NAMES = {
     "accession": "geo_accession",
     "release_date": "status",
@@ -141,7 +142,7 @@ def _records(stream: Readable, source: str) -> Iterator[Element]:
             if b"<!ENTITY" in block:
                 raise InputError(source, "it declares XML entities, which MINiML never does")
             parser.feed(decoder.decode(block.translate(None, _CONTROL)).encode())
-            unfinished += len(block)
+            unfinished += len(block) + _ELEMENT_SIZE * block.count(b"<")
             for _, element in cast(Iterator[tuple[str, Element]], parser.read_events()):
                 yield element
                 element.clear()

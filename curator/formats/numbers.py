@@ -31,7 +31,7 @@ def plain_numbers(cells: list[str], marks: set[str], usual: set[str]) -> list[st
         if (has_commas and len(usual) != 1) or (has_points and usual == {","}):
             return None
         marks = usual if has_commas else {"."}
-    if not marks:
+    if not marks or (marks == {"."} and set("".join(cells)).isdisjoint(_SPACES + ",")):
         return cells
     (mark,) = marks
     plain = str.maketrans(dict.fromkeys(_SPACES + ",.", "") | {mark: "."})

@@ -14,7 +14,7 @@ from curator.formats.tables import tables_in
 from curator.model.errors import InputError
 from curator.model.study import Part
 
-_SDRF = re.compile(r'(#.*[\r\n]+)*"?source.?name"? *\t', re.I)
+_SDRF = re.compile(r'(#[^\r\n]*+[\r\n]++)*+"?source.?name"? *\t', re.I)
 _IDF = re.compile(
     r'(^|[\r\n])"?(investigation ?title|mage-tab version|comment ?\[arrayexpress\w+\])"? *\t', re.I
 )

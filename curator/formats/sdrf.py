@@ -10,6 +10,7 @@ from msgspec import structs
 from curator.formats.characteristics import fold
 from curator.formats.fields import BUILT_IN, characteristic_fields, key_of
 from curator.formats.geo import SAMPLE
+from curator.formats.source import MOST_FIELDS, check_cells
 from curator.model.errors import InputError
 from curator.model.study import Field, Role, unused
 from curator.model.text import is_number
@@ -72,6 +73,7 @@ def read_assays(lines: Sequence[tuple[int, Row]], source: str) -> tuple[list[str
         raise InputError(source, "this is not an SDRF: it has no Source Name column")
     if len(lines) == 1:
         raise InputError(source, "the SDRF has a header but no rows")
+    check_cells(len(lines), len(header), source, most_columns=MOST_FIELDS)
     for number, cells in lines:
         if any(cells[len(header) :]):
             raise InputError(source, f"{len(cells)} cells under {len(header)} headings", number)
@@ -84,9 +86,9 @@ def read_assays(lines: Sequence[tuple[int, Row]], source: str) -> tuple[list[str
     for channel, groups in enumerate(channels, 1):
         for column in columns:
             if column.key not in _OF_THE_ASSAY:
-                _add(fields, _fields(column, groups, channel))
+                _add(fields, _fields(column, groups, channel, source))
             elif channel == 1:
-                _add(fields, _fields(column, list(assays.values()), channel))
+                _add(fields, _fields(column, list(assays.values()), channel, source))
     _add(fields, [_imports(assays, headings.index("sourcename"))])
     return list(assays), list(fields.values())
 
@@ -169,7 +171,7 @@ def _columns(header: Row, headings: list[str]) -> list[_Column]:
     return list(columns.values())
 
 
-def _fields(column: _Column, groups: list[list[Row]], channel: int) -> Iterator[Field]:
+def _fields(column: _Column, groups: list[list[Row]], channel: int, source: str) -> Iterator[Field]:
     unit_place = column.unit_place
     units = set()
     if unit_place is not None:
@@ -187,7 +189,7 @@ def _fields(column: _Column, groups: list[list[Row]], channel: int) -> Iterator[
         for rows in groups
     ]
     if column.key == "characteristics":
-        yield from characteristic_fields(texts, channel)
+        yield from characteristic_fields(texts, channel, source)
         return
     key = column.key
     if channel > 1:

@@ -14,6 +14,7 @@ from curator.formats.tables import Table
 from curator.model.errors import InputError
 from curator.model.study import About, Part
 
+MOST_RECORDS = 300_000
 _STUDY_KINDS = {"series", "sample", "dataset"}
 _DATASET_COLUMN = re.compile(r"(?:Value for GSM\d+: )?(.*?)(?:; src: (.*?))?(?:; src: (.*))?")
 
@@ -81,6 +82,8 @@ def _entities(lines: Lines, source: str, series_only: bool) -> list[_Entity]:
             if series_only and entity.kind in ("platform", "sample"):
                 return entities
             entities.append(entity)
+            if len(entities) > MOST_RECORDS:
+                raise InputError(source, f"more than the limit of {MOST_RECORDS:,} records")
         elif mark == "#":
             values = []
             if entity.kind in ("series", "dataset"):

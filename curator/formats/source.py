@@ -19,6 +19,7 @@ LARGEST_DOCUMENT = 128 * MB  # of a format that is read whole; streamed ones may
 LARGEST_RATIO = 300  # unpacked to packed, once past LARGEST_DOCUMENT
 MOST_ROWS = 2_000_000
 MOST_CELLS = 20_000_000
+MOST_FIELDS = 5_000
 _HTML = re.compile(rb"\s*(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)?<(!doctype\s+)?(html|head|body)", re.I)
 
 
@@ -46,6 +47,13 @@ def cut_off(source: str, sign: str) -> InputError:
     return InputError(source, f"the file is cut off ({sign}); download it again")
 
 
+def check_cells(rows: int, columns: int, source: str, *, most_columns: int = MOST_CELLS) -> None:
+    if columns > most_columns:
+        raise InputError(source, f"more than the limit of {most_columns:,} fields")
+    if rows * columns > MOST_CELLS:
+        raise InputError(source, f"more than the limit of {MOST_CELLS:,} cells")
+
+
 def read_whole(stream: Readable, source: str) -> bytes:
     data = bytearray()
     while block := stream.read(MB):
@@ -68,6 +76,7 @@ def delimited(text: str, source: str, separator: str = "\t") -> Iterator[tuple[i
     csv.field_size_limit(LARGEST_DOCUMENT)
     if max(text.count("\n"), text.count("\r")) > MOST_ROWS:
         raise InputError(source, f"more than the limit of {MOST_ROWS:,} lines")
+    check_cells(text.count(separator), 1, source)
     lines = io.StringIO(text, newline="").readlines()
     parse = partial(csv.reader, delimiter=separator, skipinitialspace=True)
     reader, line = parse(lines), 1

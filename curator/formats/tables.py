@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from curator.formats.source import MOST_CELLS, delimited, document, opened, read_whole
+from curator.formats.source import check_cells, delimited, document, opened, read_whole
 from curator.model.errors import InputError
 from curator.model.text import is_number, listed
 
@@ -177,6 +177,5 @@ def _is_note(line: Line, before: Line, header: list[str]) -> bool:
 
 
 def _fitted(rows: list[list[str]], width: int, source: str) -> list[list[str]]:
-    if len(rows) * width > MOST_CELLS:
-        raise InputError(source, f"the table has over {MOST_CELLS:,} cells, the limit")
+    check_cells(len(rows), width, source)
     return [row if len(row) == width else row[:width] + [""] * (width - len(row)) for row in rows]

@@ -8,7 +8,7 @@ from io import BytesIO
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
-from curator.formats.source import LARGEST_DOCUMENT, MB, MOST_CELLS
+from curator.formats.source import LARGEST_DOCUMENT, MB, check_cells
 from curator.model.errors import InputError
 
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,3})(\d{1,9})"[^<>]*(?<!/)>')
@@ -38,8 +38,7 @@ def _check_size(data: bytes, source: str) -> None:
             if "worksheets/" in name and (cells := _FILLED_CELL.findall(archive.read(name))):
                 letters = max({column for column, _ in cells}, key=lambda c: (len(c), c))
                 width = sum((letter - 64) * 26**at for at, letter in enumerate(letters[::-1]))
-                if width * max(int(row) for _, row in cells) > MOST_CELLS:
-                    raise InputError(source, f"a sheet spans over {MOST_CELLS:,} cells, the limit")
+                check_cells(max(int(row) for _, row in cells), width, source)
 
 
 def _rows(sheet: CalamineSheet) -> list[list[str]]:

@@ -49,6 +49,8 @@ ROUNDS = int(os.environ.get("CURATOR_FUZZ_ROUNDS", 100))
         (soft(SAMPLES).partition("^SAMPLE = GSM3")[0], "holds 2 of its 3 samples"),
         (soft([*SAMPLES, SAMPLES[0]]), "sample twice: GSM1"),
         (matrix(SAMPLES) * 2, "each matrix by itself"),
+        (soft([SAMPLES[0] | {"characteristics_ch1": ["a: 1"] * 9999}]), "limit of 5,000 fields"),
+        (b"# comment\r\n" * 999, "not a file of"),
         (b'{"section":' * 100_000, "nested too deeply"),
         (b"<MINiML>" + b"<a>" * 100_000, "damaged"),
         (b'<!DOCTYPE MINiML [<!ENTITY a "b">]><MINiML>&a;</MINiML>', "entities"),
@@ -98,7 +100,7 @@ def test_a_far_off_cell_does_not_exhaust_memory(tmp_path):
     book = openpyxl.Workbook()
     book.active["A1"] = book.active["XFD1048576"] = 1
     book.save(tmp_path / "sparse.xlsx")
-    with pytest.raises(InputError, match="spans over"):
+    with pytest.raises(InputError, match="limit of 20,000,000 cells"):
         read_table(tmp_path / "sparse.xlsx")
 
 
