@@ -79,7 +79,7 @@ def _from_prose(dossier: Dossier) -> Suggestion | None:
         # Widen the reading from the title to the summary only while the name is too broad.
         for least in (6, 2, 1):
             named = [n for n, sentence in mentions if _WEIGHTS[sentence.passage] >= least]
-            name = cancers.common(cancers.narrowest(named)) if named else None
+            name = (cancers.common(cancers.narrowest(named)) if named else None) or ""
             if name and (least == 1 or not _is_umbrella(cancers, name)):
                 sentence = next((s for n, s in mentions if n == name), mentions[0][1])
                 is_sure = sentence.is_direct and not rivals

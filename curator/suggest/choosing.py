@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import permutations
 
 from msgspec import structs
 
@@ -26,6 +27,17 @@ def question(
     column: str, asked: str, evidence: list[Evidence], options: Iterable[Option] = ()
 ) -> Suggestion:
     return Suggestion(column, None, "low", asked, evidence, list(options))
+
+
+def ask_code(column: str, fact: Fact, one: str, other: str) -> Suggestion | None:
+    """About two codes that nothing explains."""
+    if len(fact.counts) != 2 or fact.doubt:
+        return None
+    options = [
+        Option(f"{a} is {one}, {b} is {other}", fact.mapping({a: one, b: other}))
+        for a, b in permutations(sorted(fact.counts))
+    ]
+    return question(column, f"Which code of {fact.shown} is {one}?", fact.evidence(), options)
 
 
 def quoted(

@@ -2,12 +2,13 @@
 
 from datetime import datetime
 
-from curator.model.mapping import Between, FromField, Mapping, Switch
+from curator.model.mapping import Between
 from curator.model.suggestion import Suggestion
 from curator.suggest.dossier import Dossier
 from curator.suggest.endpoints import DEATHS, FOLLOW_UP, endpoint_of
 from curator.suggest.facts import Fact
 from curator.suggest.lexicon import words
+from curator.suggest.statuses import by_status
 
 _FORMATS = (
     *("%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d-%b-%Y", "%d-%b-%y"),
@@ -20,8 +21,6 @@ def time_between_dates(
     dossier: Dossier, column: str, endpoint: str, event: Suggestion | None
 ) -> Suggestion | None:
     """From diagnosis or surgery to the event, or else to the last follow-up."""
-    if not event or not isinstance(event.mapping, FromField) or event.mapping.pattern:
-        return None
     dates = [fact for fact in dossier.tagged("date", without=["local"]) if not fact.pattern]
     ends = {endpoint_of(fact): fact for fact in reversed(dates)}
     last = ends.get(FOLLOW_UP)
@@ -30,12 +29,9 @@ def time_between_dates(
     start = next((fact for fact in starts if not endpoint_of(fact)), None)
     if not (start and last and ended) or not (written := _format([start, last, ended])):
         return None
-    table = event.mapping.values or {"0": "0", "1": "1"}
-    cases: dict[str, Mapping] = {
-        value: Between(start.field.key, (ended if bit == "1" else last).field.key, written)
-        for value, bit in table.items()
-    }
-    mapping = next(iter(cases.values())) if ended is last else Switch(event.mapping.key, cases)
+    spans = [Between(start.field.key, end.field.key, written) for end in (ended, last)]
+    if not (mapping := spans[0] if ended is last else by_status(event, *spans)):
+        return None
     reason = f"The time from {start.shown} to {ended.shown}, or to {last.shown} with no event."
     evidence = [fact.evidence()[0] for fact in dict.fromkeys((start, ended, last))]
     return Suggestion(column, mapping, "medium", reason, evidence)

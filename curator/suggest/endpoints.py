@@ -47,9 +47,9 @@ def endpoint_of(fact: Fact) -> str:
     kinds = RELAPSES if fact.has("relapse", "progression") else (*DEATHS, *RELAPSES)
     if named := next((tag for tag in fact.tags if tag in kinds), None):
         return "dmfs" if named in RELAPSES and fact.has("distant") else named
-    if fact.has("metastasis", "distant") and not (fact.has("relapse") and fact.has("or", "psa")):
-        if fact.has("metastasis", "relapse", "progression"):
-            return "dmfs"
+    is_distant = fact.has("metastasis") or (fact.has("distant") and fact.has("relapse"))
+    if is_distant and not (fact.has("relapse") and fact.has("or")):
+        return "dmfs"
     if fact.has("relapse", "progression"):
         return "rfs" if fact.has("relapse") else "pfs"
     if fact.has("death", "alive", "survival"):
@@ -165,9 +165,8 @@ def _is_about_outcome(status: Status, times: list[Time]) -> bool:
         return fact.doubt <= 2
     if status.endpoint == "os":
         # A and D are also classes and batches.
-        return (
-            says_so or any(len(value) > 1 for value in status.table) and fact.field.role != "source"
-        )
+        is_spelt = any(len(value) > 1 for value in status.table)
+        return says_so or (is_spelt and fact.field.role != "source")
     if status.endpoint in RELAPSES:
         return not fact.unknown and not fact.is_text and (says_so or fact.has("group", "disease"))
     is_nested = "control" in fact.unknown and status.is_worded  # cases are those with the event

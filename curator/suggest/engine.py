@@ -7,7 +7,7 @@ from curator.model.errors import CuratorError
 from curator.model.mapping import FromField
 from curator.model.study import Study
 from curator.model.suggestion import Precedent, Suggestion
-from curator.suggest import covariates, therapy
+from curator.suggest import demographics, pathology, therapy
 from curator.suggest.cancer import read_cancer, suggest_cancer
 from curator.suggest.choosing import question
 from curator.suggest.dossier import Dossier
@@ -17,9 +17,9 @@ from curator.suggest.precedents import with_precedents
 from curator.suggest.prose import explanations, stated_counts
 from curator.suggest.response import read_response, suggest_response
 from curator.suggest.sample_types import SampleTypes, read_sample_type
-from curator.suggest.survival import Survival
+from curator.suggest.survival import read_survival, suggest_survival
 from curator.suggest.timepoints import read_timepoint, suggest_timepoint
-from curator.suggest.treatments import Treatments
+from curator.suggest.treatments import Treatments, read_drugs
 from curator.suggest.vocabulary import Vocabulary
 
 __all__ = ["propose", "stated_counts", "suggest"]
@@ -29,13 +29,13 @@ _READERS: dict[str, Callable[[Dossier, Fact], Suggestion | None]] = {
     "sample_type": read_sample_type,
     "cancer": read_cancer,
     "timepoint": lambda dossier, fact: read_timepoint(dossier, fact, picked=True),
-    "drugs": lambda dossier, fact: Treatments(dossier).read(fact),
+    "drugs": read_drugs,
     "setting": therapy.read_setting,
-    "age_years": covariates.read_age,
-    "sex": covariates.read_sex,
-    "stage": covariates.read_stage,
-    "grade": covariates.read_grade,
-    "er_status": covariates.read_er_status,
+    "age_years": demographics.read_age,
+    "sex": demographics.read_sex,
+    "stage": pathology.read_stage,
+    "grade": pathology.read_grade,
+    "er_status": pathology.read_er_status,
 }
 
 
@@ -78,7 +78,7 @@ def _read(dossier: Dossier, column: str, fact: Fact) -> Suggestion | None:
     if column in _READERS:
         return _READERS[column](dossier, fact)
     if column.endswith(("_days", "_event")):
-        return Survival(dossier).propose(column, fact)
+        return read_survival(dossier, column, fact)
     found = read_response(dossier, fact, picked=True) if column.startswith("response") else []
     return next((suggestion for suggestion in found if suggestion.column == column), None)
 
@@ -98,7 +98,7 @@ def _of_samples(dossier: Dossier) -> Iterator[Suggestion | None]:
     may_be_tumours = bool(kinds & {"tumour", ""})
     if not dossier.is_human or (not may_be_tumours and types.has_cultures):
         return
-    found = [covariates.suggest_age(dossier), covariates.suggest_sex(dossier)]
+    found = [demographics.suggest_age(dossier), demographics.suggest_sex(dossier)]
     if may_be_tumours or any(dossier.about("patients")):
         found += _clinical(dossier, has_cancer="tumour" in kinds or cancer is not None)
     yield from found
@@ -107,18 +107,15 @@ def _of_samples(dossier: Dossier) -> Iterator[Suggestion | None]:
 
 def _clinical(dossier: Dossier, *, has_cancer: bool) -> Iterator[Suggestion | None]:
     yield (timepoint := suggest_timepoint(dossier))
-    baseline = [cell == "pre" for cell in dossier.filled(timepoint)]
     yield from (response := suggest_response(dossier))
-    yield from Survival(dossier).suggestions()
-    is_preoperative = dossier.tagged("neoadjuvant", "pcr") or therapy.is_neoadjuvant(dossier)
-    treatments = Treatments(
-        dossier, until_surgery=bool(response and is_preoperative), baseline=baseline
-    )
+    yield from suggest_survival(dossier)
+    until_surgery = bool(response) and therapy.is_neoadjuvant(dossier)
+    treatments = Treatments(dossier, dossier.filled(timepoint), until_surgery=until_surgery)
     yield treatments.suggest()
     yield therapy.suggest_regimen(treatments)
     yield therapy.suggest_other_therapy(treatments)
     if has_cancer:
         yield therapy.suggest_setting(treatments)
-        yield covariates.suggest_stage(dossier)
-        yield covariates.suggest_grade(dossier)
-        yield covariates.suggest_er_status(dossier)
+        yield pathology.suggest_stage(dossier)
+        yield pathology.suggest_grade(dossier)
+        yield pathology.suggest_er_status(dossier)

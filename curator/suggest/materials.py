@@ -115,11 +115,12 @@ def _meaning(dossier: Dossier, fact: Fact, value: str, cancers: set[str]) -> tup
         hits["normal"] = "benign"  # the pathologist's word for prostate that has no cancer
     if len(fact.counts) == 1 and {"normal", "tumour"} <= hits.keys() and {"and", "or"} & {*said}:
         return "", ""
-    if meaning := next((each for each in (*_STRENGTH, "subtype") if each in hits), None):
-        if not (fact.has("line") and meaning == "tumour" and re.search(r"\d", text)):
-            return meaning, hits[meaning]
-    if fact.has("line") and said not in (("no",), ("none",), ("primary",)):
+    if fact.has("line") and (
+        re.search(r"\d", text) or not (hits or text.lower() in ("no", "none"))
+    ):
         return "cell_line", ""
+    if meaning := next((each for each in (*_STRENGTH, "subtype") if each in hits), None):
+        return meaning, hits[meaning]
     is_cancer = len(fact.counts) <= _FEW and vocabulary.cancers.find(text)
     return "tumour" if is_cancer else "", ""
 

@@ -11,7 +11,7 @@ from curator.suggest.choosing import first_filled, lowest, question
 from curator.suggest.dossier import Dossier
 from curator.suggest.facts import Fact
 from curator.suggest.prose import stated_counts
-from curator.suggest.stems import Stem, find_stem, groups_of
+from curator.suggest.stems import Stem, find_stem, groups_of, lettered_stem
 
 COLUMN = "patient"
 _ID_TAGS = {"patient", "id", "pair", "sample", "clinical", "centre"}
@@ -36,8 +36,7 @@ class Patients:
         names = [fact for fact in names if len(fact.counts) * 16 >= self.dossier.size]
         names.sort(key=lambda fact: fact.field.role not in ("title", "source"))
         for fact in names:
-            stem = find_stem(self.dossier, fact)
-            if stem and self._is_consistent(self.dossier.cells(stem.mapping, COLUMN)):
+            if stem := self._stem(fact):
                 return self._from_stem(fact, stem)
         if repeated := [fact for fact in names if self._is_repeated_material(fact)]:
             first = repeated[0]
@@ -49,13 +48,14 @@ class Patients:
 
     def read(self, fact: Fact) -> Suggestion:
         """A field of identifiers."""
-        if len(fact.counts) == fact.filled or fact.is_text:
-            if stem := find_stem(self.dossier, fact):
-                return self._from_stem(fact, stem)
+        is_unique = len(fact.counts) == fact.filled
+        if (is_unique or fact.is_text) and (stem := self._stem(fact)):
+            return self._from_stem(fact, stem)
         mapping: Mapping = fact.mapping()
         why = f"{fact.shown} identifies the patient"
         if self._is_consistent(fact.cells):
-            is_sure = not fact.doubt and fact.has("patient")
+            is_doubted = is_unique and any(s.is_direct for s in self.dossier.about("paired"))
+            is_sure = fact.has("patient") and not fact.doubt and not is_doubted
             return self._grouped(mapping, "high" if is_sure else "medium", why, fact.evidence())
         for centre in self.dossier.tagged("centre", without=["patient"]):
             joined = Joined([centre.mapping(), mapping])
@@ -65,6 +65,15 @@ class Patients:
                 )
         asked = f"Samples with the same {fact.shown} differ in sex or age; are they one patient?"
         return question(COLUMN, asked, fact.evidence(), [Option("yes", mapping), _ASSUMED])
+
+    def _stem(self, fact: Fact) -> Stem | None:
+        kinds = [
+            self.known[column] for column in ("sample_type", "timepoint") if column in self.known
+        ]
+        stem = find_stem(self.dossier, fact) or lettered_stem(fact, [*zip(*kinds, strict=True)])
+        return (
+            stem if stem and self._is_consistent(self.dossier.cells(stem.mapping, COLUMN)) else None
+        )
 
     def _is_identifier(self, fact: Fact) -> bool:
         if not fact.has("patient", "pair") or not {*fact.tags} <= _ID_TAGS or fact.doubt > 2:
@@ -150,11 +159,11 @@ class Patients:
                 COLUMN, f"Many samples have the same clinical data{ask}", evidence, options
             )
         size = self.dossier.size
-        for count, evidence in stated_counts(self.dossier.study):
-            both = rf"\b{size}\b[^.]{{0,80}}\b(?:from|of|representing) {re.escape(evidence.quote)}"
-            if count < size and re.search(both, self.dossier.study.passages[evidence.passage]):
+        for count, said in stated_counts(self.dossier.study):
+            both = rf"\b{size}\b[^.]{{0,80}}\b(?:from|of|representing) {re.escape(said.quote)}"
+            if count < size and re.search(both, self.dossier.study.passages[said.passage]):
                 asked = f"The text says that the {size:,} samples are of {count:,} patients{ask}"
-                yield question(COLUMN, asked, [evidence], [_ASSUMED])
+                yield question(COLUMN, asked, [said], [_ASSUMED])
         for sentence in self.dossier.about("serial"):
             if sentence.is_direct or "patients" in self.dossier.topics(sentence):
                 asked = f"The text speaks of several samples from each patient{ask}"

@@ -19,9 +19,9 @@ def with_precedents(
     readings: dict[tuple[str, ...], list[Precedent]] = {}
     for precedent in sorted(precedents, key=lambda each: each.accession):
         keys = keys_read(precedent.mapping)
-        if precedent.column == column and keys and all(key in fields for key in keys):
-            if any(cells := tuple(dossier.cells(precedent.mapping, column))):
-                readings.setdefault(cells, []).append(precedent)
+        fits = precedent.column == column and keys and all(key in fields for key in keys)
+        if fits and any(cells := tuple(dossier.cells(precedent.mapping, column))):
+            readings.setdefault(cells, []).append(precedent)
     if not readings:
         return own
     options = [

@@ -7,6 +7,8 @@ from msgspec import structs
 
 from curator.model.columns import DAYS_IN, Unit, format_number, parse_number
 from curator.model.mapping import FromField, part_of
+from curator.model.suggestion import Option, Suggestion
+from curator.suggest.choosing import question
 from curator.suggest.facts import Fact
 from curator.suggest.lexicon import Lexicon, words
 
@@ -24,7 +26,7 @@ class Quantities:
         self.rests: dict[str, str] = {}  # the text round a number
         for value in fact.counts:
             number, rest = parse_number(value), ""
-            if number is None and (found := _QUANTITY.fullmatch(value)):
+            if number is None and len(value) < 200 and (found := _QUANTITY.fullmatch(value)):
                 number, rest = parse_number(found[2]), f"{found[1]} {found[3]}".strip()
             if number is not None and number >= 0:
                 self.numbers[value], self.rests[value] = number, rest
@@ -46,11 +48,10 @@ class Quantities:
 
     @property
     def is_numeric(self) -> bool:
-        others = [v for v in self.fact.counts if v not in self.numbers and re.search(r"\d", v)]
-        is_coded = [value for value in others if parse_number(value) is not None]
-        return self.fact.share(self.numbers) > 3 * self.fact.share({*others} - {*is_coded}) and (
-            self.fact.share(self.numbers) >= 0.2
-        )
+        """Mostly numbers, apart from words such as "benign"; not ranges, dates or codes."""
+        share = self.fact.share
+        odd = [v for v in self.fact.counts if re.search(r"\d", v) and parse_number(v) is None]
+        return share(self.numbers) > max(0.2, 3 * share({*odd} - {*self.numbers}))
 
     @cached_property
     def cells(self) -> list[float | None]:
@@ -59,6 +60,12 @@ class Quantities:
     @cached_property
     def largest(self) -> float:
         return max(self.numbers.values(), default=0)
+
+    def ask_unit(self, column: str) -> Suggestion:
+        units: list[Unit] = ["months", "years", "days", "weeks"]
+        options = [Option(unit, self.mapping(unit)) for unit in units]
+        asked = f"In what unit is {self.fact.shown}, which goes up to {self.largest:g}?"
+        return question(column, asked, self.fact.evidence(self.numbers), options)
 
     def mapping(self, unit: Unit) -> FromField:
         """The plainest mapping that gives these numbers and no others."""

@@ -11,7 +11,7 @@ from curator.suggest.dossier import Dossier
 from curator.suggest.facts import Fact
 from curator.suggest.lexicon import words
 from curator.suggest.treatment_fields import drugs_in_name
-from curator.suggest.values import answers, bits, completed, flipped, is_unsure, opposite, stated
+from curator.suggest.values import bits, flags, flipped, is_unsure, opposite, stated
 
 _MOST_CATEGORIES = 15
 _UNLIKE = ("prior", "later", "date", "time", "days", "months", "years", "unlike", "free")
@@ -28,6 +28,7 @@ _ANSWERS = {
 _PLAIN = re.compile(
     r"respon(?:der|se|ded|sive)|\bn?pcr\b|remission|resistant|sensitive|refractory", re.IGNORECASE
 )
+_STATE_OF_DISEASE = re.compile(r"(?:castrat\w+|hormone|androgen|insulin) (?:resist|sens|refr)")
 _RECIST = {"CR", "PR", "SD", "PD"}
 
 Category = tuple[str, str]  # its label, and "1", "0" or "?"
@@ -57,10 +58,7 @@ def _has_responses(dossier: Dossier, fact: Fact) -> bool:
     texts = [fact.said(value) for value in fact.counts]
     is_recist = len(_RECIST & {text.upper() for text in texts}) >= 3
     is_plain = _PLAIN.search("\n".join(texts).replace("_", " "))
-    is_state = re.search(
-        r"(?:castrat\w+|hormone|androgen|insulin).(?:resist|sens|refr)", " ".join(texts), re.I
-    )
-    return is_recist or (bool(is_plain) and not is_state)
+    return is_recist or bool(is_plain and not _STATE_OF_DISEASE.search(fact.wording))
 
 
 def read_response(dossier: Dossier, fact: Fact, *, picked: bool = False) -> list[Suggestion]:
@@ -99,24 +97,26 @@ def _keywords(dossier: Dossier, table: dict[str, str], bit: str) -> list[str]:
 
 
 def _categories(dossier: Dossier, fact: Fact) -> dict[str, Category]:
-    answered = answers(fact, dossier.vocabulary["answer"])
     kind = next((tag for tag in _ANSWERS if fact.has(tag)), None)
-    is_signed = any(fact.said(value).lower()[:3] in ("pos", "neg") for value in answered)
-    answered = completed(fact, answered) if len(answered) == len(fact.legend or answered) else {}
-    if fact.share(answered) < ENOUGH or is_signed:
-        answered = {} if fact.has("scale", "best") else bits(fact)
-    if fact.unknown and not drugs_in_name(dossier, fact):
-        answered = (
-            {} if len(fact.unknown) > 1 or fact.unknown[0] == words(fact.name)[0] else answered
-        )
-    if kind and answered:
-        is_inverse = (kind == "resistant") != (fact.has("not") or words(fact.name)[:1] == ("no",))
-        if fact.has("sensitive") and fact.has("resistant"):
-            return {}
+    answered = flags(fact, dossier.vocabulary["answer"])
+    if kind and fact.share(answered) >= ENOUGH and _is_yes_or_no(dossier, fact):
+        is_inverse = (kind == "resistant") != (fact.has("not") or words(fact.name)[0] == "no")
         answered = flipped(answered) if is_inverse else answered
         return {value: (_ANSWERS[kind][bit == "0"], bit) for value, bit in answered.items()}
     found = {v: c for v in fact.counts if (c := _category(dossier, fact.said(v), fact.is_text))}
     return _in_context(fact, found)
+
+
+def _is_yes_or_no(dossier: Dossier, fact: Fact) -> bool:
+    """Whether the name is such that 1 or "yes" answers it; "HPV PCR: positive" is not."""
+    is_foreign = len(fact.unknown) > 1 or words(fact.name)[0] in fact.unknown
+    return not (
+        (is_foreign and not drugs_in_name(dossier, fact))
+        or fact.has("scale")
+        or (fact.has("best") and not fact.legend and bits(fact))
+        or (fact.has("sensitive") and fact.has("resistant"))
+        or any(fact.said(value).lower()[:3] in ("pos", "neg") for value in fact.counts)
+    )
 
 
 def _category(dossier: Dossier, text: str, is_prose: bool) -> Category | None:
@@ -148,12 +148,9 @@ def _in_context(fact: Fact, found: dict[str, Category]) -> dict[str, Category]:
         fixed = {"nCR": ("nCR", "1"), "MR": ("MR", "0")}
     elif labels == {"CR", "nCR"}:
         fixed = {"nCR": ("no CR", "0")}
-    read = {value: fixed.get(category[0], category) for value, category in found.items()}
-    if labels == {"responder", "sensitive"}:  # R and S
-        return {}
-    if "responder" in labels and any(value.lower() == "s" for value in fact.counts):
-        return {}
-    return read
+    if "responder" in labels and ("sensitive" in labels or " s " in fact.wording):
+        return {}  # beside S, an R is "resistant"
+    return {value: fixed.get(category[0], category) for value, category in found.items()}
 
 
 def _unexplained(fact: Fact) -> list[Suggestion]:

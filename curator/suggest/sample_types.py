@@ -110,7 +110,7 @@ class SampleTypes:
         others = sorted(varying, key=lambda material: "normal" not in material.types)
         layers = [
             *((m.fact, m.mapping()) for m in varying if m.types == {"cell_line"}),
-            *((m.fact, m.mapping()) for m in deciding),
+            *((m.fact, m.mapping(but="other")) for m in deciding),
             *((m.fact, m.mapping(but="tumour")) for m in others if m.types != {"tumour"}),
             *(coded_names(dossier) if not self._says("normal") else ()),
             *((m.fact, m.mapping()) for m in varying if "tumour" in m.types),

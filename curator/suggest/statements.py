@@ -15,7 +15,7 @@ def _cue(pattern: str) -> re.Pattern[str]:
 
 _GIVEN_BEFORE = _cue(
     r"\b(?:treated\b[^.;]{0,30}\b(?:with|by)|receiv(?:ed|ing)|underwent|undergoing|were given"
-    r"|randomi[sz]ed to|assigned to|(?:trial|study) of (?:neo-?)?adjuvant|trial of|cycles of|phase \S+ study of)\b[^.;]{0,70}$"
+    r"|(?:randomi[sz]ed|assigned) to|(?:trial|cycles|phase \S+ study) of)\b[^.;]{0,70}$"
 )
 _GIVEN_AFTER = _cue(
     r"\)?(?:[ -]only)?[ -]treated\b(?! with)|[^.;]{0,20}\b(?:was|were) (?:given|administered)"
@@ -24,36 +24,38 @@ _HINT_BEFORE = _cue(
     r"\b(?:(?:neo-?)?adjuvant|pre-?operative|(?:first|second)-line|(?:treatment|therapy) with"
     r"|respon\w+ to|pre-|before|prior to|after|following|benefit from|efficacy of)[^.;]{0,25}$"
 )
-_HINT_AFTER = _cue(
-    r"\)?[ -](?:based |containing )?(?:(?:mono|chemo)?therapy|treatment|regimen|respon)"
-)
+_HINT_AFTER = _cue(r"\)?[ -](?:based |containing )?(?:\w*therapy|treatment|regimen|respon)")
 _COURSE = _cue(r"\b(?:(?:neo-?)?adjuvant|pre-?operative|first-line) $")
 _DENIED = _cue(
-    r"\b(?:no|not|non|never|without|nor|previously|previous|prior(?! to)|failed|failure of|refractory to"
-    r"|progress\w+ (?:on|after)|none of (?:\w+ ){1,3}received|no patients? received)"
-    r"(?:[ -](?:be|been|receive[d]?|receiving|treated|given|with|any|to|of|exposure|exposed|use|undergo"
-    r"|treatment|therapy|chemotherapy|systemic|(?:neo-?)?adjuvant|further|additional))*[ -]$"
+    r"\b(?:no|not|non|never|without|nor|previously|previous|prior(?! to)|failed|failure of"
+    r"|refractory to|progress\w+ (?:on|after)|(?:none of (?:\w+ ){1,3}|no patients? )received)"
+    r"(?:[ -](?:be|been|received?|receiving|treated|given|with|any|to|of|exposure|exposed|use"
+    r"|undergo|treatment|\w*therapy|systemic|(?:neo-?)?adjuvant|further|additional))*[ -]$"
 )
 _DENIED_AFTER = _cue(r"[ -](?:na[iï]ve|free|refractory|pretreated)\b|[\w ]{0,12}\bif\b|:? no$")
+# Background, results and subgroups, as opposed to what was done.
 _GENERAL = _cue(
     r"\b(?:is|are|may|can|will|often|commonly|usually|currently|remains?|standard|many|most|some"
     r"|correlat\w+|associat(?:ed|ions)|predicted|significant\w*|for (?:cases|patients)"
     r"|previously (?:shown|reported)|published|ha(?:s|ve) been (?:shown|used))\b|\d ?%"
 )
 _SEVERAL_ARMS = _cue(
-    r"\b(?:either|versus|vs|with or without|placebo|arms|randomi[sz]ed|(?<!previously )untreated|respectively"
-    r"|compared (?:with|to)|alone or|or not|(?:did|had) not|of (?:whom|which|these))\b|\+/-|±"
+    r"\b(?:either|versus|vs|with or without|placebo|arms|randomi[sz]ed|respectively|alone or"
+    r"|(?<!previously )untreated|compared (?:with|to)|or not|(?:did|had) not"
+    r"|of (?:whom|which|these))\b|\+/-|±"
 )
 _SUBGROUP = _cue(r"\bn ?= ?\d|\d+ (?:patients|were|with)\b|received")
 _WITH_CHEMOTHERAPY = _cue(
-    r"chemotherapy (?:and|plus|combined with|in combination with|\+)|(?:and|plus|\+|combination with) (?:\w+ )?chemotherapy"
+    r"chemotherapy (?:and|plus|\+|(?:combined|in combination) with)"
+    r"|(?:and|plus|\+|combination with) (?:\w+ )?chemotherapy"
 )
 _EVERYONE = _cue(r"\b(?:all|every|each) (?:\w+ ){0,2}(?:patients?|women|subjects?)\b|uniformly")
 _UNTREATED = _cue(
-    r"systemically untreated|(?:no|not receive[d]?|without|not treated with|received no)"
-    r" (?:any )?(?:adjuvant systemic|systemic adjuvant|adjuvant|systemic) (?:therapy|treatment)"
-    r"(?! (?:before|prior))|treated (?:with|by) surgery (?:alone|only)"
+    r"systemically untreated|treated (?:with|by) surgery (?:alone|only)"
+    r"|\b(?:no|not received?|without|not treated with) (?:any )?(?:(?:adjuvant|systemic) ){1,2}"
+    r"(?:therapy|treatment)(?! (?:before|prior))"
 )
+_SOME = _cue(r"\b(?:or|versus|either|both|others?|while)\b")
 _UNNAMED = _cue(
     r"^all (?:\w+ ){0,3}(?:received|were treated with|underwent) (?:\w+ )?(?:chemo|immuno)therapy"
 )
@@ -62,7 +64,6 @@ _UNNAMED = _cue(
 class Statement(NamedTuple):
     sentence: Sentence
     drugs: frozenset[str]
-    is_firm: bool  # it says that these patients got them, and does not just discuss them
     has_arms: bool  # not everyone got the same
 
     @property
@@ -78,20 +79,18 @@ def is_denied(text: str, mention: Mention) -> bool:
 
 
 def statements(dossier: Dossier) -> list[Statement]:
-    """Drugs put on cells or given to mice are left out."""
+    """Drugs that are only discussed, put on cells or given to mice are left out."""
     found = []
     for sentence, mentions in dossier.mentions.items():
         if "dish" not in dossier.topics(sentence) and (read := _read(dossier, sentence, mentions)):
             found.append(read)
     for sentence in dossier.sentences:
-        if not dossier.mentions and _UNNAMED.search(sentence.text):
-            found.append(
-                Statement(sentence, frozenset([UNSPECIFIED]), True, " or " in sentence.text)
-            )
-        if _UNTREATED.search(sentence.text) and not _GENERAL.search(sentence.text):
-            is_some = re.search(r"\b(?:or|versus|either|both|others?|while)\b", sentence.text)
-            is_some = is_some or sentence in dossier.mentions
-            found.append(Statement(sentence, frozenset([NO_DRUG]), True, bool(is_some)))
+        text = sentence.text
+        if _UNTREATED.search(text) and not _GENERAL.search(text):
+            is_some = sentence in dossier.mentions or bool(_SOME.search(text))
+            found.append(Statement(sentence, frozenset([NO_DRUG]), is_some))
+        elif _UNNAMED.search(text) and not dossier.mentions:
+            found.append(Statement(sentence, frozenset([UNSPECIFIED]), bool(_SOME.search(text))))
     return found
 
 
@@ -122,7 +121,7 @@ def _read(dossier: Dossier, sentence: Sentence, mentions: list[Mention]) -> Stat
         is_firm = (is_course or (of_patients and bool(plain))) and not _GENERAL.search(
             text, 0, first
         )
-    return Statement(sentence, frozenset(drugs), is_firm, _has_arms(text, given))
+    return Statement(sentence, frozenset(drugs), _has_arms(text, given)) if is_firm else None
 
 
 def is_open_ended(text: str, mentions: list[Mention]) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from curator.model.mapping import FromField, Mapping, Switch
 from curator.model.suggestion import Confidence, Option, Suggestion
 from curator.suggest.choosing import question, tabled
 from curator.suggest.direction import Scores, lean
@@ -36,6 +37,15 @@ def settle(
     grounds = ["its name"] * (named == way) + ["the other outcome data"] * (seen * way > 0)
     why = f"has {event} for an event{only}, going by {' and '.join(grounds)}"
     return tabled(column, fact, table, why, at_most if abs(support) >= 3 else "medium")
+
+
+def by_status(event: Suggestion | None, happened: Mapping, censored: Mapping) -> Switch | None:
+    """One mapping for those who had the event, and another for the rest."""
+    if not event or not isinstance(event.mapping, FromField) or event.mapping.pattern:
+        return None
+    table = event.mapping.values or {"0": "0", "1": "1"}
+    cases = {value: happened if bit == "1" else censored for value, bit in table.items()}
+    return Switch(event.mapping.key, cases)
 
 
 def is_plain(status: Status) -> bool:

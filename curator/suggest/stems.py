@@ -24,6 +24,7 @@ _UNNAMED = (
     r"(\d+)",
     r"(\d+)\D*$",
 )
+_LETTERED = r"([\w-]*\d)[-_ ]?[a-z]$"
 _MATERIALS = ("tumour", "normal", "benign", "blood", "model")
 _OTHER_PEOPLE = {"healthy", "biological", "biol", "control"}
 _MOST_SAMPLES, _TRIAL = 16, 200
@@ -69,6 +70,17 @@ def find_stem(dossier: Dossier, fact: Fact) -> Stem | None:
             is_sure = not (is_by_material and _is_numbering(ids)) or any(dossier.about("paired"))
             return Stem(FromField(fact.field.key, pattern), "medium" if is_sure else "low")
     return None
+
+
+def lettered_stem(fact: Fact, kinds: Sequence[object]) -> Stem | None:
+    """For 12A and 12B, where the letter goes with `kinds`, such as tumour and normal."""
+    if fact.pattern or len({*kinds}) < 2:
+        return None
+    groups = groups_of(_parts(fact.cells, _LETTERED))
+    if len(groups) < 3 or any(len({kinds[row] for row in rows}) < len(rows) for rows in groups):
+        return None
+    is_lettered = all(len({fact.cells[row][-1] for row in rows}) == len(rows) for rows in groups)
+    return Stem(FromField(fact.field.key, _LETTERED), "medium") if is_lettered else None
 
 
 def _parts(names: list[str], pattern: str) -> list[str]:

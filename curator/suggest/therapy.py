@@ -1,15 +1,13 @@
 """What goes with the drugs: the arm's name, the setting and other therapy."""
 
-from msgspec import structs
-
 from curator.model.columns import NO_DRUG
-from curator.model.suggestion import Suggestion
-from curator.suggest.choosing import ENOUGH, lowest, quoted, tabled
+from curator.model.suggestion import Confidence, Suggestion
+from curator.suggest.choosing import ENOUGH, quoted, tabled
 from curator.suggest.dossier import Dossier
 from curator.suggest.facts import Fact
 from curator.suggest.prose import Sentence
 from curator.suggest.treatments import Treatments
-from curator.suggest.values import answers, bits, flags, stated
+from curator.suggest.values import flags, stated
 
 _MOST_ARMS = 30
 
@@ -19,15 +17,10 @@ def suggest_regimen(treatments: Treatments) -> Suggestion | None:
     arms += [t.fact for t in treatments.fields if t.named_share > 0.5 and t.fact.has("therapy")]
     answer = treatments.dossier.vocabulary["answer"]
     for fact in sorted(arms, key=lambda fact: not fact.has("arm")):
-        if (
-            len(fact.counts) <= _MOST_ARMS
-            and fact.share(answers(fact, answer)) < 1
-            and not bits(fact)
-        ):
+        if len(fact.counts) <= _MOST_ARMS and fact.share(flags(fact, answer)) < 1:
             table = {value: fact.said(value) for value in fact.counts}
-            return tabled(
-                "regimen", fact, table, "names the arm", "high" if fact.has("regimen") else "medium"
-            )
+            confidence: Confidence = "high" if fact.has("regimen") else "medium"
+            return tabled("regimen", fact, table, "names the arm", confidence)
     return None
 
 
@@ -51,12 +44,11 @@ def suggest_setting(treatments: Treatments) -> Suggestion | None:
         named = [tag for tag in ("neoadjuvant", "adjuvant") if treatment.fact.has(tag)]
         table = {v: named[0] for v, drugs in treatment.table.items() if named and drugs != NO_DRUG}
         if len(named) == 1 and table:
-            found = tabled("setting", treatment.fact, table, "names the setting")
-            return structs.replace(found, confidence=lowest(found.confidence, "medium"))
-    return setting_in_prose(dossier, [s.sentence for s in treatments.statements if s.is_firm])
+            return tabled("setting", treatment.fact, table, "names the setting", "medium")
+    return _setting_in_prose(dossier, [s.sentence for s in treatments.statements])
 
 
-def setting_in_prose(dossier: Dossier, also: list[Sentence]) -> Suggestion | None:
+def _setting_in_prose(dossier: Dossier, also: list[Sentence]) -> Suggestion | None:
     """In the title and design, else in the sentences `also`."""
     lexicon = dossier.vocabulary["setting"]
     for sentences in ([s for s in dossier.sentences if s.is_direct], also):
@@ -89,5 +81,5 @@ def suggest_other_therapy(treatments: Treatments) -> Suggestion | None:
 
 
 def is_neoadjuvant(dossier: Dossier) -> bool:
-    lexicon = dossier.vocabulary["setting"]
-    return any("neoadjuvant" in lexicon.meanings(sentence.text) for sentence in dossier.sentences)
+    said = (dossier.vocabulary["setting"].meanings(each.text) for each in dossier.sentences)
+    return bool(dossier.tagged("neoadjuvant", "pcr")) or any("neoadjuvant" in m for m in said)

@@ -9,9 +9,11 @@ from curator.suggest.choosing import by_keywords, quoted, tabled
 from curator.suggest.dossier import Dossier
 from curator.suggest.facts import Fact
 from curator.suggest.lexicon import words
+from curator.suggest.values import only
 
 _ELAPSED = re.compile(
-    r"(?<![a-z])(?:day|week|wk|month|cycle|d|w)[ _-]?(\d+)\b|(\d+)[ _-]?(?:days?|weeks?|wks?|h|hours?|d)\b",
+    r"(?<![a-z])(?:day|week|wk|month|cycle|d|w)[ _-]?(\d{1,4})\b"
+    r"|(?<![\d.-])(\d{1,4})[ _-]?(?:days?|weeks?|wks?|months?|h|hours?|d)\b",
     re.IGNORECASE,
 )
 _IN_NAME = re.compile(r"(?<![a-z])(pre|post|on|before|after)(?:$|[_,.)]|\s*\d|-\d)", re.IGNORECASE)
@@ -69,17 +71,13 @@ def _is_about_when(fact: Fact) -> bool:
 
 
 def _loosely(text: str, meanings: list[str], fact: Fact, is_when: bool) -> str:
-    if is_when or (fact.has("therapy", "sample", "tissue", "group") and len(words(text)) <= 4):
-        if len(sides := {meaning.split()[0] for meaning in meanings}) == 1:
-            return "" if "untreated" in text.lower() and not is_when else sides.pop()
+    is_label = fact.has("therapy", "sample", "tissue", "group") and len(words(text)) <= 4
+    side = only([meaning.split()[0] for meaning in meanings])
+    if side and (is_when or (is_label and "untreated" not in text.lower())):
+        return side
     if is_when and (elapsed := _ELAPSED.search(text)):
-        return (
-            "on"
-            if int(elapsed[1] or elapsed[2]) > 1
-            else ""
-            if int(elapsed[1] or elapsed[2])
-            else "pre"
-        )
+        # Day 1 and cycle 1 may be before the first dose or after it.
+        return {0: "pre", 1: ""}.get(int(elapsed[1] or elapsed[2]), "on")
     if fact.is_text and (marked := _IN_NAME.search(text)):
         return {"before": "pre", "after": "post"}.get(marked[1].lower(), marked[1].lower())
     return ""

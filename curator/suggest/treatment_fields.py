@@ -26,9 +26,14 @@ class Treatment(NamedTuple):
     unsure: dict[str, Mention]  # values with a code that has several meanings
 
     @property
-    def cells(self) -> list[set[str]]:
-        sets = {value: {*drugs.split("+")} for value, drugs in self.table.items()}
-        return [sets.get(cell, set()) for cell in self.fact.cells]
+    def cells(self) -> list[frozenset[str]]:
+        sets = {value: frozenset(drugs.split("+")) for value, drugs in self.table.items()}
+        return [sets.get(cell, frozenset()) for cell in self.fact.cells]
+
+    @property
+    def is_flag(self) -> bool:
+        """It says who was treated, but not with what."""
+        return self.drugs <= {NO_DRUG, UNSPECIFIED}
 
     @property
     def mapping(self) -> FromField:

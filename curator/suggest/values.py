@@ -1,7 +1,7 @@
 """Reading single values: yes and no, and words that a "not" can turn round."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from curator.model.columns import parse_number
 from curator.suggest.facts import Fact
@@ -34,6 +34,19 @@ def _is_denied(before: Words) -> bool:
 
 def is_unsure(text: str) -> bool:
     return _UNSURE.search(text) is not None
+
+
+def read_each(fact: Fact, read: Callable[[str], str]) -> dict[str, str]:
+    """What `read` makes of each value of a fact that has a few short ones."""
+    texts = {value: fact.said(value) for value in fact.counts if len(fact.counts) <= 100}
+    plain = {
+        value: text for value, text in texts.items() if len(text) < 100 and not is_unsure(text)
+    }
+    return {value: found for value, text in plain.items() if (found := read(text))}
+
+
+def only(meanings: list[str]) -> str:
+    return meanings[0] if len(set(meanings)) == 1 else ""
 
 
 def code(text: str) -> str:

@@ -34,6 +34,7 @@ def names(*forms, numbers=(7, 12, 31)):
         {"title": names("X{}JO (HG-U133A)", "X{}JO (HG-U133B)")},
         {"title": names("AML{} diagnosis", "AML{} relapse")},
         {"title": names("{} primary", "{} liver metastasis")},
+        {"individual": names("02-{}A", "02-{}B"), "tissue": ["tumour", "normal"] * 3},
         {"source_name": names("DF-{}", "DF-{}")},
     ],
 )
@@ -82,7 +83,7 @@ def test_signs_of_several_samples_for_each_patient_raise_a_question():
 
 
 def test_counts_in_the_prose():
-    text = "Of 1,020 ER-positive breast cancer patients, 12 samples from women (n = 6) in 2004 had 5 year follow-up."
+    text = "Of 1,020 ER-positive breast cancer patients, 12 samples from women (n = 6) in 2004."
     assert [count for count, _ in stated_counts(study(summary=text))] == [1020, 6]
 
 

@@ -1,11 +1,11 @@
-"""The unit of a time that states none, from its range and from the study's other times."""
+"""Reading a time in days. An unstated unit is inferred from the range and from other times."""
 
 import re
 from statistics import median
 from typing import NamedTuple
 
 from curator.model.columns import DAYS_IN, Unit
-from curator.model.suggestion import Confidence
+from curator.model.suggestion import Confidence, Suggestion
 from curator.suggest.dossier import Dossier
 from curator.suggest.endpoints import UNNAMED, Time
 
@@ -13,7 +13,8 @@ from curator.suggest.endpoints import UNNAMED, Time
 _MOST_YEARS, _MOST_MONTHS, _FEWEST_DAYS, _SURELY_DAYS = 25, 320, 480, 1500
 _LONGEST_LIFE_DAYS = 70 * DAYS_IN["years"]
 _FOLLOW_UP = re.compile(
-    r"median (?:\w+ ){0,2}(?:follow[- ]?up|survival)\D{0,25}(\d+(?:\.\d+)?) (days|weeks|months|years)",
+    r"median (?:\w+ ){0,2}(?:follow[- ]?up|survival)\D{0,25}"
+    r"(\d+(?:\.\d+)?) (days|weeks|months|years)",
     re.IGNORECASE,
 )
 _RAPID = re.compile(
@@ -28,16 +29,30 @@ class Inferred(NamedTuple):
     why: str
 
 
-def unit_of_time(dossier: Dossier, time: Time, times: list[Time]) -> Inferred | None:
+def read_time(dossier: Dossier, column: str, time: Time, times: list[Time]) -> Suggestion:
+    fact, values = time.fact, time.values
+    if not (inferred := _unit(dossier, time, times)):
+        return values.ask_unit(column)
+    is_sure = not fact.doubt and time.endpoint not in (UNNAMED, "dss")
+    return Suggestion(
+        column,
+        values.mapping(inferred.unit),
+        inferred.confidence if is_sure else "medium",
+        f"{fact.shown} is the time, in {inferred.unit} {inferred.why}.",
+        fact.evidence(values.numbers),
+    )
+
+
+def _unit(dossier: Dossier, time: Time, times: list[Time]) -> Inferred | None:
     values = time.values
     if values.unit:
         is_mixed = any(values.rests.values())
         is_possible = is_mixed or values.largest * DAYS_IN[values.unit] <= _LONGEST_LIFE_DAYS
         return Inferred(values.unit, "high", "as it states") if is_possible else None
     alike = [other for other in times if other.endpoint != UNNAMED and _share_a_unit(time, other)]
-    if stating := next((other for other in alike if other.values.unit), None):
-        assert stating.values.unit
-        return Inferred(stating.values.unit, "high", f"like {stating.fact.shown}")
+    for other in alike:
+        if other.values.unit:
+            return Inferred(other.values.unit, "high", f"like {other.fact.shown}")
     if unit := _stated_follow_up(dossier, time):
         return Inferred(unit, "medium", "going by the median that the text gives")
     largest = max(each.values.largest for each in [time, *alike])

@@ -1,0 +1,67 @@
+"""Age and sex."""
+
+import re
+
+from msgspec import structs
+
+from curator.model.columns import Unit
+from curator.model.suggestion import Suggestion
+from curator.suggest.choosing import ENOUGH, ask_code, choose, tabled
+from curator.suggest.dossier import Dossier
+from curator.suggest.facts import Fact
+from curator.suggest.lexicon import words
+from curator.suggest.quantities import Quantities
+from curator.suggest.values import flags, only, read_each
+
+_OLDEST = 120
+_BAND = re.compile(r"[>≥]|over|under|older|younger", re.IGNORECASE)
+_CHILDHOOD = {"neuroblastoma", "medulloblastoma", "wilms tumour", "retinoblastoma"}
+_CHILDREN = re.compile(r"\b(?:pa?ediatric|childhood|children|infants?)\b", re.IGNORECASE)
+_OTHER_AGES = ("unlike", "death", "relapse", "metastasis", "followup", "group", "measure", "date")
+
+
+def suggest_age(dossier: Dossier) -> Suggestion | None:
+    facts = [fact for fact in dossier.tagged("age", without=_OTHER_AGES) if fact.doubt <= 3]
+    # "Age at transplant" is the patient's, and "block age" is not.
+    facts = [fact for fact in facts if words(fact.name)[0] not in fact.unknown]
+    facts.sort(key=lambda fact: (fact.doubt, not fact.has("diagnosis")))
+    return choose(dossier, (read_age(dossier, fact) for fact in facts))
+
+
+def read_age(dossier: Dossier, fact: Fact) -> Suggestion | None:
+    ages = Quantities(fact, dossier.vocabulary["names"])
+    is_banded = len(ages.numbers) <= 3 and any(map(_BAND.search, ages.rests.values()))
+    is_coded = fact.legend or (ages.largest <= 5 and not ages.unit)
+    if not ages.is_numeric or is_banded or is_coded:
+        return None
+    unit = ages.unit or _unstated_unit(dossier, ages.largest)
+    if not unit or (unit == "years" and ages.largest > _OLDEST and not any(ages.rests.values())):
+        return ages.ask_unit("age_years")
+    is_sure = ages.unit or unit == "years"
+    read = dict.fromkeys(ages.numbers, "")
+    found = tabled("age_years", fact, read, f"is an age in {unit}", "high" if is_sure else "medium")
+    return structs.replace(found, mapping=ages.mapping(unit))
+
+
+def _unstated_unit(dossier: Dossier, largest: float) -> Unit | None:
+    if largest > _OLDEST:
+        return "days" if largest > 12 * _OLDEST else None
+    is_titled = _CHILDREN.search(dossier.study.about.title)
+    of_children = is_titled or any(name in _CHILDHOOD for name, _ in dossier.cancers)
+    return None if of_children and largest > 60 else "years"
+
+
+def suggest_sex(dossier: Dossier) -> Suggestion | None:
+    facts = sorted(dossier.tagged("sex", without=["unlike"]), key=lambda fact: fact.doubt)
+    return choose(dossier, (read_sex(dossier, fact) for fact in facts))
+
+
+def read_sex(dossier: Dossier, fact: Fact) -> Suggestion | None:
+    table = read_each(fact, lambda text: only(dossier.vocabulary["sex"].meanings(text)))
+    if fact.has("male") != fact.has("female") and not fact.doubt and not table:
+        sexes = ("female", "male") if fact.has("male") else ("male", "female")
+        answered = flags(fact, dossier.vocabulary["answer"])
+        table = {value: sexes[int(bit)] for value, bit in answered.items()}
+    if fact.share(table) >= ENOUGH:
+        return tabled("sex", fact, table, "gives the sex")
+    return ask_code("sex", fact, "female", "male")

@@ -1,0 +1,130 @@
+"""Stage, grade and oestrogen receptor status."""
+
+import re
+
+from curator.model.suggestion import Option, Suggestion
+from curator.suggest.choosing import ENOUGH, ask_code, choose, question, quoted, tabled
+from curator.suggest.dossier import Dossier
+from curator.suggest.facts import Fact
+from curator.suggest.values import bits, code, only, read_each, stated
+
+_LEVEL = {"i": "1", "ii": "2", "iii": "3", "iv": "4", **{digit: digit for digit in "1234"}}
+_DUKES = dict(zip("abcd", "1234", strict=True))
+_TIERS = {"low": "1", "intermediate": "2", "high": "3"}
+_NUMERAL = r"(iv|i+|[1-4])"
+_STAGE_WORDS = r"(?:figo|ajcc|uicc|tnm|iss|inss|clinical|patholog[a-z]+|stage|stade|st|[\s_.:'-])*"
+_STAGE = re.compile(
+    rf"{_STAGE_WORDS}(?:y?[pc]{_STAGE_WORDS})?{_NUMERAL}(?:\.0)?[\s_-]?(?:[abces]{{1,2}}[1-3]?)?"
+    r"(?:\s*[(;].*|,? p?t[0-4x].*)?"
+)
+_DUKES_STAGE = re.compile(rf"(?:duke'?s?)?{_STAGE_WORDS}([a-d])[1-3]?")
+_STAGE_IN_PROSE = re.compile(
+    rf"\bstages? {_NUMERAL}[abc]?\b(\s*(?:[-–/,&]|or|and|to)\s*(?:stage )?{_NUMERAL})?",
+    re.IGNORECASE,
+)
+_GRADE = re.compile(
+    rf"(?:tumou?r|who|histolog[a-z]+|grade|grading|sbr|g|[\s_.:-])*{_NUMERAL}(?:\.0)?[ab]?"
+    r"(?:\s*[(=:,-]?\s*(?:well|mod|poor|undiff|low|high|intermediate)[^\d/]*)?"
+)
+_SIGN = re.compile(r"(?:er\w?\s*)?\(?(\+|-(?!\w))", re.IGNORECASE)
+
+
+def suggest_stage(dossier: Dossier) -> Suggestion | None:
+    unlike = ("unlike", "category", "time", "months", "relapse", "age", "measure")
+    facts = [
+        fact
+        for fact in dossier.tagged("stage", "figo", "tnm", without=unlike)
+        if fact.doubt <= 2 and (not fact.has("grade") or _is_figo_stage(fact))
+        if fact.has("stage", "figo") or not fact.unknown
+    ]
+    if not facts:
+        return _one_stage(dossier)
+    facts.sort(key=lambda f: (f.has("after"), f.doubt, f.has("dukes"), not f.has("pathological")))
+    return choose(dossier, (read_stage(dossier, fact) for fact in facts))
+
+
+def read_stage(dossier: Dossier, fact: Fact) -> Suggestion | None:
+    cancers = {name for name, _ in dossier.cancers}
+    is_dukes = fact.has("dukes") or cancers == {"colorectal cancer"}
+
+    def level(text: str) -> str:
+        if found := _STAGE.fullmatch(text := text.lower()):
+            return _LEVEL.get(found[1], "")
+        found = _DUKES_STAGE.fullmatch(text)
+        return _DUKES[found[1]] if found and (is_dukes or "duke" in text) else ""
+
+    table = read_each(fact, level)
+    if fact.share(table) < ENOUGH:
+        return None
+    # Prostate studies write the T category as "stage 2c".
+    is_arabic = "i" not in "".join(table).lower()
+    if cancers == {"prostate cancer"} and is_arabic and not fact.has("system"):
+        asked = f"Is {fact.shown} a stage, and not a T category?"
+        return question("stage", asked, fact.evidence(), [Option("a stage", fact.mapping(table))])
+    return tabled("stage", fact, table, "is a stage, read without its substage")
+
+
+def _is_figo_stage(fact: Fact) -> bool:
+    """A "FIGO grade" has no IV and no letters; one that does is the stage."""
+    late = (re.search(r"iv|4|(?:i|\d)[abc]$", value, re.IGNORECASE) for value in fact.counts)
+    return fact.has("figo") and any(late)
+
+
+def _one_stage(dossier: Dossier) -> Suggestion | None:
+    found = [(m, s) for s in dossier.sentences for m in _STAGE_IN_PROSE.finditer(s.text)]
+    level = only(["" if match[2] else _LEVEL.get(match[1].lower(), "") for match, _ in found])
+    direct = [s for _, s in found if s.is_direct and "patients" in dossier.topics(s)]
+    return quoted("stage", level, direct[0]) if level and direct else None
+
+
+def suggest_grade(dossier: Dossier) -> Suggestion | None:
+    facts = dossier.tagged("grade", without=("unlike", "response", "tnm"))
+    facts = [fact for fact in facts if fact.doubt <= 2 and not _is_figo_stage(fact)]
+    facts.sort(key=lambda fact: (fact.has("nuclear", "after"), fact.doubt))
+    histologies = dossier.tagged("disease", "histological", without=["grade"])
+    facts += [fact for fact in histologies if " wel" in fact.wording]
+    return choose(dossier, (read_grade(dossier, fact) for fact in facts))
+
+
+def read_grade(dossier: Dossier, fact: Fact) -> Suggestion | None:
+    def level(text: str) -> str:
+        if found := _GRADE.fullmatch(text.lower()):
+            return _LEVEL.get(found[1], "")
+        is_range = re.search(r"\d|\b(?:high|low)", text, re.IGNORECASE)
+        return "" if is_range else only(dossier.vocabulary["grade"].meanings(text))
+
+    table = read_each(fact, level)
+    tiers = read_each(fact, lambda text: _TIERS.get(text.lower().removesuffix(" grade"), ""))
+    if tiers:  # "low" and "high" alone are a scale of two, which is not this one
+        table = (
+            tiers if len({*tiers.values()}) == 3 else {v: table[v] for v in table.keys() - tiers}
+        )
+    codes = {*map(code, fact.counts)}
+    is_other_scale = codes & {"6", "7", "8"} or codes == {"0", "1"}
+    if is_other_scale or fact.share(table) < ENOUGH:
+        return None
+    return tabled("grade", fact, table, "is a histological grade")
+
+
+def suggest_er_status(dossier: Dossier) -> Suggestion | None:
+    facts = dossier.tagged("er", without=("measure", "therapy", "category", "response"))
+    facts = [f for f in facts if f.doubt <= 2 and (f.legend or not {"pr", "pgr"} & {*f.unknown})]
+    facts.sort(key=lambda fact: (fact.has("gene"), fact.doubt))
+    return choose(dossier, (read_er_status(dossier, fact) for fact in facts))
+
+
+def read_er_status(dossier: Dossier, fact: Fact) -> Suggestion | None:
+    def status(text: str) -> str:
+        if sign := _SIGN.match(text):
+            return "positive" if sign[1] == "+" else "negative"
+        found = stated(text, dossier.vocabulary["receptor"])
+        return only([meaning for meaning, is_negated in found if not is_negated])
+
+    signs = ("negative", "positive")
+    table = read_each(fact, status) or {value: signs[int(b)] for value, b in bits(fact).items()}
+    is_turned = fact.has("negative") and not fact.has("positive")  # "ER negative: yes"
+    if is_turned and not {"pos", "neg"} & {fact.said(value)[:3].lower() for value in table}:
+        table = {value: signs[sign == "negative"] for value, sign in table.items()}
+    if fact.share(table) >= ENOUGH:
+        return tabled("er_status", fact, table, "is the oestrogen receptor status")
+    return ask_code("er_status", fact, "positive", "negative")
