@@ -12,7 +12,7 @@ from curator.evaluate.classifiers import (
 )
 from curator.evaluate.duplicates import Duplicate, find_duplicates
 from curator.evaluate.estimates import is_significant, p_text
-from curator.evaluate.missing import NotComputable, attempt
+from curator.evaluate.missing import NotComputable, attempt, left_out
 from curator.evaluate.outcomes import Outcome
 from curator.evaluate.resampling import ConfidencePlan, Performance, Resampling
 from curator.evaluate.splits import Split, split_patients
@@ -47,8 +47,8 @@ class Confidence(Struct):
     confidences: list[list[float]]
     genes: list[int]
     not_computed: dict[str, str]
+    left_out: dict[str, list[str]]
     verdict: str = ""
-    left_out: dict[str, list[str]] = {}
 
 
 def assess_confidence(
@@ -67,6 +67,7 @@ def assess_confidence(
     split = split_patients(patients, outcome, plan.split, plan.date, plan.seed)
     if not split.training or not split.validation:
         raise NotComputable(f"the split ({split.rule}) leaves one side with no patient")
+    unused = outcome.index.difference(split.training + split.validation)
     sides = expression[split.training], expression[split.validation]
     duplicates = find_duplicates(*sides, dict(outcome.table["value"]), one_series=True)
     seen = {pair.second for pair in duplicates}
@@ -110,6 +111,7 @@ def assess_confidence(
         confidences=predictions.confidence.tolist(),
         genes=predictions.genes.tolist(),
         not_computed=reasons,
+        left_out=outcome.unknown(patients) | left_out("on neither side of the split", unused),
     )
     result.verdict = _verdict(result)
     return result

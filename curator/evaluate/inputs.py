@@ -27,13 +27,16 @@ def sample_key(name: object) -> str:
 
 
 def read_scores(path: Path, extra: Iterable[str] = ()) -> pd.DataFrame:
-    """By sample: `score`, and those of `SCORE_COLUMNS` and `extra` that the file has."""
+    """By cohort, if stated, and sample: those of `SCORE_COLUMNS` and `extra` in the file."""
     table = read_table(path, expected=("score", *_SAMPLE))
     _place(table, "score")
     places = {name: table.find(name) for name in (*SCORE_COLUMNS, *extra)}
     columns = {name: _numbers(table, place) for name, place in places.items() if place is not None}
-    samples = map(sample_key, _names(table, _place(table, *_SAMPLE)))
-    return _once(table, pd.DataFrame(columns, list(samples)))
+    samples = list(map(sample_key, _names(table, _place(table, *_SAMPLE))))
+    place = table.find("cohort", "accession")
+    cohorts = [""] * len(samples) if place is None else [c.upper() for c in table.column(place)]
+    index = pd.MultiIndex.from_arrays([cohorts, samples], names=["cohort", "sample"])
+    return _once(table, pd.DataFrame(columns, index), samples)
 
 
 def read_matrix(path: Path) -> Matrix:
@@ -68,7 +71,8 @@ def read_potency(path: Path) -> pd.DataFrame:
         names = [f"{prefix}{measure}" for prefix in ("log10_", "log_", "nlog_", "neg_log10_", "")]
         if measure == "gi50" or table.find(*names) is not None:
             columns[measure] = _potency(table, _place(table, *names))
-    return _once(table, pd.DataFrame(columns, _names(table, _place(table, *_LINE))))
+    lines = _names(table, _place(table, *_LINE))
+    return _once(table, pd.DataFrame(columns, lines), lines)
 
 
 def read_list(path: Path) -> list[str]:
@@ -124,14 +128,14 @@ def _no_number(table: Table, place: int, row: int) -> InputError:
     return InputError(table.source, cause, table.lines[row])
 
 
-def _once(table: Table, frame: pd.DataFrame) -> pd.DataFrame:
+def _once(table: Table, frame: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     """A repeated row is harmless; two different rows of one name are not."""
-    distinct = ~frame.reset_index().duplicated().to_numpy()
-    frame, lines = frame[distinct], np.array(table.lines)[distinct]
-    if (repeats := frame.index.duplicated()).any():
-        cause = f"{frame.index[repeats][0]} is there twice, with different values"
-        raise InputError(table.source, cause, int(lines[repeats][0]))
-    return frame
+    repeated = frame.index.duplicated()
+    if (differing := repeated & ~frame.reset_index().duplicated().to_numpy()).any():
+        row = int(differing.argmax())
+        cause = f"{names[row]} is there twice, with different values"
+        raise InputError(table.source, cause, table.lines[row])
+    return frame[~repeated]
 
 
 def _symbols(table: Table, feature: int, symbol: int) -> "pd.Series[str]":

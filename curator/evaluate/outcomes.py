@@ -6,7 +6,7 @@ from typing import Any, Literal
 import pandas as pd
 
 from curator.evaluate.estimates import Array
-from curator.evaluate.missing import NotComputable
+from curator.evaluate.missing import NotComputable, left_out
 from curator.evaluate.terms import term_values
 from curator.model.columns import endpoint_columns
 from curator.model.errors import CuratorError
@@ -55,11 +55,15 @@ class Outcome:
     def _at_milestone(self, days: float) -> "Outcome":
         """1 if event-free beyond `days`, 0 for an event by then. Earlier censoring is unknown."""
         if self.kind != "survival":
-            raise CuratorError(f"a milestone needs a survival endpoint, and {self.name} is none")
+            raise NotComputable(f"a milestone needs a survival endpoint, and {self.name} is none")
         failed = self.event & (self.values <= days)
         table = pd.DataFrame({"value": (~failed).astype(float)}, index=self.index)
         name = f"{self.name}: event-free at day {days:g}"
         return Outcome(name, "binary", table[failed | (self.values >= days)])
+
+    def unknown(self, patients: pd.DataFrame) -> dict[str, list[str]]:
+        """Those of `patients` who lack it, under that reason; empty if nobody does."""
+        return left_out("with no known outcome", patients.index.difference(self.index))
 
     def require_enough(self) -> None:
         n, events = len(self.table), self.events

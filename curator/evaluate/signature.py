@@ -80,7 +80,7 @@ class Signature(Struct):
     random_lines: RandomLines
     checks: list[integrity.Check]
     joint_pca_demonstration: Trial | None
-    left_out: dict[str, list[str]] = {}
+    left_out: dict[str, list[str]]
 
 
 def assess_signature(
@@ -150,6 +150,7 @@ def assess_signature(
         random_lines=null,
         checks=checks,
         joint_pca_demonstration=tested(leak=True) if plan.joint_pca else None,
+        left_out=outcome.unknown(patients),
     )
 
 

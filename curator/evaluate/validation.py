@@ -11,7 +11,7 @@ from curator.evaluate.added_value import AddedValue, added_value
 from curator.evaluate.association import Association, Score, association
 from curator.evaluate.calls import Cutoff, cutoffs
 from curator.evaluate.estimates import Estimate, p_text
-from curator.evaluate.missing import attempt
+from curator.evaluate.missing import attempt, left_out
 from curator.evaluate.outcomes import Kind, Outcome
 from curator.evaluate.regression import Model, fit
 from curator.evaluate.roc import auc_difference
@@ -92,7 +92,7 @@ class Validation(Struct):
     scores: list[ScoreResult]
     weights: list[Weight] | None
     not_computed: dict[str, str]
-    left_out: dict[str, list[str]] = {}  # samples, by reason
+    left_out: dict[str, list[str]]  # samples, by reason
 
 
 def validate(
@@ -101,6 +101,7 @@ def validate(
     """Validate the column `score`, and any others of `SCORE_COLUMNS`. No score is refitted."""
     claim, plan = claim or Claim(), plan or Plan()
     outcome = Outcome.of(patients, plan.outcome or "response", plan.milestone_days)
+    unknown = outcome.unknown(patients)
     patients = _with_combined(patients.loc[outcome.index], claim.weights)
     covariates = _usual_covariates(patients) if plan.covariates is None else plan.covariates
     for name in ("score", *covariates, *filter(None, (plan.standard, plan.centre))):
@@ -135,6 +136,7 @@ def validate(
         scores=[main, *filter(None, others)],
         weights=weights,
         not_computed=reasons,
+        left_out=unknown | left_out("with no score", patients.index[patients["score"].isna()]),
     )
 
 

@@ -1,0 +1,315 @@
+"""`curator evaluate`: validating a predictor on a manifest. The work is in `curator.evaluate`."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from curator.cli.common import echo, echo_json, existing_file, json_option, say
+
+if TYPE_CHECKING:
+    from msgspec import Struct
+
+    from curator.evaluate.evaluation import Evaluation
+
+Record = TypeVar("Record", bound="Struct")
+Decorator = Callable[[Callable[..., None]], Callable[..., None]]
+_EXTRA = ("scipy", "statsmodels", "sklearn", "matplotlib")
+_DIRECTION = click.Choice(["higher", "lower"])
+
+
+def _several(*flags: str, metavar: str, help: str) -> Decorator:
+    """An option that may be repeated, or list its values with commas. None if not given."""
+
+    def split(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> list[str] | None:
+        words = (word.strip() for text in given for word in text.split(","))
+        return list(filter(None, words)) if given else None
+
+    return click.option(*flags, metavar=metavar, help=help, multiple=True, callback=split)
+
+
+def _assignments(*flags: str, metavar: str, help: str) -> Decorator:
+    def parse(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+        pairs = [text.rpartition("=")[::2] for text in given]
+        if not all(name for name, _ in pairs):
+            raise click.BadParameter(f"write {metavar}")
+        return {name.strip(): value.strip().removeprefix("+") for name, value in pairs}
+
+    return click.option(*flags, metavar=metavar, help=help, multiple=True, callback=parse)
+
+
+def _together(*options: Decorator) -> Decorator:
+    def apply(command: Callable[..., None]) -> Callable[..., None]:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return apply
+
+
+_manifest = click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+_seed = click.option("--seed", type=int, help="Of every random step.  [default: 0]")
+_expression = click.option(
+    "--expression", type=existing_file, help="A matrix to use in place of the manifest's."
+)
+_common = _together(
+    _manifest,
+    click.option(
+        "--out",
+        type=click.Path(file_okay=False, path_type=Path),
+        help="Write JSON and an HTML report here.",
+    ),
+    json_option,
+    _several("--cohort", "cohorts", metavar="NAME", help="Only this cohort or study."),
+    click.option(
+        "--outcome",
+        metavar="NAME",
+        help="An endpoint, column or condition.  [default: the primary endpoint]",
+    ),
+    click.option(
+        "--milestone",
+        "milestone_days",
+        type=float,
+        metavar="DAYS",
+        help="Turn survival into event-free at this day, or not.",
+    ),
+)
+_claim = _together(
+    click.option(
+        "--direction",
+        type=_DIRECTION,
+        help="The scores that go with response or long survival.  [default: higher]",
+    ),
+    _several("--trained-on", metavar="ACCESSION", help="Leave out this series' patients."),
+    _assignments(
+        "--weight", "weights", metavar="TERM=NUMBER", help="A term of the combined score."
+    ),
+)
+_plan = _together(
+    _several(
+        "--covariate",
+        "covariates",
+        metavar="COLUMN",
+        help="A clinical variable.  [default: the usual ones that most patients have]",
+    ),
+    click.option("--standard", metavar="COLUMN", help="A standard score to compare with."),
+    click.option("--standard-direction", type=_DIRECTION, help="As --direction, for the standard."),
+    click.option("--centre", metavar="COLUMN", help="Also give results within each centre."),
+    click.option("--exploratory", is_flag=True, help="Go on if a score is no better than chance."),
+    click.option(
+        "--allow-missing", is_flag=True, help="Go on if patients are absent from the scores."
+    ),
+)
+
+
+@click.group()
+def evaluate() -> None:
+    """Validate a predictor on a manifest.
+
+    \b
+    Example:
+      curator evaluate scores manifest scores.csv --out report
+    """
+    if not all(map(find_spec, _EXTRA)):
+        raise click.ClickException("this needs an extra: pip install 'cohort-curator[evaluate]'")
+
+
+@evaluate.command()
+@_common
+@click.argument("file", type=existing_file)
+@_claim
+@_plan
+def scores(folder: Path, file: Path, **options: Any) -> None:
+    """Validate the scores in FILE (columns sample and score).
+
+    Says whether they are better than chance, and whether they add to the clinical variables.
+
+    \b
+    Example:
+      curator evaluate scores manifest scores.csv --trained-on GSE20194 --out report
+    """
+    from curator.evaluate import Claim, Plan, validate_scores
+
+    claim, plan = _record(Claim, options), _record(Plan, options)
+    _run(validate_scores, folder, file, claim, plan, **options)
+
+
+@evaluate.command()
+@_manifest
+@click.argument("lock_file", metavar="LOCK", type=click.Path(dir_okay=False, path_type=Path))
+@click.argument("command", nargs=-1, required=True)
+@click.option(
+    "--file",
+    "files",
+    multiple=True,
+    type=click.Path(exists=True, path_type=Path),
+    help="A further file or folder of the model.",
+)
+@_claim
+def lock(
+    folder: Path, lock_file: Path, command: tuple[str, ...], files: tuple[Path, ...], **options: Any
+) -> None:
+    """Freeze a model for a blinded manifest, and print its hash.
+
+    COMMAND gets a cohort's files in place of {patients} and {expression}, and prints a table with
+    the columns sample and score.
+
+    \b
+    Example:
+      curator evaluate lock blinded model.lock -- python model.py {expression}
+    """
+    from curator.evaluate import Claim, lock_model
+    from curator.model.text import listed
+
+    locked = lock_model(folder, lock_file, command, files, _record(Claim, options))
+    say(f"Locked {listed(locked.files)} in {lock_file}.")
+    echo(locked.hash)
+
+
+@evaluate.command()
+@_common
+@click.argument("lock_file", metavar="LOCK", type=existing_file)
+@_expression
+@_plan
+def model(folder: Path, lock_file: Path, **options: Any) -> None:
+    """Run a locked model on a blinded manifest, then unseal and validate.
+
+    This runs the command in LOCK with your rights. With --centre, a model that reads expression
+    is also run on values adjusted by ComBat.
+
+    \b
+    Example:
+      curator evaluate model blinded model.lock --out report
+    """
+    from curator.evaluate import Plan, validate_model
+
+    plan = _record(Plan, options)
+    _run(validate_model, folder, lock_file, plan, **options)
+
+
+@evaluate.command()
+@_manifest
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--centre", metavar="COLUMN", required=True, help="Each patient's batch.")
+@_several("--protect", metavar="COLUMN", help="A covariate whose effect is kept.")
+@_several("--cohort", "cohorts", metavar="NAME", help="The cohort, if there are several.")
+@_expression
+def combat(folder: Path, file: Path, **options: Any) -> None:
+    """Write a cohort's expression, adjusted for centre by ComBat, to FILE.
+
+    \b
+    Example:
+      curator evaluate combat manifest adjusted.tsv --centre hospital
+    """
+    from curator.evaluate import adjust_expression
+
+    adjusted = adjust_expression(folder, **options)
+    adjusted.to_csv(file, sep="\t", index_label="feature", float_format="%.6g")
+    say(f"Wrote {file}.")
+
+
+@evaluate.command()
+@_common
+@_expression
+@click.option("--split", metavar="COLUMN", help="Says training or validation.")
+@click.option("--date", metavar="COLUMN", help="Train on the earliest 70% by this date.")
+@click.option("--classifier", type=click.Choice(["knn", "centroid"]), help="[default: knn]")
+@click.option("--repeats", type=int, help="[default: 500]")
+@click.option("--fit-share", type=float, help="Of the training set, in a repeat.  [default: 0.7]")
+@_seed
+def confidence(folder: Path, **options: Any) -> None:
+    """Train classifiers, and test whether their confident calls are better.
+
+    \b
+    Example:
+      curator evaluate confidence manifest --date scan_date --out report
+    """
+    from curator.evaluate import ConfidencePlan, clinical_confidence
+
+    plan = _record(ConfidencePlan, options)
+    _run(clinical_confidence, folder, plan, **options)
+
+
+@evaluate.command()
+@_common
+@click.argument("panel", type=existing_file)
+@click.option("--gi50", type=existing_file, help="One drug's log10 GI50 by cell line.")
+@_several("--sensitive", metavar="LINES", help="Lines that someone else chose.")
+@_several("--resistant", metavar="LINES", help="Their resistant lines.")
+@_expression
+@click.option("--symbols", type=existing_file, help="Gene symbols of the patients' probes.")
+@click.option("--genes", type=int, help="In the signature.  [default: 50]")
+@click.option("--draws", type=int, help="Of random lines.  [default: 200]")
+@_seed
+@_assignments("--correct", "corrections", metavar="SAMPLE=0|1", help="A patient's true label.")
+@click.option(
+    "--source-counts",
+    type=int,
+    nargs=2,
+    metavar="YES NO",
+    help="Responders and others, as the study's paper counts them.",
+)
+@click.option("--reported-genes", type=existing_file, help="A published gene list to check.")
+@click.option("--test-study-genes", type=existing_file, help="The test study's own gene list.")
+@click.option("--joint-pca", is_flag=True, help="Also demonstrate what leakage would show.")
+def signature(folder: Path, panel: Path, **options: Any) -> None:
+    """Build a signature from the cell lines in PANEL, and test it on patients.
+
+    \b
+    Example:
+      curator evaluate signature manifest nci60.tsv --gi50 doxorubicin.csv --out report
+    """
+    from curator.evaluate import SignaturePlan, cell_line_signature
+    from curator.evaluate.inputs import read_list
+
+    for name in ("reported_genes", "test_study_genes"):
+        options[name] = options[name] and read_list(options[name])
+    plan = _record(SignaturePlan, options)
+    _run(cell_line_signature, folder, panel, plan, **options)
+
+
+def _record(kind: type[Record], options: dict[str, Any]) -> Record:
+    """Take the options that are fields of `kind`. Defaults and limits are the library's."""
+    import msgspec
+
+    taken = {field.name: options.pop(field.name) for field in msgspec.structs.fields(kind)}
+    try:
+        return msgspec.convert(
+            {k: v for k, v in taken.items() if v is not None}, kind, strict=False
+        )
+    except msgspec.ValidationError as error:
+        raise click.UsageError(str(error).replace("`", "").replace("- at $.", "for ")) from None
+
+
+def _run(
+    method: Callable[..., Evaluation[Any]], *arguments: object, as_json: bool, **options: Any
+) -> None:
+    from curator.model.text import counted
+
+    found = method(*arguments, **options)
+    for note in found.notes:
+        say(note)
+    for result in found.cohorts:
+        for reason, samples in result.left_out.items():
+            say(f"{result.cohort}: left out {counted(len(samples), 'patient')}, {reason}.")
+        if not as_json:
+            echo(f"{result.cohort}: {result.outcome} in {counted(result.n, 'patient')}")
+            echo(f"  {result.verdict}")
+            for other in getattr(result, "scores", [])[1:]:
+                echo(f"  {other.name}: {other.verdict}")
+    if as_json:
+        echo_json(found.cohorts)
+    if out := options["out"]:
+        say(f"Wrote {out / found.method}.html and {out / found.method}.json.")
+    for cohort, reason in found.failed.items():
+        say(f"Failed: {cohort}: {reason}")
+    if found.failed:
+        sys.exit(1)
+
+
+COMMANDS: list[click.Command] = [evaluate]

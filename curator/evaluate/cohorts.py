@@ -1,0 +1,97 @@
+"""A manifest's cohorts, each with its patients and their expression."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from curator.evaluate.inputs import read_matrix, sample_key
+from curator.evaluate.missing import NotApplicable, NotComputable, left_out
+from curator.evaluate.platforms import Matrix
+from curator.export.reader import Manifest
+from curator.model.errors import NotFoundError
+from curator.model.text import listed
+
+
+@dataclass(frozen=True)
+class Cohort:
+    manifest: Manifest
+    name: str
+    accession: str
+    endpoint: str  # empty while the outcomes are sealed
+    patients: pd.DataFrame  # by sample
+    aliases: dict[str, str]  # samples, by the key of each name that the manifest has for them
+    supplied: Matrix | None  # in place of the manifest's expression
+    left_out: dict[str, list[str]] = field(default_factory=dict)
+
+    def without(self, samples: "pd.Index[Any]", reason: str) -> "Cohort":
+        gone = self.left_out | left_out(reason, samples)
+        return replace(self, patients=self.patients.drop(samples), left_out=gone)
+
+    def own_rows(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The rows that name one of the patients, in their order and under their sample."""
+        table = table.set_axis([self.aliases.get(sample_key(name)) for name in table.index])
+        table = table[table.index.isin(self.patients.index)]
+        if len(twice := table.index[table.index.duplicated()]):
+            raise NotComputable(f"the file has {listed(twice)} under two names")
+        return table.loc[self.patients.index.intersection(table.index, sort=False)]
+
+    def measured(self) -> tuple["Cohort", Matrix]:
+        """The patients who have expression values, and those values."""
+        matrix = self.supplied
+        if matrix is None:
+            if (exported := self.manifest.expression(self.name)) is None:
+                raise NotApplicable(
+                    "the manifest has no expression values: fetch them and export again, "
+                    "or give a matrix with --expression"
+                )
+            matrix = Matrix(exported, self.manifest.symbols(self.name))
+        by_row = any(sample_key(name) in self.aliases for name in matrix.values.index[:5000])
+        by_column = any(sample_key(name) in self.aliases for name in matrix.values.columns)
+        rows = matrix.values if by_row and not by_column else matrix.values.T
+        values = self.own_rows(rows).dropna(how="all").T
+        if values.empty:
+            raise NotApplicable(
+                f"the matrix has none of its samples ({listed(self.patients.index, 2)})"
+            )
+        lacking = self.patients.index.difference(values.columns)
+        return self.without(lacking, "with no expression values"), Matrix(values, matrix.symbols)
+
+
+def cohorts_of(
+    manifest: Manifest, names: Iterable[str] | None = None, expression: str | Path | None = None
+) -> list[Cohort]:
+    """All of them, or those named by cohort or by accession."""
+    table, wanted = manifest.cohorts, {name.upper() for name in names or ()}
+    labels = table[["cohort", "accession"]].map(str.upper)
+    if unknown := wanted - set(labels.to_numpy().ravel()):
+        known = listed(table["cohort"], 20)
+        raise NotFoundError(
+            f"{manifest.folder} has no cohort {listed(sorted(unknown))}, only {known}"
+        )
+    if wanted:
+        table = table[labels.isin(wanted).any(axis=1)]
+    supplied = read_matrix(Path(expression)) if expression else None
+    patients, samples = (rows.groupby("cohort") for rows in (manifest.patients, manifest.samples))
+    return [
+        Cohort(
+            manifest,
+            row["cohort"],
+            row["accession"],
+            row.get("endpoint", ""),
+            patients.get_group(row["cohort"]).astype({"sample": object}).set_index("sample"),
+            _aliases(samples.get_group(row["cohort"])),
+            supplied,
+        )
+        for row in table.to_dict("records")
+    ]
+
+
+def _aliases(samples: pd.DataFrame) -> dict[str, str]:
+    return {
+        sample_key(name): sample
+        for column in samples.filter(["archive_name", "sample_name", "sample"])
+        for name, sample in zip(samples[column], samples["sample"], strict=True)
+    }
