@@ -54,7 +54,11 @@ def _suggestion(dossier: Dossier, fact: Fact, table: dict[str, str]) -> Suggesti
     cancers = dossier.vocabulary.cancers
     names = set(table.values())
     others = [value for value in fact.counts if value not in table][:_MOST_VALUES]
-    from_elsewhere = any(len(set(cancers.sites(value))) > 1 for value in others)
+    from_elsewhere = any(
+        "metasta" in value.lower() and {*cancers.sites(value)[:1]} - names
+        for value in others
+        if len({*cancers.sites(value)}) > 1
+    )
     if len(names) > 1 or from_elsewhere:
         return tabled("cancer", fact, table, "names each sample's cancer")
     name, evidence = names.pop(), fact.evidence(table)

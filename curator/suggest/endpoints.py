@@ -6,6 +6,7 @@ from typing import NamedTuple
 from curator.suggest.choosing import ENOUGH
 from curator.suggest.dossier import Dossier
 from curator.suggest.facts import Fact
+from curator.suggest.lexicon import words
 from curator.suggest.quantities import Quantities
 from curator.suggest.values import completed, flags, is_unsure, opposite, stated
 
@@ -14,10 +15,6 @@ RELAPSES = ("rfs", "dfs", "pfs", "efs", "dmfs")  # in order of preference
 FOLLOW_UP, UNNAMED = "followup", ""
 _UNLIKE = ("age", "date", "predicted", "measure", "local", "prior", "later", "visit", "stage")
 _BARE = {"event", "status", "censor", "followup", "patient", "clinical", "id"}
-_INITIALS = {
-    "death": {"a": "alive", "d": "dead", "l": "living"},
-    "relapse": {"r": "relapse", "nr": "no relapse", "local": "relapse", "distant": "relapse"},
-}
 _MOST_STATES = 12
 
 
@@ -122,18 +119,19 @@ def marked_status(dossier: Dossier, time: Time) -> Status | None:
 
 
 def _worded(dossier: Dossier, texts: dict[str, str], kind: str, is_named: bool) -> dict[str, str]:
+    vocabulary = dossier.vocabulary
     table = {}
     for value, text in texts.items():
-        spelt = (
-            _INITIALS[kind].get(text.strip("() ").lower(), text)
-            if is_named or kind == "death"
-            else text
-        )
-        found = next(stated(spelt, dossier.vocabulary[kind]), None)
+        found = next(stated(text, vocabulary[kind]), None)
         if found and not is_unsure(text):
             table[value] = opposite(found[0]) if found[1] else found[0]
-    if set(table.values()) == {"1"}:  # "relapse" beside "none"
-        table |= {value: "0" for value, text in texts.items() if text.lower() in ("no", "none")}
+        elif (is_named or kind == "death") and (
+            bit := vocabulary[f"{kind}_code"].exact(words(text))
+        ):
+            table[value] = bit
+    if set(table.values()) == {"1"}:  # "local relapse" beside "none", or beside "yes" and "no"
+        said = {value: vocabulary["answer"].exact(words(text)) for value, text in texts.items()}
+        table |= {value: str(int(answer == "yes")) for value, answer in said.items() if answer}
     return table
 
 

@@ -24,7 +24,8 @@ _READ_ROLES: tuple[Role, ...] = (
 _PACKED_NAME = re.compile(
     r"(?:^|[;,|\n]|\. )\s*([^\W\d](?:[^:=;,|.()\n]|\.(?! )|\([^()]{0,60}\)){0,60}+)[:=]"
 )
-_PACKED_VALUE = r"\s*[:=]\s*(.*?)\s*(?:[;|\n]|[,.] [^,:=;]*[:=]|$)"
+_PACKED_START = r"(?:^|[;,|\n]|\. )\s*"
+_PACKED_VALUE = r"(.*?)\s*(?:[;|\n]|[,.] [^,:=;]*[:=]|$)"
 _REFERENCE = re.compile(r"reference|pool", re.IGNORECASE)
 _NO_RANGE = r"(?![a-z\d]|\s*(?:[-/&]|or|and|to)\s*(?:[iv]+[abc]?|[1-4][abc]?)\b)"
 # A cue to look for, the name that the piece would have as a field, and the piece.
@@ -153,16 +154,22 @@ def _parts(fact: Fact, lexicon: Lexicon, named: set[str]) -> Iterator[Fact]:
     if len(fact.counts) > 1 and (":" in text or "=" in text):
         names = Counter(name.strip().lower() for name in _PACKED_NAME.findall(text))
         for name, count in names.items():
-            if count * 4 >= len(fact.counts) and name not in named:
-                start = rf"(?:^|[;,|\n]|\. )\s*{re.escape(name)}".replace("\\ ", " ")
-                part = Fact(fact.field, lexicon, name, start + _PACKED_VALUE)
-                if len(part.counts) > 1:
+            if count * 4 >= len(fact.counts) and count > 1 and name not in named:
+                start = re.escape(name).replace("\\ ", " ") + r"\s*[:=]\s*"
+                strict, short = _PACKED_START + start + _PACKED_VALUE, start + "([^;,]*)"
+                if len((part := _part(fact, lexicon, name, strict, short)).counts) > 1:
                     yield part
     is_wordy = fact.is_text or fact.has("disease", "diagnosis", "tissue", "group", "comment")
     lower = text.lower() if is_wordy else ""
     for cue, name, pattern in _INLINE:
         if cue in lower and re.search(pattern, lower):
-            part = Fact(fact.field, lexicon, name, pattern)
+            part = _part(fact, lexicon, name, pattern, pattern.removesuffix(_NO_RANGE))
             # The same paragraph on every sample describes the study, not the sample.
             if len(part.counts) > 1 or len(text) < 100 * len(fact.counts):
                 yield part
+
+
+def _part(fact: Fact, lexicon: Lexicon, name: str, strict: str, short: str) -> Fact:
+    """With the pattern that is easier to read and edit, if it takes the same text."""
+    is_same = all(part_of(value, strict) == part_of(value, short) for value in fact.field.values)
+    return Fact(fact.field, lexicon, name, short if is_same else strict)

@@ -17,8 +17,12 @@ def settle(
 ) -> Suggestion:
     """Scores from `times` and from other `outcomes` are higher where there was an event."""
     fact, table = status.fact, status.table
+    if len({*table.values()}) == 1 and len(table) < len(fact.counts):
+        # Those left out would be just the patients on one side.
+        asked = f"Which values of {fact.shown} mean that the patient had the event?"
+        return question(column, asked, fact.evidence())
     only = ", of this disease only" if status.endpoint == "dss" else ""
-    at_most: Confidence = "medium" if only or _is_landmark(status) else "high"
+    at_most: Confidence = "medium" if only or _is_loose(status) else "high"
     if status.is_worded:
         is_whole = fact.legend.keys() >= table.keys() or (not fact.legend and len(table) <= 12)
         why = f"says in words who had the event{only}"
@@ -75,10 +79,11 @@ def _named_direction(status: Status) -> tuple[int, int]:
     return (1, 2) if fact.has(*DEATHS, *RELAPSES) else (1, 1)
 
 
-def _is_landmark(status: Status) -> bool:
-    """As "relapse within 3 years", which leaves later events out."""
-    is_dated = status.fact.has("months", "years") and len(status.table) <= 3
-    return is_dated and any(word.isdigit() for word in status.fact.unknown)
+def _is_loose(status: Status) -> bool:
+    """As "relapse within 3 years", which leaves later events out, or "group: relapse"."""
+    fact = status.fact
+    is_dated = fact.has("months", "years") and any(word.isdigit() for word in fact.unknown)
+    return is_dated or (status.endpoint in RELAPSES and fact.has("group", "disease"))
 
 
 def _ask(column: str, status: Status, sooner: int) -> Suggestion:

@@ -62,10 +62,12 @@ def read_survival(dossier: Dossier, column: str, fact: Fact) -> Suggestion | Non
 
 
 def _kind(pair: Pair) -> Suggestion:
-    fact = max(pair.facts, key=lambda each: each.has(pair.endpoint))
-    confidence: Confidence = "high" if fact.has(pair.endpoint) and not fact.doubt else "medium"
+    """A name such as "PFS" says more than "recurrence" does."""
+    named = [part for part in (pair.status, pair.time) if part and part.fact.has(*RELAPSES)]
+    kind, fact = (named[0].endpoint, named[0].fact) if named else (pair.endpoint, pair.facts[0])
+    confidence: Confidence = "high" if named and not fact.doubt else "medium"
     reason = f"The kind of endpoint that {fact.shown} names."
-    return Suggestion("rfs_kind", Constant(pair.endpoint), confidence, reason, fact.evidence())
+    return Suggestion("rfs_kind", Constant(kind), confidence, reason, fact.evidence())
 
 
 def _read(outcomes: Outcomes, prefix: str, pair: Pair) -> Reading:

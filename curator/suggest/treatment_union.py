@@ -37,6 +37,9 @@ def unite(dossier: Dossier, fields: list[Treatment]) -> Suggestion:
     is_sure = main.named_share > 0.5 and main.fact.has("therapy")
     why = "gives the treatment"
     found = tabled(COLUMN, main.fact, main.table, why, "high" if is_sure else "medium")
+    if main.fact.is_text and len({*main.cells}) == 1:
+        quote = found.evidence[0].quote
+        return structs.replace(found, mapping=Constant(main.table[quote], quote))
     # "Chemotherapy: no" settles the samples whose regimen is blank.
     for flag in (each for each in repeats if each.is_flag):
         if any(own and not named for named, own in zip(main.cells, flag.cells, strict=True)):

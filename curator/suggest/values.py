@@ -59,8 +59,8 @@ def answers(fact: Fact, lexicon: Lexicon) -> dict[str, str]:
     """The values that say yes ("1") or no ("0") in words, themselves or by their legend."""
     table = {}
     for value in fact.counts:
-        said = tuple(word for word in words(fact.said(value)) if not word.isdigit())
-        if answer := lexicon.exact(said):
+        head = re.split(r"[,;(]| - ", fact.said(value), maxsplit=1)[0]  # "yes (local)"
+        if answer := lexicon.exact(tuple(word for word in words(head) if not word.isdigit())):
             table[value] = "1" if answer == "yes" else "0"
     return table
 

@@ -86,6 +86,8 @@ def test_deaths_however_they_are_written(name, event, censored):
         ("recurrence", "local recurrence", "none"),
         ("recurrence", "distant", "no"),
         ("relapse", "R", "NR"),
+        ("recurrence", "Biochemical", "None"),
+        ("recurrence", "yes (liver)", "no"),
     ],
 )
 def test_relapses_however_they_are_written(name, event, censored):
@@ -248,3 +250,13 @@ def test_each_endpoint_keeps_its_own_time():
 def test_death_from_any_cause_comes_before_death_of_disease():
     fields = {"cancer specific death": [0] * 79 + [1], "death": EVENTS, "follow up months": MONTHS}
     assert read("os_event", fields) == TRUTH
+
+
+def test_a_status_whose_events_are_not_understood_is_a_question():
+    assert read("rfs_event", {"recurrence": ["none"] * 8 + ["type 2b", "type 3"]}) == ASKS
+
+
+def test_an_event_of_no_stated_kind_is_a_question_unless_the_text_names_it():
+    fields = {"time": MONTHS, "event": EVENTS}
+    assert read("os_event", fields) == read("rfs_event", fields) == ASKS
+    assert read("rfs_event", fields, summary="The endpoint was disease-free survival.") == TRUTH
