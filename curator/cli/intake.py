@@ -73,7 +73,7 @@ def attach(
     \b
     Examples:
       curator attach GSE26712 outcomes.xlsx
-      curator attach GSE194040 clinical.csv --on patient --to 'patient id' --public
+      curator attach GSE194040 table.csv --on patient --to 'patient id'
     """
     attachments = open_project(refresh=False).attach(
         accession, file, not public, on=on, to=to, sheet=sheet, skip_duplicates=skip_duplicates

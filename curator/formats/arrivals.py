@@ -9,7 +9,7 @@ from curator.formats.batch import files_in, has_archive_name, read_files
 from curator.formats.family import NOT_JOINED
 from curator.formats.listings import accession_in, read_accessions
 from curator.formats.read import UnknownFormatError
-from curator.formats.source import NotAStudyError, opened, read_whole
+from curator.formats.source import NotAStudyError, name_of, opened, read_whole
 from curator.model.errors import InputError
 from curator.model.report import Failure, Progress, Report
 from curator.model.study import Part
@@ -61,14 +61,14 @@ class Arrivals:
             if not isinstance(outcome, InputError):
                 yield from outcome
                 if any(part.name.endswith(NOT_JOINED) for part in outcome):
-                    note = f"{path.name}: a table of the series names no samples and was left out"
-                    self.report.notes.append(note)
+                    note = "a table of the series was not joined; see `curator attach`"
+                    self.report.notes.append(f"{name_of(path)}: {note}")
             elif has_archive_name(path) or not isinstance(outcome, NotAStudyError):
                 self._fail(outcome)
             elif not self._was_named[path]:
-                strays.append(path.name)
+                strays.append(name_of(path))
             elif isinstance(outcome, UnknownFormatError):
-                self.read_list(path, path.name)
+                self.read_list(path, name_of(path))
             else:
                 self._fail(outcome)
             if progress:

@@ -1,8 +1,6 @@
 """A clinical table, joined to a study's samples, as a part of that study."""
 
-import re
 from collections.abc import Container
-from pathlib import Path
 
 from msgspec import Struct, structs
 
@@ -10,14 +8,12 @@ from curator.formats.characteristics import fold
 from curator.formats.fields import characteristic_fields
 from curator.formats.geo import SAMPLE
 from curator.formats.identifiers import identifier, names_things
-from curator.formats.joining import SAMPLE_KEY, Join, NoMatchError, find_join
+from curator.formats.joining import SAMPLE_KEY, Join
 from curator.formats.numbers import decimal_marks, plain_numbers
-from curator.formats.tables import Table, plain, read_tables
+from curator.formats.tables import Table, plain
 from curator.model.errors import InputError
 from curator.model.study import About, Field, Part, Study, table_key
 from curator.model.text import listed
-
-ATTACHED = "attached "
 
 
 class Unmatched(Struct, frozen=True):
@@ -40,54 +36,6 @@ class Attachment(Struct, frozen=True):
     ambiguous: list[str]  # columns left as written, since 1,200 could be 1200 or 1.2
     restricted: bool = False
     sheets_left_out: list[str] = []  # each with the cause; told once for a workbook
-
-
-def is_from(part: str, file: str, sheet: str = "") -> bool:
-    """Whether a part was attached from a file of this name, in any format, or from its sheet."""
-    name, _, held_sheet = part.partition("/")
-    return name == _part_name(file) and (
-        not (sheet and held_sheet) or plain(sheet) == plain(held_sheet)
-    )
-
-
-def _part_name(file: str) -> str:
-    return ATTACHED + re.sub(r"(\.(csv|tsv|txt|xls[xmb]?|ods))?(\.gz)?$", "", file, flags=re.I)
-
-
-def attach_file(
-    file: Path,
-    study: Study,
-    *,
-    on: str = "",
-    to: str = "",
-    sheet: str = "",
-    restricted: bool = True,
-    skip_duplicates: bool = False,
-) -> list[tuple[Part, Attachment]]:
-    """A part for the table in `file`, or for each sheet that is about the study's samples."""
-    attached, misses = [], []
-    taken = set(study.fields)
-    for table in read_tables(file, sheet=sheet):
-        try:
-            if not table.rows:
-                raise NoMatchError(table.source, "the table has a header but no rows")
-            join = find_join(table, study, on, to)
-        except NoMatchError as miss:
-            misses.append((table.sheet, miss))
-            continue
-        name = _part_name(file.name) + (f"/{table.sheet}" if table.sheet else "")
-        part, how = joined(table, join, study, name, taken, skip_duplicates=skip_duplicates)
-        fields = [structs.replace(field, restricted=restricted) for field in part.fields]
-        attached.append(
-            (structs.replace(part, fields=fields), structs.replace(how, restricted=restricted))
-        )
-        taken.update(how.fields)
-    if not attached:
-        raise next((miss for _, miss in misses if "--on" in miss.cause), misses[0][1])
-    part, how = attached[-1]
-    left_out = [f"{name}: {miss.cause}" for name, miss in misses]
-    attached[-1] = part, structs.replace(how, sheets_left_out=left_out)
-    return attached
 
 
 def joined(

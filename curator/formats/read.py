@@ -9,7 +9,7 @@ from curator.formats.magetab import EXPERIMENT, read_idf, read_sdrf
 from curator.formats.matrix import read_matrix
 from curator.formats.pdata import is_pdata, read_pdata
 from curator.formats.soft import read_soft
-from curator.formats.source import NotAStudyError, check_start, decode, opened, read_whole
+from curator.formats.source import NotAStudyError, check_start, decode, name_of, opened, read_whole
 from curator.formats.tables import tables_in
 from curator.model.errors import InputError
 from curator.model.study import Part
@@ -27,7 +27,7 @@ class UnknownFormatError(NotAStudyError):
 
 def read_file(path: Path) -> list[Part]:
     """Raises `NotAStudyError` for a file of another kind, and `InputError` for a broken one."""
-    source = path.name
+    source = name_of(path)
     with opened(path) as stream:
         check_start(stream.head, source)
         head = decode(stream.head).lstrip("\ufeff \t\r\n")
@@ -58,4 +58,5 @@ def _experiment(path: Path, idf: str) -> str:
     for text in (stated[1] if stated else "", path.name, path.resolve().parent.name):
         if found := EXPERIMENT.search(text.upper()):
             return found[0]
-    raise InputError(path.name, "put the study's accession, such as E-MTAB-365, in the file's name")
+    cause = "put the study's accession, such as E-MTAB-365, in the file's name"
+    raise InputError(name_of(path), cause)

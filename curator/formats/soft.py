@@ -3,7 +3,7 @@
 import re
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from curator.formats.family import LONGEST_SERIES_TABLE, Family
 from curator.formats.fields import Record, kept_attribute
@@ -57,6 +57,13 @@ def read_soft(
     if family.samples and samples_of and not family.series:
         return platform_parts(samples_of, About(), family.samples, source, whole=True)
     return family.parts(known)
+
+
+def series_tables(stream: Readable, source: str) -> list[Table]:
+    """The series' own tables, as sheets named `table 1`, `table 2` and so on."""
+    entities = _entities(Lines(stream, source), source, series_only=True)
+    tables = (table for entity in entities for table in entity.tables)
+    return [replace(table, sheet=f"table {number}") for number, table in enumerate(tables, 1)]
 
 
 def _entities(lines: Lines, source: str, series_only: bool) -> list[_Entity]:

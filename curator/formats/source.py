@@ -2,6 +2,7 @@
 
 import csv
 import io
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -33,6 +34,11 @@ class NotAStudyError(InputError):
 
 def decode(data: bytes) -> str:
     return data.decode("utf-8", "replace")
+
+
+def name_of(path: Path) -> str:
+    """A file's name as text that can be stored, even if the disk's is not UTF-8."""
+    return decode(os.fsencode(path.name))
 
 
 def check_start(head: bytes, source: str) -> None:
@@ -117,10 +123,10 @@ def opened(path: Path) -> Iterator[Unpacked]:
     """Open a local file. Whatever goes wrong with its bytes becomes an `InputError`."""
     try:
         with path.open("rb") as file:
-            yield Unpacked(file, path.name)
+            yield Unpacked(file, name_of(path))
     except EOFError:
-        raise cut_off(path.name, "its gzip data ends early") from None
+        raise cut_off(name_of(path), "its gzip data ends early") from None
     except (igzip.BadGzipFile, isal_zlib.error) as error:  # type: ignore[misc]
-        raise InputError(path.name, f"its gzip data is damaged ({error})") from None
+        raise InputError(name_of(path), f"its gzip data is damaged ({error})") from None
     except OSError as error:
         raise InputError(str(path), f"cannot be read: {error.strerror or error}") from None

@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from curator.formats.source import check_cells, delimited, document, opened, read_whole
+from curator.formats.source import check_cells, delimited, document, name_of, opened, read_whole
 from curator.model.errors import InputError
 from curator.model.text import is_number, listed
 
@@ -73,7 +73,8 @@ def read_table(path: Path, *, expected: Collection[str] = (), sheet: str = "") -
 def read_tables(path: Path, *, expected: Collection[str] = (), sheet: str = "") -> list[Table]:
     """As `read_table`, with a table for each sheet that has one."""
     with opened(path) as stream:
-        return tables_in(read_whole(stream, path.name), path.name, expected=expected, sheet=sheet)
+        data = read_whole(stream, name_of(path))
+    return tables_in(data, name_of(path), expected=expected, sheet=sheet)
 
 
 def tables_in(

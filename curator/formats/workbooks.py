@@ -22,7 +22,7 @@ def read_sheets(data: bytes, source: str) -> dict[str, list[list[str]]]:
         book = CalamineWorkbook.from_filelike(BytesIO(data))
         merges = b"opendocument" not in data[:100]  # calamine reads none from ods
         return {
-            name: _rows(book.get_sheet_by_name(name, load_merged_cells=merges))
+            name: _rows(book.get_sheet_by_name(name, load_merged_cells=merges), source)
             for name in book.sheet_names
         }
     except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, ValueError) as error:
@@ -41,7 +41,8 @@ def _check_size(data: bytes, source: str) -> None:
                 check_cells(max(int(row) for _, row in cells), width, source)
 
 
-def _rows(sheet: CalamineSheet) -> list[list[str]]:
+def _rows(sheet: CalamineSheet, source: str) -> list[list[str]]:
+    check_cells(*(sheet.end or (0, 0)), source)
     rows = [[_text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
     # A cell merged downwards, such as a patient's across two biopsies, holds for each row.
     for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():

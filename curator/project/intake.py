@@ -55,12 +55,12 @@ class Intake(Harvesting):
         `on` is the table's column of identifiers and `to` the study's field; each is found unless
         that is in doubt. A file takes the place of the one attached under the same name.
         """
-        from curator.formats.clinical import attach_file, is_from
+        from curator.formats.attaching import attach_file, is_from
 
         path, accession = Path(file).expanduser(), accession.strip().upper()
         with self.writing():
             parts = studies.parts(self.db, accession)
-            old = [part.name for part in parts if is_from(part.name, path.name, sheet)]
+            old = [part.name for part in parts if is_from(part.name, path, sheet)]
             study = Study.of(part for part in parts if part.name not in old)
             if not study.samples:
                 raise NotFoundError(f"{accession} has no samples; `curator add` would fetch them")
@@ -82,14 +82,14 @@ class Intake(Harvesting):
 
     def detach(self, accession: str, file: str | os.PathLike[str]) -> None:
         """Remove an attached table. Decisions that read it stay, and become stale."""
-        from curator.formats.clinical import ATTACHED, is_from
+        from curator.formats.attaching import ATTACHED, is_from
 
-        name, accession = Path(file).name, accession.strip().upper()
+        path, accession = Path(file), accession.strip().upper()
         with self.writing():
             held = [s for s in studies.sources(self.db, accession) if s.name.startswith(ATTACHED)]
-            if not (doomed := [source for source in held if is_from(source.name, name)]):
+            if not (doomed := [source for source in held if is_from(source.name, path)]):
                 names = ", ".join(dict.fromkeys(source.source for source in held)) or "none"
-                raise NotFoundError(f"{name} is not attached to {accession}; its tables: {names}")
+                raise NotFoundError(f"{file} is not attached to {accession}; its tables: {names}")
             for source in doomed:
                 studies.drop_part(self.db, accession, source.name)
         self.refresh()

@@ -10,7 +10,7 @@ import openpyxl
 import pytest
 
 from curator.formats import lines, source
-from curator.formats.clinical import attach_file
+from curator.formats.attaching import attach_file
 from curator.formats.listings import read_accessions
 from curator.formats.read import read_file
 from curator.formats.soft import read_soft

@@ -8,7 +8,7 @@ from curator.formats import batch
 from curator.model.errors import InputError
 from curator.model.report import Report
 from curator.project import Project
-from tests.formats.writers import ACCESSION, SAMPLES, matrix, sample, soft, soft_samples
+from tests.formats.writers import ACCESSION, SAMPLES, matrix, sample, soft, soft_samples, tabbed
 
 
 def test_another_format_of_the_same_series_changes_nothing(project, write):
@@ -81,3 +81,12 @@ def test_attach_replace_and_detach(cli, project, write):
     assert "outcomes.tsv" in cli("detach", ACCESSION, "other.csv", status=1).stderr
     cli("detach", ACCESSION, "outcomes.tsv")
     assert "pcr" not in project.study(ACCESSION).fields
+
+
+def test_a_series_table_in_doubt_is_reported_and_can_be_attached(project, write):
+    table = tabbed("!series_table_begin\nNo.|pcr\n2|yes\n3|no\n!series_table_end")
+    family = write("family.soft", soft(SAMPLES, table))
+    assert "not joined" in project.add(family).notes[0]
+    assert "pcr" not in project.study(ACCESSION).fields
+    project.attach(ACCESSION, family, on="No.", to="title")
+    assert project.study(ACCESSION).fields["pcr"].cells() == ["", "yes", "no"]

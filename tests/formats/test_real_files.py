@@ -6,8 +6,8 @@ from functools import cache
 
 import pytest
 
+from curator.formats.attaching import attach_file
 from curator.formats.characteristics import fold
-from curator.formats.clinical import attach_file
 from curator.formats.fields import BUILT_IN
 from curator.formats.read import read_file
 from curator.model.study import Study

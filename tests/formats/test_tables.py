@@ -6,7 +6,7 @@ from datetime import datetime
 import openpyxl
 import pytest
 
-from curator.formats.clinical import attach_file
+from curator.formats.attaching import attach_file
 from curator.formats.tables import read_table
 from curator.model.errors import InputError
 from curator.model.study import Field, Part, Study
