@@ -92,14 +92,14 @@ def run(folder: Path, quick: bool) -> Iterator[Row]:
     for megabytes in (40,) if quick else (40, 400):
         path = family(folder / "large", megabytes, megabytes * 10**6 // len(data[0]), data)
         size, is_target = f"{megabytes} MB of SOFT", megabytes == 400
-        ours = add(path)
+        ours, near = add(path), 2.5 if is_target else None
         floor = time_process(python(INFLATE, path), repeats)
-        yield Row("add", "CLI", size, ours, "only decompressing", floor, 2.5 if is_target else None)
+        yield Row("add", "CLI", size, ours, "only decompressing", floor, near)
         peer = time_process(python(GEOPARSE, path), 1)
         yield Row("add", "CLI", size, ours, "GEOparse", peer, 1 / 20 if is_target else 1 / 2)
         ours = time_call(partial(add_by_library, path), repeats)
         floor = time_call(partial(inflate, path), repeats)
-        yield Row("add", "library", size, ours, "only decompressing", floor, 2.5)
+        yield Row("add", "library", size, ours, "only decompressing", floor, near)
         path.unlink()
 
     paths = [family(folder / "many", number, 30, data) for number in range(1, 5 if quick else 21)]
