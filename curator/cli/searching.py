@@ -173,9 +173,10 @@ def _echo_hits(hits: list[Hit], style: str, snippets: dict[str, Snippet]) -> Non
 
     from curator.model.search import Hit
 
-    if style == "accessions":
-        click.echo("".join(f"{hit.accession}\n" for hit in hits), nl=False)
-    elif style != "table":
+    if style == "accessions":  # a bare list cannot mark near misses, and is piped into decisions
+        click.echo("".join(f"{h.accession}\n" for h in hits if h.match == "full"), nl=False)
+        return
+    if style != "table":
         _echo_rows(Hit.__struct_fields__, [structs.astuple(hit) for hit in hits], style)
     elif hits:
         extra = ["basis"] * any(hit.basis for hit in hits)

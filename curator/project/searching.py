@@ -71,8 +71,7 @@ class Searching(Reviewing):
 
         with self.reading():
             condition = self._query(query, typing=True).condition
-            found = ranking.by_words(self.db, condition, limit if limit < 0 else offset + limit)
-            return search.lines(self.db, found[offset:])
+            return search.lines(self.db, ranking.by_words(self.db, condition, offset, limit))
 
     def count(self, query: str = "") -> int:
         """The length of the `queue`."""

@@ -67,8 +67,7 @@ def _meant(text: str, defined: Abbreviations, vocabulary: Vocabulary) -> Iterabl
     """Each use of an abbreviation counts as a use of what the study says it stands for."""
     capitals = _CAPITALS.findall(text)
     yield from (" ".join([*defined[short], BREAK]) for short in capitals if short in defined)
-    undefined = (short for short in dict.fromkeys(capitals) if short not in defined)
-    yield from (concept("short", short) for short in undefined if len(short) > 2)
+    yield from (concept("short", s) for s in capitals if len(s) > 2 and s not in defined)
     for cancer in vocabulary.cancers.find(text):
         yield from (concept("cancer", c) for c in (cancer, *vocabulary.cancers.broader(cancer)))
     for mention in vocabulary.drugs.mentions(text):

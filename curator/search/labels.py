@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 
+from curator.model.mapping import apply
 from curator.model.review import Review
 from curator.model.search import Labels
 from curator.suggest.vocabulary import Vocabulary
@@ -16,7 +18,7 @@ _Found = set[tuple[str, str, bool]]  # kind, value, and whether it is confirmed
 
 def labels_of(review: Review, vocabulary: Vocabulary) -> tuple[Labels, Counter[Labels]]:
     """The study's labels, and how many of its patients have each set of clinical ones."""
-    rows = list(zip(*map(review.cells, _READ), strict=True))
+    rows = list(zip(*(_cells(review, name) for name in _READ), strict=True))
     by_row: dict[tuple[object, ...], _Found] = {}
     by_patient: dict[str, _Found] = {}
     for patient, row in zip(review.cells("patient"), rows, strict=True):
@@ -27,6 +29,24 @@ def labels_of(review: Review, vocabulary: Vocabulary) -> tuple[Labels, Counter[L
     found = set(_of_study(review, vocabulary)).union(*by_row.values())
     by_patient.pop("", None)
     return _labels(found), Counter(map(_labels, by_patient.values()))
+
+
+def _cells(review: Review, name: str) -> list[str]:
+    """A column's cells or, while it is an open question, what its answers agree on.
+
+    Of an outcome it matters only that there is one, whatever its unit or direction.
+    """
+    column = review.columns.get(name)
+    if not (column and column.state == "question" and column.suggestion):
+        return review.cells(name)
+    answers = [apply(option.mapping, review.study, name) for option in column.suggestion.options]
+    agreed = cache(_shared if name in ("cancer", "drugs", "rfs_kind") else max)
+    return [own or agreed((own, *row)) for own, *row in zip(column.cells, *answers, strict=True)]
+
+
+def _shared(cells: tuple[str, ...]) -> str:
+    stated = [set(cell.split("+")) for cell in cells if cell]
+    return "+".join(sorted(set.intersection(*stated))) if stated else ""
 
 
 def _labels(found: _Found) -> Labels:
@@ -50,15 +70,9 @@ def _clinical(
         yield "outcome", "response", sure("response")
     for endpoint in ("os", "rfs"):
         days, event = f"{endpoint}_days", f"{endpoint}_event"
-        # A study has survival even while its unit or direction is an open question.
-        asked = {name for name in (days, event) if _is_question(review, name)}
-        if all(cells[name] or name in asked for name in (days, event)):
+        if cells[days] and cells[event]:
             kinds = (endpoint, "survival", cells["rfs_kind"] if endpoint == "rfs" else "")
             yield from (("outcome", kind, sure(days, event)) for kind in kinds if kind)
-
-
-def _is_question(review: Review, column: str) -> bool:
-    return column in review.columns and review.columns[column].state in ("question", "conflict")
 
 
 def _of_study(review: Review, vocabulary: Vocabulary) -> Iterator[tuple[str, str, bool]]:

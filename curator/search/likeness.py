@@ -27,7 +27,7 @@ def _text(document: Document) -> str:
 
 def _half_way(text: str) -> float:
     """The number of uses at which a term has half of its effect, as in BM25."""
-    return HW * (0.4 + 0.6 * len(text) / _USUAL_LENGTH)
+    return 2.5 * (0.4 + 0.6 * len(text) / _USUAL_LENGTH)
 
 
 def presence(db: Connection, studies: Sequence[int]) -> dict[str, float]:
@@ -61,7 +61,7 @@ def theme_of(db: Connection, used: dict[str, float], focus: float, breadth: int)
         # Counting a pair in a large store is slow. Its rarer word says nearly as much.
         share = min(map(share_with, term.split()))
         if share * size > 1.5 and (excess := used[term] - share / 2) > 0:
-            weights[term] = excess**focus * math.log(1 + 1 / share) ** IP
+            weights[term] = excess**focus * math.log(1 + 1 / share)
     best = sorted(weights, key=weights.__getitem__, reverse=True)[: breadth // 4]
     return {term: weights[term] for term in best}
 
@@ -84,10 +84,3 @@ def candidates(db: Connection, theme: Theme, condition: Condition, limit: int) -
     """The studies that FTS5 ranks highest for the theme's main terms."""
     leads = joined("OR", (quoted([term]) for term in list(theme)[:_LEADS]))
     return search.by_rank(db, leads, condition, limit) if leads else []
-
-
-def best_first(scored: dict[int, float]) -> list[int]:
-    return sorted(scored, key=scored.__getitem__, reverse=True)
-
-
-HW, IP = 2.5, 1

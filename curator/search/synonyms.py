@@ -48,7 +48,8 @@ class Synonyms:
         """Matches the studies that have every word, or another name for it."""
         units = [unit for unit in typed if words(unit)]
         expression = joined("AND", self.each(units))
-        if 1 < len(units) <= _LONGEST_NAME:  # the words side by side count once more
+        # The words side by side count once more, unless that would favour one of several names.
+        if 1 < len(units) <= _LONGEST_NAME and '"_cancer_' not in expression:
             expression = joined("OR", [expression, quoted(words(" ".join(units)))])
         return expression
 
@@ -63,11 +64,16 @@ class Synonyms:
                 run, end = units[start : start + length], start + length
                 if others := self._other_names(" ".join(run).replace("*", "")):
                     self.sought.update(others)
-                    own = joined("AND", self._parts(run, length - 1))
+                    own = joined("AND", self._parts(self._usual(run), length - 1))
                     named = joined("OR", [own, *(quoted([name]) for name in others)])
                     before = self._parts(units[:start], length - 1)
                     return [*before, named, *self._parts(units[end:], length)]
         return [self._literal(unit) for unit in units if not _is_filler(unit)]
+
+    def _usual(self, run: Sequence[str]) -> Sequence[str]:
+        """BM25 prizes rare words, so “lung neoplasm” would outrank “lung cancer” for no reason."""
+        name = cancer_named(" ".join(run), self._vocabulary.cancers) if len(run) > 1 else None
+        return name.split() if name and gist(words(name)) == gist(words(" ".join(run))) else run
 
     def _literal(self, unit: str) -> str:
         said = words(unit)
@@ -87,7 +93,8 @@ class Synonyms:
         said = words(typed)
         if _is_filler(typed):
             return []
-        names = [*self._drugs(typed), *self._cancers(typed)]
+        if names := [*self._drugs(typed), *self._cancers(typed)]:
+            return names
         if len(said) == 1 and (phrase := self._meaning(said[0])):
             names.append(phrase)
         for short in search_index.abbreviations_of(self._db, gist(said)):
