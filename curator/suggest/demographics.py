@@ -11,9 +11,9 @@ from curator.suggest.dossier import Dossier
 from curator.suggest.facts import Fact
 from curator.suggest.lexicon import words
 from curator.suggest.quantities import Quantities
-from curator.suggest.values import flags, only, read_each
+from curator.suggest.values import completed, flags, only, read_each
 
-_OLDEST = 120
+_ADULT, _OLDEST = 18, 120
 _BAND = re.compile(r"[>≥]|over|under|older|younger", re.IGNORECASE)
 _CHILDHOOD = {"neuroblastoma", "medulloblastoma", "wilms tumour", "retinoblastoma"}
 _CHILDREN = re.compile(r"\b(?:pa?ediatric|childhood|children|infants?)\b", re.IGNORECASE)
@@ -34,6 +34,9 @@ def read_age(dossier: Dossier, fact: Fact) -> Suggestion | None:
     is_coded = fact.legend or (ages.largest <= 5 and not ages.unit)
     if not ages.is_numeric or is_banded or is_coded:
         return None
+    youngest = min(filter(None, ages.numbers.values()), default=0)
+    if ages.unit in (None, "years") and youngest >= _ADULT:  # then 0 means "not known"
+        ages.numbers = {value: age for value, age in ages.numbers.items() if age}
     unit = ages.unit or _unstated_unit(dossier, ages.largest)
     if not unit or (unit == "years" and ages.largest > _OLDEST and not any(ages.rests.values())):
         return ages.ask_unit("age_years")
@@ -47,7 +50,7 @@ def _unstated_unit(dossier: Dossier, largest: float) -> Unit | None:
     if largest > _OLDEST:
         return "days" if largest > 12 * _OLDEST else None
     is_titled = _CHILDREN.search(dossier.study.about.title)
-    of_children = is_titled or any(name in _CHILDHOOD for name, _ in dossier.cancers)
+    of_children = is_titled or _CHILDHOOD & dossier.cancer_names
     return None if of_children and largest > 60 else "years"
 
 
@@ -58,6 +61,7 @@ def suggest_sex(dossier: Dossier) -> Suggestion | None:
 
 def read_sex(dossier: Dossier, fact: Fact) -> Suggestion | None:
     table = read_each(fact, lambda text: only(dossier.vocabulary["sex"].meanings(text)))
+    table = completed(fact, table, ("female", "male"))
     if fact.has("male") != fact.has("female") and not fact.doubt and not table:
         sexes = ("female", "male") if fact.has("male") else ("male", "female")
         answered = flags(fact, dossier.vocabulary["answer"])

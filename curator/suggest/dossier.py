@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import islice
 
 from curator.model.drugs import Mention
 from curator.model.mapping import Mapping, apply
@@ -35,6 +36,13 @@ class Dossier:
         """Each mention of a cancer in the prose."""
         find = self.vocabulary.cancers.find
         return [(name, sentence) for sentence in self.sentences for name in find(sentence.text)]
+
+    @cached_property
+    def cancer_names(self) -> set[str]:
+        """In the prose, and in the first few values of the fields that might name one."""
+        facts = [fact for fact in self.facts if fact.is_text or fact.has("tissue", "disease")]
+        text = " ; ".join(value[:200] for fact in facts for value in islice(fact.counts, 5))
+        return {*self.vocabulary.cancers.find(text), *(name for name, _ in self.cancers)}
 
     @cached_property
     def mentions(self) -> dict[Sentence, list[Mention]]:

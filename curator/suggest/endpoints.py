@@ -54,6 +54,11 @@ def endpoint_of(fact: Fact) -> str:
     return FOLLOW_UP if fact.has("followup") else UNNAMED
 
 
+def is_landmark(fact: Fact) -> bool:
+    """As "5-year survival", which leaves later events out."""
+    return fact.has("months", "years") and any(word.isdigit() for word in fact.unknown)
+
+
 def find_times(dossier: Dossier) -> list[Time]:
     found = []
     for fact in dossier.facts:
@@ -68,7 +73,12 @@ def find_times(dossier: Dossier) -> list[Time]:
             continue
         values = Quantities(fact, dossier.vocabulary["names"])
         is_code = values.largest <= 4 and all(n.is_integer() for n in values.numbers.values())
-        if values.is_numeric and len(values.numbers) > 2 and not is_code and not fact.legend:
+        is_calendar = all(1900 < number < 2100 for number in values.numbers.values())
+        if (
+            values.is_numeric
+            and len(values.numbers) > 2
+            and not (is_code or is_calendar or fact.legend)
+        ):
             found.append(Time(endpoint, values))
     return found
 
@@ -155,6 +165,8 @@ def _is_about_outcome(status: Status, times: list[Time]) -> bool:
     fact = status.fact
     says_so = fact.has("event", "status", "censor", "followup")
     if fact.has("response", "therapy", "tissue", "sample", "patient id") and not says_so:
+        return False
+    if is_landmark(fact) and status.endpoint in DEATHS:
         return False
     if status.endpoint == "dmfs" and not fact.has("dmfs", "relapse", "event", "followup", "rfs"):
         # "Metastasis" alone is as often the state at diagnosis.

@@ -10,8 +10,21 @@ from curator.suggest.facts import Fact
 from curator.suggest.lexicon import words
 
 # Of the meanings in one value, the first here wins.
-_STRENGTH = ("cell_line", "model", "normal", "benign", "blood", "tumour", "control", "reference")
-_TYPES = {"cell_line": "cell_line", "normal": "normal", "control": "normal", "tumour": "tumour"}
+_STRENGTH = (
+    "cell_line",
+    "model",
+    "normal",
+    "benign",
+    "blood",
+    "tumour",
+    "control",
+    "lining",
+    "reference",
+)
+_TYPES = {
+    **dict.fromkeys(("normal", "control", "lining"), "normal"),
+    **{kind: kind for kind in ("cell_line", "tumour")},
+}
 _CODES = {"t": "tumour", "n": "normal", "nt": "normal", "m": "tumour", "p": "tumour"}
 _CODE_IN_NAME = r"\d[-_. ]?(n?t|n)\d?$|^(n?t|n)[-_. ]?\d+$"
 # Comparisons, packed facts and paragraphs speak of more than the sample's own material.
@@ -58,6 +71,10 @@ def read_material(dossier: Dossier, fact: Fact, cancers: set[str]) -> Material:
     is_about_health = _rank(fact) == OF_MATERIAL or fact.has("disease", "diagnosis")
     if not is_about_health or (cancers and "tumour" not in meanings):
         ignored.add("control")
+    # "Colon" or "mucosa" beside "colon tumour" is normal, but beside "metastasis" the primary.
+    has_tumours = any(m == "tumour" and "metasta" not in word for m, word in found.values())
+    if _rank(fact) != OF_MATERIAL or not has_tumours or "normal" in meanings or len(found) > 3:
+        ignored.add("lining")
     # In a dye swap the patient is on whichever channel the reference is not.
     if any(other.field.channel != fact.field.channel for other in dossier.facts):
         ignored.add("reference")
@@ -121,8 +138,12 @@ def _meaning(dossier: Dossier, fact: Fact, value: str, cancers: set[str]) -> tup
         return "cell_line", ""
     if meaning := next((each for each in (*_STRENGTH, "subtype") if each in hits), None):
         return meaning, hits[meaning]
-    is_cancer = len(fact.counts) <= _FEW and vocabulary.cancers.find(text)
-    return "tumour" if is_cancer else "", ""
+    if len(fact.counts) <= _FEW and vocabulary.cancers.find(text):
+        return "tumour", ""
+    is_organ = (
+        len(said) <= 2 and len(fact.counts) <= 3 and cancers & {*vocabulary.cancers.sites(text)}
+    )
+    return "lining" if is_organ and "primary" not in said else "", ""
 
 
 def _is_serial_number(phrase: str, fact: Fact) -> bool:

@@ -6,7 +6,7 @@ from curator.model.suggestion import Option, Suggestion
 from curator.suggest.choosing import ENOUGH, ask_code, choose, question, quoted, tabled
 from curator.suggest.dossier import Dossier
 from curator.suggest.facts import Fact
-from curator.suggest.values import bits, code, only, read_each, stated
+from curator.suggest.values import bits, code, completed, only, read_each, stated
 
 _LEVEL = {"i": "1", "ii": "2", "iii": "3", "iv": "4", **{digit: digit for digit in "1234"}}
 _DUKES = dict(zip("abcd", "1234", strict=True))
@@ -44,8 +44,7 @@ def suggest_stage(dossier: Dossier) -> Suggestion | None:
 
 
 def read_stage(dossier: Dossier, fact: Fact) -> Suggestion | None:
-    cancers = {name for name, _ in dossier.cancers}
-    is_dukes = fact.has("dukes") or cancers == {"colorectal cancer"}
+    is_dukes = fact.has("dukes") or dossier.cancer_names == {"colorectal cancer"}
 
     def level(text: str) -> str:
         if found := _STAGE.fullmatch(text := text.lower()):
@@ -58,7 +57,7 @@ def read_stage(dossier: Dossier, fact: Fact) -> Suggestion | None:
         return None
     # Prostate studies write the T category as "stage 2c".
     is_arabic = "i" not in "".join(table).lower()
-    if cancers == {"prostate cancer"} and is_arabic and not fact.has("system"):
+    if dossier.cancer_names == {"prostate cancer"} and is_arabic and not fact.has("system"):
         asked = f"Is {fact.shown} a stage, and not a T category?"
         return question("stage", asked, fact.evidence(), [Option("a stage", fact.mapping(table))])
     return tabled("stage", fact, table, "is a stage, read without its substage")
@@ -121,7 +120,8 @@ def read_er_status(dossier: Dossier, fact: Fact) -> Suggestion | None:
         return only([meaning for meaning, is_negated in found if not is_negated])
 
     signs = ("negative", "positive")
-    table = read_each(fact, status) or {value: signs[int(b)] for value, b in bits(fact).items()}
+    table = completed(fact, read_each(fact, status), signs)
+    table = table or {value: signs[int(bit)] for value, bit in bits(fact).items()}
     is_turned = fact.has("negative") and not fact.has("positive")  # "ER negative: yes"
     if is_turned and not {"pos", "neg"} & {fact.said(value)[:3].lower() for value in table}:
         table = {value: signs[sign == "negative"] for value, sign in table.items()}

@@ -75,7 +75,9 @@ class Quantities:
             own = {value: self._units[self.rests[value]] or unit for value in numbers}
             numbers = {v: n * DAYS_IN[own[v]] / DAYS_IN[unit] for v, n in numbers.items()}
         elif not any(self.rests.values()):
-            codes = sorted(v for v in fact.counts if v not in numbers and parse_number(v))
+            codes = sorted(
+                v for v in fact.counts if v not in numbers and parse_number(v) is not None
+            )
             return structs.replace(fact.mapping(unit=unit), missing=codes)
         elif not fact.pattern and all(
             parse_number(part_of(value, _NUMBER)) == numbers.get(value) for value in fact.counts

@@ -69,7 +69,7 @@ class SampleTypes:
         }
         if "cell_line" in constant:
             return _constant(constant["cell_line"], "high")
-        if not self.is_clinical and (sentence := self.dossier.laboratory):
+        if not (self.is_clinical or has_both) and (sentence := self.dossier.laboratory):
             lexicon = self.dossier.vocabulary["material"]
             is_line = any(
                 "cell_line" in lexicon.meanings(s.text) for s in self.dossier.about("dish")
@@ -131,7 +131,9 @@ class SampleTypes:
         if cells != whole and rest and rest.mapping:
             mappings.append(rest.mapping)
             reason += f", and the rest are taken to be {dossier.filled(rest)[0]}"
-        is_sure = all(cells) and any(m.fact is facts[0] and m.rank < NAME for m in varying)
+        first = next((m for m in varying if m.fact is facts[0]), None)
+        is_implied = first and first.keywords["lining"] and not first.keywords["normal"]
+        is_sure = all(cells) and first and first.rank < NAME and not is_implied
         evidence = [each for fact in facts for each in fact.evidence()][:4]
         confidence: Confidence = "high" if is_sure else "medium"
         return Suggestion(COLUMN, first_filled(mappings), confidence, f"{reason}.", evidence)

@@ -6,7 +6,7 @@ from curator.model.mapping import FromField, Mapping, Switch
 from curator.model.suggestion import Confidence, Option, Suggestion
 from curator.suggest.choosing import question, tabled
 from curator.suggest.direction import Scores, lean
-from curator.suggest.endpoints import DEATHS, RELAPSES, Status
+from curator.suggest.endpoints import DEATHS, RELAPSES, Status, is_landmark
 from curator.suggest.values import code, flipped
 
 _EVENTS = ("death", "relapse", "progression", "metastasis", "event")
@@ -22,7 +22,9 @@ def settle(
         asked = f"Which values of {fact.shown} mean that the patient had the event?"
         return question(column, asked, fact.evidence())
     only = ", of this disease only" if status.endpoint == "dss" else ""
-    at_most: Confidence = "medium" if only or _is_loose(status) else "high"
+    only += ", within its period only" if is_landmark(fact) else ""
+    is_loose = status.endpoint in RELAPSES and fact.has("group", "disease")
+    at_most: Confidence = "medium" if only or is_loose else "high"
     if status.is_worded:
         is_whole = fact.legend.keys() >= table.keys() or (not fact.legend and len(table) <= 12)
         why = f"says in words who had the event{only}"
@@ -77,13 +79,6 @@ def _named_direction(status: Status) -> tuple[int, int]:
         return 0, 0
     # By convention "OS status" is 1 for a death; "survival" and "status" are less bound by it.
     return (1, 2) if fact.has(*DEATHS, *RELAPSES) else (1, 1)
-
-
-def _is_loose(status: Status) -> bool:
-    """As "relapse within 3 years", which leaves later events out, or "group: relapse"."""
-    fact = status.fact
-    is_dated = fact.has("months", "years") and any(word.isdigit() for word in fact.unknown)
-    return is_dated or (status.endpoint in RELAPSES and fact.has("group", "disease"))
 
 
 def _ask(column: str, status: Status, sooner: int) -> Suggestion:

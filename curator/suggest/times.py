@@ -9,8 +9,8 @@ from curator.model.suggestion import Confidence, Suggestion
 from curator.suggest.dossier import Dossier
 from curator.suggest.endpoints import UNNAMED, Time
 
-# Follow-up in clinical series runs from about two years to about twenty-five.
-_MOST_YEARS, _MOST_MONTHS, _FEWEST_DAYS, _SURELY_DAYS = 25, 320, 480, 1500
+# Follow-up in clinical series runs from about three years to about twenty-five.
+_MOST_YEARS, _FEWEST_MONTHS, _MOST_MONTHS, _FEWEST_DAYS, _SURELY_DAYS = 25, 32, 320, 480, 1500
 _LONGEST_LIFE_DAYS = 70 * DAYS_IN["years"]
 _FOLLOW_UP = re.compile(
     r"median (?:\w+ ){0,2}(?:follow[- ]?up|survival)\D{0,25}"
@@ -59,7 +59,7 @@ def _unit(dossier: Dossier, time: Time, times: list[Time]) -> Inferred | None:
     why = f"going by its range (up to {values.largest:g})"
     if largest >= _FEWEST_DAYS:
         return Inferred("days", "high" if largest >= _SURELY_DAYS else "medium", why)
-    if _MOST_YEARS < largest <= _MOST_MONTHS:
+    if _FEWEST_MONTHS <= largest <= _MOST_MONTHS:
         in_weeks = any(re.search(r"survival.{0,40} weeks", s.text) for s in dossier.sentences)
         return None if in_weeks else Inferred("months", "medium", why)
     is_rapid = time.endpoint == "pfs" or any(

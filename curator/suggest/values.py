@@ -1,7 +1,8 @@
 """Reading single values: yes and no, and words that a "not" can turn round."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from unicodedata import normalize
 
 from curator.model.columns import parse_number
 from curator.suggest.facts import Fact
@@ -42,7 +43,9 @@ def read_each(fact: Fact, read: Callable[[str], str]) -> dict[str, str]:
     plain = {
         value: text for value, text in texts.items() if len(text) < 100 and not is_unsure(text)
     }
-    return {value: found for value, text in plain.items() if (found := read(text))}
+    return {
+        value: found for value, text in plain.items() if (found := read(normalize("NFKC", text)))
+    }
 
 
 def only(meanings: list[str]) -> str:
@@ -77,10 +80,10 @@ def flags(fact: Fact, lexicon: Lexicon) -> dict[str, str]:
     return completed(fact, answers(fact, lexicon)) or bits(fact)
 
 
-def completed(fact: Fact, table: dict[str, str]) -> dict[str, str]:
+def completed(fact: Fact, table: dict[str, str], pair: Sequence[str] = "01") -> dict[str, str]:
     """With the other of two codes, where the legend explains only one: `death (1=yes)`."""
     if len(fact.counts) == 2 and len(table) == len(fact.legend) == 1:
-        return dict.fromkeys(fact.counts, opposite(*table.values())) | table
+        return dict.fromkeys(fact.counts, pair[pair[0] in table.values()]) | table
     return table
 
 

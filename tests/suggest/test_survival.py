@@ -260,3 +260,8 @@ def test_an_event_of_no_stated_kind_is_a_question_unless_the_text_names_it():
     fields = {"time": MONTHS, "event": EVENTS}
     assert read("os_event", fields) == read("rfs_event", fields) == ASKS
     assert read("rfs_event", fields, summary="The endpoint was disease-free survival.") == TRUTH
+
+
+def test_a_landmark_and_a_calendar_year_are_not_survival():
+    fields = {"5-year survival": ["yes", "no", "no"], "year of death": [2001, 2004, 2009]}
+    assert read("os_event", fields) == read("os_days", fields) == NOTHING
