@@ -53,8 +53,9 @@ def run(folder: Path, quick: bool) -> Iterator[Row]:
 
 
 @contextmanager
-def _serving(files: Path, copies: int, probes: int) -> Iterator[None]:
+def serving(files: Path, copies: int, probes: int, *, limits: bool = True) -> Iterator[None]:
     options = ["--copies", copies, "--pad-rows", probes, "--latency", LATENCY_MS]
+    options += [] if limits else ["--no-rate-limit"]
     command = [sys.executable, *map(str, [STANDIN, files, *options])]
     with subprocess.Popen(command, stdout=-1, stderr=subprocess.DEVNULL, text=True) as server:
         try:
@@ -74,7 +75,7 @@ def _harvests(folder: Path, copies: int, with_peer: bool) -> Iterator[Row]:
     folder.mkdir()
     db, count = folder / "cli.db", SERIES * copies
     size, command = f"{count} series, {LATENCY_MS} ms away", [*CURATOR, "--db", db, *HARVEST]
-    with _serving(TRIALS, copies, PROBES):
+    with serving(TRIALS, copies, PROBES):
         whole = time_process(command, 1)
         traffic = _traffic()
         if traffic["pace_429"] or traffic["pace_403"]:
@@ -95,7 +96,7 @@ def _harvests(folder: Path, copies: int, with_peer: bool) -> Iterator[Row]:
 
 
 def _bytes_moved(db: Path) -> Row:
-    with _serving(TRIALS, 1, PROBES):
+    with serving(TRIALS, 1, PROBES):
         around_100 = ("--min-samples", 90, "--max-samples", 120)
         cost = time_process([*CURATOR, "--db", db, *HARVEST, *around_100], 1)
         traffic = _traffic()
@@ -111,7 +112,7 @@ def _fetches(folder: Path, probes: int) -> Iterator[Row]:
     def empty_cache() -> None:
         shutil.rmtree(folder / "cache", ignore_errors=True)
 
-    with _serving(matrix, 1, probes), curator.open(db) as project:
+    with serving(matrix, 1, probes), curator.open(db) as project:
         project.add(matrix)
         peer = time_process(python(PANDAS, accession), 2)
         ours = time_process([*CURATOR, "--db", db, "fetch", accession], 2, before=empty_cache)

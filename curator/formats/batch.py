@@ -1,19 +1,14 @@
 """Many local files at once, on every core."""
 
-import multiprocessing
 import os
 import re
-import signal
-import sys
-import threading
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
 from pathlib import Path
 
+from curator.cores import CORES, workers
 from curator.formats.read import read_file
 from curator.formats.source import MB
-from curator.model.errors import CuratorError, InputError
+from curator.model.errors import InputError
 from curator.model.study import Part
 
 Outcome = list[Part] | InputError
@@ -45,18 +40,13 @@ def has_archive_name(path: Path) -> bool:
 
 def read_files(paths: Sequence[Path]) -> Iterator[Outcome]:
     """Each file's parts or error, in order."""
-    workers = min(len(paths), os.cpu_count() or 1, 8)
+    count = min(len(paths), CORES)
     costs = [_OPENING_COST + (path.stat().st_size if path.is_file() else 0) for path in paths]
-    if workers < 2 or sum(costs) < _WORTH_SHARING:
+    if count < 2 or sum(costs) < _WORTH_SHARING:
         yield from map(_read, paths)
         return
-    pool = _pool(workers)
-    try:
+    with workers(count) as pool:
         yield from pool.map(_read, paths, chunksize=1 + MB * len(paths) // sum(costs))
-    except BrokenProcessPool:
-        raise CuratorError("a process that read files was killed; run the command again") from None
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 def _read(path: Path) -> Outcome:
@@ -64,21 +54,3 @@ def _read(path: Path) -> Outcome:
         return read_file(path)
     except InputError as error:
         return error
-
-
-def _pool(workers: int) -> Executor:
-    # Only forking leaves a caller's script alone, and it is safe only here. Threads still share
-    # the inflating, which is most of the work on large files.
-    if sys.platform == "linux" and threading.active_count() == 1:
-        return ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _end_with_parent)
-    return ThreadPoolExecutor(workers)
-
-
-def _end_with_parent() -> None:
-    def watch() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    threading.Thread(target=watch, daemon=True).start()

@@ -1,32 +1,25 @@
 """One sitting over the store, in which a study is read and judged once however often it is met."""
 
 from functools import lru_cache
-from pathlib import Path
 from sqlite3 import Connection
 
 from msgspec import structs
 
 from curator.model.cohort import Cohort, Judged
 from curator.model.review import Review
-from curator.model.study import Study
-from curator.model.suggestion import Suggestion
-from curator.model.text import digest
+from curator.project.suggesting import Suggesting
 from curator.qualify import overlap, reviews
 from curator.qualify.funnel import standing_of
 from curator.qualify.likeness import FEWEST_PAIRS
-from curator.qualify.precedents import precedents_for
 from curator.qualify.rules import Rules
-from curator.store import decisions, overlaps, pending, standings, studies, suggestions
+from curator.store import decisions, overlaps, pending, standings, studies
 
 _COMMON_CLUE = 8  # a weak clue that more studies than this have says nothing
 
 
 class Reviewer:
-    def __init__(
-        self, db: Connection, rules: Rules, vocabulary: Path | None, suggester: str
-    ) -> None:
-        self.db, self.rules, self.vocabulary, self.suggester = db, rules, vocabulary, suggester
-        self.computed: dict[str, tuple[str, list[Suggestion]]] = {}  # not yet in the store
+    def __init__(self, db: Connection, rules: Rules, suggesting: Suggesting) -> None:
+        self.db, self.rules, self.suggesting = db, rules, suggesting
         self.alone = lru_cache(maxsize=256)(self._alone)
 
     def review(self, accession: str) -> Review:
@@ -46,23 +39,7 @@ class Reviewer:
     def _alone(self, accession: str) -> Review:
         study = studies.load(self.db, accession)
         log = decisions.of_study(self.db, accession)
-        return reviews.alone(study, self.suggestions(study), log, self.rules)
-
-    def suggestions(self, study: Study) -> list[Suggestion]:
-        accession = study.accession
-        precedents = precedents_for(study, decisions.reading_fields(self.db, study.fields))
-        checksums = [source.checksum for source in studies.sources(self.db, accession)]
-        basis = digest([self.suggester, checksums, precedents])[:24]
-        if accession in self.computed and self.computed[accession][0] == basis:
-            return self.computed[accession][1]
-        found = suggestions.get(self.db, studies.id_of(self.db, accession), basis)
-        if found is None:
-            from curator.suggest.engine import suggest
-            from curator.suggest.vocabulary import load_vocabulary
-
-            found = suggest(study, load_vocabulary(self.vocabulary), precedents)
-            self.computed[accession] = basis, found
-        return found
+        return reviews.alone(study, self.suggesting.of(study), log, self.rules)
 
     def update(self, accession: str) -> None:
         """Rewrite a pending study's derived rows. Call it inside a write transaction."""
@@ -75,10 +52,9 @@ class Reviewer:
         if deep:
             self._find_overlaps(study, self.alone(accession))
         review = self.review(accession)
-        if accession in self.computed:
-            suggestions.put(self.db, study, *self.computed[accession])
+        self.suggesting.save(accession)
         standings.put(self.db, study, standing_of(review), review.stop)
-        index(self.db, study, review)
+        index(self.db, study, review, self.suggesting.vocabulary)
 
     def _find_overlaps(self, study: int, own: Review) -> None:
         db, accession = self.db, own.accession

@@ -1,18 +1,26 @@
 """Reviews of studies, and keeping the cached rows that the queue, search and funnel read."""
 
+from __future__ import annotations
+
 import hashlib
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from curator.model.report import Progress
 from curator.model.review import Review
 from curator.model.text import digest
 from curator.project.drugs import DrugData
 from curator.project.reviewer import Reviewer
+from curator.project.suggesting import Suggesting
 from curator.qualify.rules import Rules
-from curator.store import overlaps, pending, settings, studies
+from curator.store import overlaps, pending, settings
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 _BATCH = 50  # studies per transaction, so that other writers never wait long
 
@@ -37,42 +45,55 @@ class Reviewing(DrugData):
             with self.writing():
                 pending.mark_all(self.db)
                 settings.put(self.db, "computed_from", basis)
-        done = 0
-        while batch := pending.first(self.db, _BATCH):
-            if progress:
-                progress("Judging studies", done, done + pending.count(self.db))
-            self._update(batch)
-            done += len(batch)
+        if not (total := pending.count(self.db)):
+            return
+        suggesting, done = self._suggesting(), 0
+        with _pool_for(total) as pool:
+            while upcoming := pending.first(self.db, 2 * _BATCH):
+                if progress:
+                    progress("Judging studies", done, max(total, done + len(upcoming)))
+                with self.reading():
+                    suggesting.start(upcoming, pool)
+                self._update(upcoming[:_BATCH], suggesting)
+                done += len(upcoming[:_BATCH])
 
     def refresh_near(self, accessions: Iterable[str]) -> None:
         """Like `refresh`, for these studies and their relatives alone."""
-        near = set(accessions)
-        self._update(pending.first(self.db, len(near), near))
+        near, suggesting = set(accessions), self._suggesting()
+        self._update(pending.first(self.db, len(near), near), suggesting)
         near |= {other for accession in near for other in overlaps.relatives(self.db, accession)}
-        self._update(pending.first(self.db, len(near), near))
+        self._update(pending.first(self.db, len(near), near), suggesting)
 
-    def _update(self, batch: list[str]) -> None:
+    def _update(self, batch: list[str], suggesting: Suggesting) -> None:
         if not batch:
             return
         # Suggesting is the slow part, so it is done before the store is locked.
-        with self.reading():
-            early = self._reviewer()
-            for accession in batch:
-                early.suggestions(studies.load(self.db, accession))
+        suggesting.finish(batch)
         with self.writing():
-            reviewer = self._reviewer()
-            reviewer.computed = early.computed
+            reviewer = self._reviewer(suggesting)
             for accession in batch:
                 reviewer.update(accession)
 
-    def _reviewer(self) -> Reviewer:
+    def _reviewer(self, suggesting: Suggesting | None = None) -> Reviewer:
         rules = Rules(self.protocol, cache(self.check_drugs))
-        return Reviewer(self.db, rules, self.vocabulary_folder, self._suggester())
+        return Reviewer(self.db, rules, suggesting or self._suggesting())
+
+    def _suggesting(self) -> Suggesting:
+        return Suggesting(self.db, self.vocabulary_folder, self._suggester())
 
     def _suggester(self) -> str:
         """Changes with the program's rules and with the project's vocabularies."""
         folder = self.vocabulary_folder
         return _program_digest() + (_files_digest([folder]) if folder else "")
+
+
+def _pool_for(studies: int) -> AbstractContextManager[Executor | None]:
+    if studies <= _BATCH // 2:
+        return nullcontext()
+    from curator.cores import CORES, workers
+
+    # This process has about as much to do for a study as the suggester has.
+    return workers(min(CORES, 3))
 
 
 @cache

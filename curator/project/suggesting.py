@@ -1,0 +1,80 @@
+"""A study's suggestions: from the store if current, else computed, ahead of need if many."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from functools import cache, partial
+from pathlib import Path
+from sqlite3 import Connection
+from typing import TYPE_CHECKING
+
+from curator.model.study import Study
+from curator.model.suggestion import Precedent, Suggestion
+from curator.model.text import digest
+from curator.qualify.precedents import precedents_for
+from curator.store import decisions, studies, suggestions
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+Job = tuple[Study, list[Precedent]]
+Results = Callable[[], list[list[Suggestion]]]
+_CHUNK = 10
+
+
+class Suggesting:
+    def __init__(self, db: Connection, vocabulary: Path | None, version: str) -> None:
+        self.db, self.vocabulary, self.version = db, vocabulary, version
+        self._unsaved: dict[str, tuple[str, Results, int]] = {}  # basis, results, place in them
+
+    def of(self, study: Study) -> list[Suggestion]:
+        job, basis = self._job(study)
+        if self._unsaved.get(study.accession, [""])[0] != basis:
+            if (stored := self._stored(study, basis)) is not None:
+                self._unsaved.pop(study.accession, None)
+                return stored
+            self._start([(job, basis)], None)
+        _, results, place = self._unsaved[study.accession]
+        return results()[place]
+
+    def start(self, accessions: Iterable[str], pool: Executor | None) -> None:
+        """Begin on those that will be needed."""
+        new = (studies.load(self.db, name) for name in accessions if name not in self._unsaved)
+        due = [
+            (job, basis)
+            for job, basis in map(self._job, new)
+            if self._stored(job[0], basis) is None
+        ]
+        for start in range(0, len(due), _CHUNK):
+            self._start(due[start : start + _CHUNK], pool)
+
+    def finish(self, accessions: Iterable[str]) -> None:
+        for accession in self._unsaved.keys() & set(accessions):
+            self._unsaved[accession][1]()
+
+    def save(self, accession: str) -> None:
+        if accession in self._unsaved:
+            basis, results, place = self._unsaved.pop(accession)
+            suggestions.put(self.db, studies.id_of(self.db, accession), basis, results()[place])
+
+    def _start(self, due: list[tuple[Job, str]], pool: Executor | None) -> None:
+        work = partial(_suggest, [job for job, _ in due], self.vocabulary)
+        results = pool.submit(work).result if pool else cache(work)
+        for place, ((study, _), basis) in enumerate(due):
+            self._unsaved[study.accession] = basis, results, place
+
+    def _job(self, study: Study) -> tuple[Job, str]:
+        """What the suggester is to be given, and a digest of it."""
+        precedents = precedents_for(study, decisions.reading_fields(self.db, study.fields))
+        checksums = [source.checksum for source in studies.sources(self.db, study.accession)]
+        return (study, precedents), digest([self.version, checksums, precedents])[:24]
+
+    def _stored(self, study: Study, basis: str) -> list[Suggestion] | None:
+        return suggestions.get(self.db, studies.id_of(self.db, study.accession), basis)
+
+
+def _suggest(jobs: list[Job], folder: Path | None) -> list[list[Suggestion]]:
+    from curator.suggest.engine import suggest
+    from curator.suggest.vocabulary import load_vocabulary
+
+    return [suggest(study, load_vocabulary(folder), precedents) for study, precedents in jobs]
