@@ -297,6 +297,8 @@ def _run(
     for result in found.cohorts:
         for reason, samples in result.left_out.items():
             say(f"{result.cohort}: left out {counted(len(samples), 'patient')}, {reason}.")
+        for name, reason in getattr(result, "not_computed", {}).items():
+            say(f"{result.cohort}: {name.replace('_', ' ')} not computed: {reason}.")
         if not as_json:
             echo(f"{result.cohort}: {result.outcome} in {counted(result.n, 'patient')}")
             echo(f"  {result.verdict}")

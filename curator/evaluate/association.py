@@ -51,6 +51,8 @@ class Association(Struct, frozen=True):
 
 def association(outcome: Outcome, score: Score) -> Association:
     outcome = outcome.among(score.known)
+    if outcome.index.empty:
+        raise NotComputable(f"no patient has a value of {score.name}")
     outcome.require_enough()
     values, n, events = score.of(outcome), len(outcome.index), outcome.events
     if not np.ptp(values):

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 from msgspec import Struct, structs
-from scipy import stats
 
 from curator.evaluate.calls import Counts
 from curator.evaluate.classifiers import (
@@ -15,6 +14,7 @@ from curator.evaluate.estimates import is_significant, p_text
 from curator.evaluate.missing import NotComputable, attempt, left_out
 from curator.evaluate.outcomes import Outcome
 from curator.evaluate.resampling import ConfidencePlan, Performance, Resampling
+from curator.evaluate.roc import wilcoxon
 from curator.evaluate.splits import Split, split_patients
 from curator.evaluate.survival import Curves, kaplan_meier
 from curator.model.text import counted
@@ -34,7 +34,7 @@ class Confidence(Struct):
     n: int
     events: int
     better_than_chance: bool
-    p: float  # one-sided Fisher test of the validation patients' majority calls
+    p: float  # that repeats call positives positive more often than negatives, by Wilcoxon
     counts: Counts
     model: Performance
     positive_control: Performance | None
@@ -84,11 +84,9 @@ def assess_confidence(
     negative, _ = protocol.run(_random_labels(split, plan.seed))
 
     y = outcome.among(pd.Index(split.validation)).values
-    calls, confidence = predictions.calls.mean(axis=0) > 0.5, predictions.confidence.mean(axis=0)
+    votes, confidence = predictions.calls.mean(axis=0), predictions.confidence.mean(axis=0)
+    calls, p = votes > 0.5, wilcoxon(y, votes)[1] if np.ptp(votes) else 1.0
     bands = np.array(BANDS)[band_of(confidence)]
-    counts = Counts.of(y, calls)
-    table = [[counts.tp, counts.fp], [counts.fn, counts.tn]]
-    p = float(stats.fisher_exact(table, alternative="greater").pvalue)
     columns = (y.astype(int), calls.astype(int), confidence.round(9), bands)
     called = list(map(PatientCall, split.validation, *(column.tolist() for column in columns)))
     survival = attempt(reasons, "survival", lambda: _survival(patients, endpoint, called))
@@ -99,7 +97,7 @@ def assess_confidence(
         events=int(y.sum()),
         better_than_chance=is_significant(p) and (model.mcc or 0) > (negative.mcc or 0),
         p=p,
-        counts=counts,
+        counts=Counts.of(y, calls),
         model=model,
         positive_control=positive,
         negative_control=negative,
@@ -161,5 +159,5 @@ def _verdict(result: Confidence) -> str:
     if not result.split.chronological:
         words.append("The split is not chronological.")
     if copies := {pair.second for pair in result.duplicates}:
-        words.append(f"Left out as copies of training samples: {counted(len(copies), 'patient')}.")
+        words.append(f"Left out for matching a training sample: {counted(len(copies), 'patient')}.")
     return " ".join(words)

@@ -44,7 +44,7 @@ def find_duplicates(
         for i, j, evidence in _alike(*matrices, one_series):
             found[first.columns[i], second.columns[j]].append(evidence)
     return [
-        Duplicate(a, b, evidence, a in labels and b in labels and labels[a] != labels[b])
+        Duplicate(a, b, evidence, len({labels.get(a), labels.get(b)} - {None}) > 1)
         for (a, b), evidence in sorted(found.items())
     ]
 

@@ -27,8 +27,8 @@ CHOICES: dict[Method, list[str]] = {
         "Confidence is the larger similarity's share: low up to 0.6, high above 0.8.",
         "An MCC that cannot be computed counts as 0 in ranking and in Cohen's d, and nowhere else.",
         "The slope is over every band that has an MCC, at its mean confidence.",
-        "Better than chance means a one-sided Fisher P under 0.05 for the majority calls, and a "
-        "higher MCC than on random labels.",
+        "Better than chance means a higher MCC than on random labels, and a one-sided Wilcoxon P "
+        "under 0.05 for the share of repeats that call each validation patient positive.",
     ],
     "signature": [
         "Lines are cut strictly at the tertiles, and each group needs 3.",

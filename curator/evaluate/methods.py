@@ -61,6 +61,8 @@ def cell_line_signature(
     """
     plan, notes = plan or SignaturePlan(), list[str]()
     chosen = cohorts_of(load_manifest(folder).unsealed(), cohorts, expression)
+    if plan.source_counts and len(chosen) > 1:
+        raise CuratorError("the source's counts are of one cohort: name it with --cohort")
     corrections = {sample_key(sample): label for sample, label in plan.corrections.items()}
     if unknown := corrections.keys() - {key for cohort in chosen for key in cohort.aliases}:
         raise NotFoundError(

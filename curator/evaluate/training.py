@@ -35,6 +35,8 @@ class Training:
                 f"The manifest does not know {listed(unknown)}, so patients shared with it could "
                 "not be left out. Add the training series to the project, and export again."
             )
+        elif shared.empty and not self._persons:
+            self.notes.append(f"No patient is known to be shared with {listed(sorted(names))}.")
 
     def left_out_of(self, cohort: Cohort) -> Cohort:
         trained = cohort.patients["person"].isin(self._persons)

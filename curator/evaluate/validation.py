@@ -219,8 +219,9 @@ def _add_quartiles(result: ScoreResult, outcome: Outcome, score: Score) -> None:
 
 
 def _compared(outcome: Outcome, score: Score, standard: Score) -> Comparison:
+    theirs = association(outcome, standard)
     outcome = outcome.among(standard.known)
-    ours, theirs = association(outcome, score), association(outcome, standard)
+    ours = association(outcome, score)
     difference = None
     if outcome.kind == "binary":
         first, second = (each.sign * each.of(outcome) for each in (score, standard))

@@ -39,7 +39,7 @@ def section(result: Confidence) -> Iterator[Html]:
     yield table(("Band", "Share of patients", "Mean confidence", "MCC"), map(astuple, bands))
     if result.survival:
         yield tag("h3", "Survival by confidence")
-        yield tag("p", "High confidence should mean longer survival if good, and shorter if poor.")
+        yield tag("p", "Confident calls of “good” should do best, and those of “poor” worst.")
         yield from (survival_plot(name, curves) for name, curves in result.survival.items())
     if result.duplicates:
         yield tag("h3", "Samples on both sides of the split")

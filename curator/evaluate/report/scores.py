@@ -40,6 +40,8 @@ def section(result: Validation) -> Iterator[Html]:
 def _score(result: Validation, score: ScoreResult) -> Iterator[Html]:
     groups = {"All": score.association} | {f"Centre {c}": a for c, a in score.centres.items() if a}
     yield _associations("Patients", groups)
+    if score.exploratory:
+        yield tag("p", "The rest is exploratory: the score was not better than chance.")
     if result.kind == "binary":
         yield plot("ROC curve", "False positive rate", "True positive rate", partial(_roc, score))
     elif result.kind == "continuous":
@@ -49,8 +51,6 @@ def _score(result: Validation, score: ScoreResult) -> Iterator[Html]:
         yield survival_plot("By quartile of the score", score.quartiles)
     if score.centres:
         yield plot("By centre", score.association.measure, "", partial(_forest, groups))
-    if score.exploratory:
-        yield tag("p", "The rest is exploratory: the score was not better than chance.")
     if score.quartile_model:
         yield tag("h4", "Outer quartiles against the middle half")
         yield _models({"Cox model": score.quartile_model})

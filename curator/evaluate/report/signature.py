@@ -80,6 +80,8 @@ def _components(trial: Trial, axes: Axes) -> None:
     for name, points, label, marker in kinds:
         x, y = zip(*((p.x, p.y) for p in points if p.label == label), strict=True)
         axes.scatter(x, y, 22, BLUE if label else ORANGE, marker=marker, label=name)
+    low, high = axes.get_ylim()
+    axes.set_ylim(low, high + 0.3 * (high - low))  # room for the legend
 
 
 def _null(result: Signature, axes: Axes) -> None:

@@ -1,0 +1,243 @@
+"""The commands and library calls, on exported manifests of made-up patients."""
+
+import json
+import re
+import shutil
+import sys
+
+import pandas as pd
+import pytest
+from sklearn.metrics import roc_auc_score
+
+from curator.evaluate import Claim, ConfidencePlan, Plan, clinical_confidence, validate_scores
+from tests import curated
+from tests.evaluate import made_up
+from tests.evaluate.exported import export
+
+FIRST = made_up.patients(120, effect=3)
+SECOND = made_up.patients(110, effect=0, seed=2, first=1001).assign(centre="<script>$x^$")
+EXPRESSION = made_up.expression(FIRST, genes=60)
+SCORES = pd.concat([FIRST.score, SECOND.score])
+MODEL = """
+import csv, sys
+assert "response" not in open(sys.argv[1]).read()
+samples, first_gene, *_ = csv.reader(open(sys.argv[2]), delimiter="\\t")
+print("sample,score")
+for row in zip(samples[1:], first_gene[1:]):
+    print(*row, sep=",")
+"""
+
+
+@pytest.fixture(scope="module")
+def exported(tmp_path_factory):
+    def add_training_series(project):
+        curated.store(project, "GSE3", 40, first=101)  # shares GSM101 to GSM120 with GSE1
+
+    folder, studies = tmp_path_factory.mktemp("exported"), {"GSE1": FIRST, "GSE2": SECOND}
+    return export(folder, studies, {"GSE1": EXPRESSION}, more=add_training_series)
+
+
+@pytest.fixture(autouse=True)
+def here(exported, tmp_path, monkeypatch):
+    shutil.copytree(exported, tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+    save(SCORES)
+    return tmp_path
+
+
+@pytest.fixture
+def evaluate(cli):
+    return lambda line, *more, **options: cli("evaluate", *line.split(), *more, **options)
+
+
+def save(scores):
+    scores.to_csv("scores.csv", index_label="sample")
+
+
+def rows(result):
+    return json.loads(result.stdout)
+
+
+@pytest.mark.parametrize("folder", ["manifest", "blinded", "blinded-sealed"])
+def test_the_fixed_interface(evaluate, folder):
+    first, second = rows(evaluate(f"scores {folder} scores.csv --json"))
+    assert (first["cohort"], first["n"], second["cohort"], second["n"]) == (
+        "GSE1",
+        120,
+        "GSE2",
+        110,
+    )
+    assert first["auc"] == pytest.approx(roc_auc_score(FIRST.response, FIRST.score))
+    assert 0.5 < first["auc_low"] < first["auc"] < first["auc_high"] and second["auc_low"] < 0.5
+
+
+def test_it_ends_in_plain_words(evaluate):
+    said = evaluate("scores manifest scores.csv --weight age_years>=50=-1").stdout
+    assert re.search(r"GSE1: .*\n  Better than chance.*Adds to the clinical.*\n  combined: ", said)
+    assert re.search(r"GSE2: .*\n  Not better than chance", said)
+
+
+@pytest.mark.parametrize("outcome", ["response", "rfs", "shrinkage"])
+def test_reports_are_self_contained_and_keep_text_as_text(here, outcome):
+    plan = Plan(outcome, centre="centre", standard="age_years", exploratory=True)
+    found = validate_scores(
+        "manifest",
+        "scores.csv",
+        Claim(weights={"age_years": -0.1}),
+        plan,
+        cohorts=["gse2"],
+        out="out",
+    )
+    page = (here / "out/scores.html").read_text("utf-8")
+    assert page.count('src="data:image/svg+xml') == page.count("src=") == 4
+    assert "&lt;script&gt;" in page and not re.search("<script|href=|url\\(", page)
+    saved = json.loads((here / "out/scores.json").read_text("utf-8"))
+    assert saved["cohorts"][0]["verdict"] == found.cohorts[0].verdict
+    assert saved["settings"]["scores"]["hash"].startswith("sha256:") and saved["choices"]
+
+
+def test_the_same_inputs_give_the_same_bytes(here, evaluate):
+    for out in "ab":
+        evaluate(f"scores manifest scores.csv --cohort GSE2 --out {out}")
+    for name in ("scores.html", "scores.json"):
+        assert (here / "a" / name).read_bytes() == (here / "b" / name).read_bytes()
+
+
+def test_scores_of_other_samples_are_an_error(evaluate):
+    save(SCORES.rename(lambda name: f"X{name}"))
+    failed = evaluate("scores manifest scores.csv --json", status=1)
+    assert "none of its samples (XGSM1" in failed.stderr and not failed.stdout
+
+
+def test_absent_patients_fail_their_cohort_unless_allowed(evaluate):
+    save(SCORES[3:])
+    failed = evaluate("scores manifest scores.csv --json", status=1)
+    assert "3 of 120 are absent" in failed.stderr and [r["cohort"] for r in rows(failed)] == [
+        "GSE2"
+    ]
+    first, _ = rows(evaluate("scores manifest scores.csv --json --allow-missing"))
+    assert (first["n"], first["left_out"]) == (117, {"with no score": ["GSM1", "GSM2", "GSM3"]})
+
+
+def test_a_cohort_with_no_score_is_skipped(evaluate):
+    save(FIRST.score.rename(lambda name: f"{name.lower()}_a.CEL.gz"))
+    done = evaluate("scores manifest scores.csv --json")
+    assert [row["n"] for row in rows(done)] == [120] and "Skipped GSE2" in done.stderr
+
+
+def test_a_cohort_column_keeps_scores_to_their_cohort(evaluate):
+    pd.concat({"GSE1": SCORES, "GSE2": -SCORES}, names=["cohort", "sample"]).to_csv("scores.csv")
+    first, second = rows(evaluate("scores manifest scores.csv --json"))
+    assert first["auc"] == pytest.approx(roc_auc_score(FIRST.response, FIRST.score))
+    assert second["auc"] == pytest.approx(roc_auc_score(SECOND.response, -SECOND.score))
+
+
+@pytest.mark.parametrize(
+    ("declared", "sizes", "said"),
+    [
+        ("GSE3", [100, 110], "left out 20 patients, whom the model was trained on"),
+        ("e-geod-1,gsm1001", [109], "Skipped GSE1: the model was trained on all"),
+        ("GSE77", [120, 110], "does not know GSE77"),
+    ],
+)
+def test_training_patients_are_left_out(evaluate, declared, sizes, said):
+    done = evaluate(f"scores manifest scores.csv --json --trained-on {declared}")
+    assert [row["n"] for row in rows(done)] == sizes and said in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "message"),
+    [
+        ("scores manifest scores.csv --outcome age_years>0", 1, "single class"),
+        ("scores manifest scores.csv --covariate nodes", 1, "no column nodes"),
+        ("scores manifest scores.csv --cohort GSE9", 1, "no cohort GSE9"),
+        ("scores manifest scores.csv --weight sex", 2, "TERM=NUMBER"),
+        ("scores nowhere scores.csv", 1, "no such folder"),
+        ("confidence manifest --repeats 1000000", 2, "<= 10000"),
+        ("confidence manifest --cohort GSE2", 1, "no expression values"),
+        ("combat manifest x.tsv --centre centre", 1, "name one of the cohorts"),
+        ("combat manifest x.tsv --cohort GSE1 --centre centre --protect response", 1, "an outcome"),
+        ("lock manifest model.lock scores.csv", 1, "export --blind"),
+        ("lock blinded model.lock true", 1, "no file to lock"),
+        ("model blinded scores.csv", 1, "not a model's lock"),
+    ],
+)
+def test_refusals(evaluate, line, status, message):
+    assert message in evaluate(line, status=status).stderr
+
+
+def test_without_the_extra_it_says_how_to_install(evaluate, monkeypatch):
+    monkeypatch.setitem(sys.modules, "statsmodels", None)
+    assert "cohort-curator[evaluate]" in evaluate("scores manifest scores.csv", status=1).stderr
+
+
+@pytest.fixture
+def lock(here, evaluate):
+    def make(source=MODEL):
+        (here / "model.py").write_text(source)
+        command = sys.executable, "-S", "model.py", "{patients}", "{expression}"
+        return evaluate("lock blinded model.lock --", *command).stdout.strip()
+
+    return make
+
+
+def test_a_locked_model_runs_on_raw_and_adjusted_values(here, evaluate, lock):
+    locked = lock()
+    (row,) = rows(evaluate("model blinded model.lock --centre centre --json --out out"))
+    assert row["auc"] == pytest.approx(roc_auc_score(FIRST.response, EXPRESSION.loc["G0"]))
+    assert locked in (here / "out/scores.html").read_text("utf-8")
+    evaluate("combat blinded adjusted.tsv --cohort GSE1 --centre centre")
+    adjusted = pd.read_csv("adjusted.tsv", sep="\t", index_col=0).loc["G0", FIRST.index]
+    _, after = row["scores"]
+    assert (after["name"], list(after["centres"])) == ("score_combat", ["North", "South"])
+    assert after["association"]["value"] == pytest.approx(roc_auc_score(FIRST.response, adjusted))
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "message"),
+    [
+        ("model.py", "first_gene", "gene", "since the model was locked: model.py"),
+        ("model.lock", "higher", "lower", "edited after"),
+    ],
+)
+def test_nothing_may_change_after_locking(here, evaluate, lock, name, old, new, message):
+    lock()
+    (here / name).write_text((here / name).read_text().replace(old, new))
+    assert message in evaluate("model blinded model.lock", status=1).stderr
+    assert "never replaced" in evaluate("lock blinded model.lock model.py", status=1).stderr
+
+
+def test_a_model_that_fails_does_so_before_anything_is_unsealed(evaluate, lock):
+    lock("raise SystemExit('no such gene')")
+    shutil.rmtree("blinded-sealed")
+    assert "status 1: no such gene" in evaluate("model blinded model.lock", status=1).stderr
+
+
+def test_confidence_from_the_manifest_or_a_file_of_raw_values_in_rows(here, evaluate):
+    (row,) = rows(
+        evaluate("confidence manifest --repeats 10 --classifier centroid --json --out out")
+    )
+    assert row["better_than_chance"] and "MCC by confidence" in (
+        here / "out/confidence.html"
+    ).read_text("utf-8")
+    (2**EXPRESSION).T.to_csv("raw.csv")
+    plan = ConfidencePlan(repeats=10, classifier="centroid")
+    found = clinical_confidence("manifest", plan, expression="raw.csv")
+    assert found.cohorts[0].calls == row["calls"] and "log2 was taken" in found.notes[0]
+
+
+def test_a_signature_from_the_values_that_drugs_prints(here, evaluate):
+    panel, gi50 = made_up.cell_lines(genes=60)
+    panel.rename(lambda gene: f"{gene}_at").assign(symbol=panel.index).to_csv("panel.csv")
+    values = pd.DataFrame({"drug": "made-up", "cell_line": gi50.index, "log_gi50": -gi50.gi50})
+    values.to_csv("gi50.tsv", sep="\t", index=False)
+    (here / "genes.txt").write_text("".join(f"G{i}_at\n" for i in range(1, 11)))
+    line = "signature manifest panel.csv --gi50 gi50.tsv --genes 10 --reported-genes genes.txt"
+    (row,) = rows(evaluate(f"{line} --joint-pca --json --out out"))
+    assert (
+        row["test"]["auc"]["low"] > 0.7
+        and row["lines"]["sensitive"][0] in gi50.nlargest(10, "gi50").index
+    )
+    assert [check["name"] for check in row["checks"] if check["flagged"]] == ["Gene list offset"]
+    assert "not a result" in (here / "out/signature.html").read_text("utf-8")
+    assert "no patient to correct" in evaluate(f"{line} --correct GSM999=1", status=1).stderr

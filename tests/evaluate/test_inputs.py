@@ -1,0 +1,70 @@
+"""Users' files, as people save them."""
+
+import numpy as np
+import pytest
+
+from curator.evaluate.inputs import read_list, read_matrix, read_potency, read_scores, read_symbols
+from curator.model.errors import InputError
+
+
+@pytest.fixture
+def file(tmp_path):
+    def write(text):
+        (tmp_path / "table.txt").write_text(text, "utf-8")
+        return tmp_path / "table.txt"
+
+    return write
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "sample,score\nGSM1,-0.5\nGSM2,1.234\nGSM3,\n",
+        "My scores\n\nScore;Sample\n−0,5;gsm1\n1,234;GSM2\n\nNA;GSM3\n",
+        '"","sample","score"\n"1","GSM1.CEL.gz",-5e-1\n"2","GSM2",1.234\n"3","GSM3",NA\n"4","GSM3",NA\n',
+    ],
+)
+def test_scores(file, text):
+    scores = read_scores(file(text)).score.droplevel("cohort")
+    assert list(scores.index) == ["GSM1", "GSM2", "GSM3"]
+    np.testing.assert_array_equal(scores, [-0.5, 1.234, np.nan])
+
+
+@pytest.mark.parametrize(
+    ("reader", "text", "message"),
+    [
+        (read_scores, "sample,value\nGSM1,1\n", "no column score"),
+        (read_scores, "id,score\nGSM1,1\n", "no column sample"),
+        (read_scores, "sample,score\nGSM1,1\nGSM2,high\n", "line 3: score is “high”"),
+        (read_scores, "sample,score\nGSM1,inf\n", "line 2: score is “inf”"),
+        (read_scores, "sample;score\nGSM1;1,234\nGSM2;7\n", "line 2: score is “1,234”"),
+        (read_scores, "sample;score\nGSM1;0,5\nGSM2;1.234\n", "line 3: score is “1.234”"),
+        (read_scores, "sample,score\nGSM1,1\ngsm1,2\n", "line 3: GSM1 is there twice"),
+        (read_scores, "sample,score\n,1\n", "line 2: this row has nothing under sample"),
+        (read_matrix, "probe,A,B\n100_g_at,1,2\n100_g_at,1,2\n", "line 3: the feature 100_g_at"),
+        (read_matrix, "probe,A,A\np,1,2\n", "the column A is there twice"),
+        (read_potency, "cell,gi50\nA,0.5\nB,12\n", "log10 of a molar concentration"),
+        (read_potency, "drug,cell,log_gi50\nx,A,-5\ny,B,-6\n", "several values of drug"),
+    ],
+)
+def test_what_is_in_doubt_is_refused_with_its_place(file, reader, text, message):
+    with pytest.raises(InputError, match=message):
+        reader(file(text))
+
+
+def test_a_matrix_with_symbols_and_a_gap(file):
+    matrix = read_matrix(file("\tGene Symbol\t007\np1\tTP53\t1.5\np2\t---\tnull\n"))
+    assert matrix.symbols.to_dict() == {"p1": "TP53"}
+    assert matrix.values["007"].fillna(0).to_dict() == {"p1": 1.5, "p2": 0}
+
+
+@pytest.mark.parametrize(
+    "text", ["cell_line,log_gi50,log_tgi\nA,-6,-5\n", "Cell,nlog_gi50,nlog_tgi\nA,6,5\n"]
+)
+def test_potency_in_either_sign(file, text):
+    assert read_potency(file(text)).to_dict("index") == {"A": {"gi50": 6, "tgi": 5}}
+
+
+def test_lists_and_symbols(file):
+    assert read_list(file("p1\np2\n")) == read_list(file("Probe,t\np1,3\n\np2,2\n")) == ["p1", "p2"]
+    assert read_symbols(file("ID\tGene Symbol\np1\tMYC\np2\t\n")).to_dict() == {"p1": "MYC"}
