@@ -11,7 +11,7 @@ from textual.command import Hit, Hits, Provider
 from textual.content import Content
 from textual.screen import Screen
 
-from curator.model.errors import CuratorError, NotFoundError
+from curator.model.errors import NotFoundError
 from curator.project import Project
 from curator.tui import look
 from curator.tui.menus import key_name, keys_of
@@ -24,10 +24,9 @@ class Studies(Provider):
 
     async def search(self, query: str) -> Hits:
         app = cast("CuratorApp", self.app)
-        with suppress(CuratorError):
-            for standing in app.project.queue(query, 0, 8):
-                label = look.one_line(f"Open {standing.accession}: {standing.title}").plain
-                yield Hit(0.1, Content(label), partial(app.open, standing.accession), label)
+        for standing in app.project.queue(query, 0, 8):
+            label = Content(look.one_line(f"Open {standing.accession}: {standing.title}").plain)
+            yield Hit(0.1, label, partial(app.open, standing.accession), label.plain)
 
 
 class CuratorApp(Shell):
@@ -43,11 +42,12 @@ class CuratorApp(Shell):
         self.register_theme(look.DARK)
         self.register_theme(look.LIGHT)
         self.theme = (look.LIGHT if project.recall("theme") == "light" else look.DARK).name
-        cursor, _, query = project.recall("queue").partition(" ")
-        self.queue = Queue(query, int(cursor or 0))
+        self.warned = False
         self.start = accession or project.recall("study")
 
     def get_default_screen(self) -> Screen[None]:
+        cursor, _, query = self.project.recall("queue").partition(" ")
+        self.queue = Queue(query, int(cursor or 0))
         return self.queue
 
     async def on_mount(self) -> None:
@@ -68,7 +68,12 @@ class CuratorApp(Shell):
 
     async def action_quit(self) -> None:
         self.queue.remember_place()
-        self.exit()
+        if not self.jobs or self.warned:
+            self.exit()
+        self.warned = True
+        self.say(
+            f"{', '.join(self.jobs)} is still running. Quit again to stop it; what is saved stays."
+        )
 
 
 def run(project: Project, accession: str | None = None) -> None:

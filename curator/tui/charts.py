@@ -2,13 +2,14 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
-from rich.console import Group, RenderableType
+from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
 from rich.text import Text
 
 from curator.model.columns import DAYS_IN
 from curator.model.survival import kaplan_meier
-from curator.tui.look import FILL, QUIET, Fitted, cell, line
+from curator.tui.look import FILL, QUIET, TALL, Fitted, cell, line, squeezed
 
 _BLOCKS = " ▁▂▃▄▅▆▇█"
 _GUTTER = 9
@@ -33,7 +34,7 @@ def bars(counts: Sequence[tuple[str, int]], most: int = 8) -> Fitted:
         room = min(width - left - digits - 1, 30)
         lines = [
             line(
-                cell(label, left),
+                cell(squeezed(label, left), left),
                 f"{count:>{digits},} ",
                 ("■" * max(1, round(room * count / top)), FILL),
             )
@@ -76,27 +77,27 @@ def histogram(numbers: Sequence[float], ends: tuple[str, str], height: int = 3) 
     return Fitted(draw)
 
 
-def survival(observed: list[tuple[float, bool]]) -> Fitted:
+@dataclass(frozen=True)
+class Survival:
     """A Kaplan-Meier sketch, over histograms of the times of events and of censoring."""
-    curve = kaplan_meier(observed)
-    times = [time for time, _ in curve]
-    first, last = min(times[0], 0), times[-1]
 
-    def draw(width: int) -> RenderableType:
-        room, height = max(min(width, WIDEST) - _GUTTER, 1), 4 if width < 44 else 8
+    observed: list[tuple[float, bool]]
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        room = max(min(options.max_width, WIDEST) - _GUTTER, 1)
+        height = 8 if options.size.height >= TALL else 4
+        curve = kaplan_meier(self.observed)
+        times = [time for time, _ in curve]
+        first, last = min(times[0], 0), times[-1]
         passed = (bisect_right(times, first + (last - first) * x / room) for x in range(room))
         sketch = columns([curve[count - 1][1] if count else 1 for count in passed], height)
-        labels = ["100%", *[""] * (height - 2), "0%"]
-        rows = list(zip(labels, sketch, [FILL] * height, strict=True))
+        for label, row in zip(["100%", *[""] * (height - 2), "0%"], sketch, strict=True):
+            yield line((f"{label:>8} ", QUIET), (row, FILL))
         counts = {
-            label: binned((t for t, event in observed if event == wanted), first, last, room)
+            label: binned((t for t, event in self.observed if event == wanted), first, last, room)
             for label, wanted in (("events", True), ("censored", False))
         }
         top = max(map(max, counts.values()))
-        rows += [(k, columns([0.8 * n / top for n in v], 1)[0], QUIET) for k, v in counts.items()]
-        return Group(
-            *(line((f"{label:>8} ", QUIET), (row, style)) for label, row, style in rows),
-            line(" " * _GUTTER, axis(span(first) if first else "0", span(last), room)),
-        )
-
-    return Fitted(draw)
+        for label, found in counts.items():
+            yield line((f"{label:>8} {columns([0.8 * n / top for n in found], 1)[0]}", QUIET))
+        yield line(" " * _GUTTER, axis(span(first) if first else "0", span(last), room))

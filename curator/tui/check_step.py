@@ -14,7 +14,7 @@ from curator.project import Project
 from curator.tui.dialogs import Entry, Form
 from curator.tui.items import Item, Option
 from curator.tui.look import HEADING, QUIET, beside, one_line, words
-from curator.tui.values import gist, preview, would_give
+from curator.tui.values import chart, gist, preview, would_give
 
 
 def check_items(project: Project, review: Review) -> list[Item]:
@@ -23,7 +23,7 @@ def check_items(project: Project, review: Review) -> list[Item]:
         *(_question(project, review, question) for question in project.protocol.questions),
         *(_overlap(project, review, overlap) for overlap in review.overlaps),
         *(_finding(project, review, finding) for finding in project.audit(review)),
-    ]
+    ] or [Item("confirmed", "all clear", "no conflict, no overlap, and the audit finds nothing")]
 
 
 def sides(project: Project, review: Review, target: Target) -> list[Option]:
@@ -31,7 +31,8 @@ def sides(project: Project, review: Review, target: Target) -> list[Option]:
 
     def gives(side: Decision) -> str:
         if isinstance(side.action, Map):
-            return gist(target.subject, would_give(review, target.subject, side.action.mapping))
+            cells = would_give(review, target.subject, side.action.mapping)
+            return gist(review, target.subject, cells)
         return side.reason
 
     return [
@@ -85,7 +86,7 @@ def _overlap(project: Project, review: Review, overlap: Overlap) -> Item:
     own, other = review.accession, overlap.other(review.accession)
     judge, pairs = partial(project.judge_overlap, own, other), overlap.pairs_from(own)
     options = [
-        Option(f"Keep them in {a}", "", partial(judge, same=True, keep=a)) for a in (own, other)
+        Option(f"Count them in {a}", "", partial(judge, same=True, keep=a)) for a in (own, other)
     ]
     question = "The archives state this overlap. Which study gets the patients?"
     if overlap.status != "certain":
@@ -101,7 +102,7 @@ def _overlap(project: Project, review: Review, overlap: Overlap) -> Item:
         "overlap",
         f"{counted(overlap.shared, 'sample')} also in {other} ({overlap.kind}){kept}",
         lambda: beside(words(overlap.evidence), Group(*matched)),
-        overlap.status,
+        "question" if overlap.status == "suggested" else overlap.status,
         question=question,
         options=options,
         keys=[("s", "these samples")],
@@ -120,16 +121,21 @@ def _finding(project: Project, review: Review, finding: Finding) -> Item:
         if finding.dismissed
         else Option("Dismiss", "it returns if the facts change", dismissal)
     )
+    column = finding.columns[0] if len(finding.columns) == 1 else ""
     where = {"Columns": listed(finding.columns), "Samples": listed(finding.samples, 12)}
-    lines = [Text(f"{name}  ", QUIET) + words(text) for name, text in where.items() if text]
+    lines = [Text.assemble((f"{name}  ", QUIET), words(v)) for name, v in where.items() if v]
+    keys = [("s", "these samples")] if finding.samples else []
     return Item(
         "absent" if finding.dismissed else "finding",
         finding.check.replace("_", " "),
         finding.message,
-        lambda: Group(*lines),
+        lambda: beside(
+            Group(*lines), chart(review, column, review.cells(column)) if column else ""
+        ),
         "dismissed" if finding.dismissed else "audit",
         question=finding.message,
         options=[option],
-        keys=[("s", "these samples")] if finding.samples else [],
+        keys=[*keys, ("e", f"correct {column}")] if column else keys,
         samples=finding.samples,
+        column=column,
     )

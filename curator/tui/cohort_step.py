@@ -10,6 +10,7 @@ from textual.widget import Widget
 
 from curator.model.cohort import Judged, Verdict
 from curator.model.columns import MAPPED_COLUMNS, endpoint_columns, unit_of
+from curator.model.decision import Target
 from curator.model.errors import CuratorError
 from curator.model.review import Review
 from curator.model.survival import observations
@@ -19,7 +20,7 @@ from curator.tui import charts, values
 from curator.tui.dialogs import Choice, Dialog, Entry, Form, Picker
 from curator.tui.evidence import verdicts
 from curator.tui.items import Item
-from curator.tui.look import HEADING, OPEN, QUIET, Fitted, beside, cell, line, words
+from curator.tui.look import HEADING, OPEN, QUIET, beside, cell, line, squeezed, words
 from curator.tui.page import Listing, Outcome, key
 
 _FIRST = ("drugs", "regimen", "platform", "cancer")
@@ -54,7 +55,7 @@ def _detail(review: Review, judged: Judged) -> RenderableType:
     return Group(
         verdicts(judged),
         words(f"Still to confirm: {listed(awaiting, 8)}" if awaiting else "", OPEN),
-        Fitted(lambda _: beside(_outcome(review, judged), left_out)),
+        beside(_outcome(review, judged), left_out),
     )
 
 
@@ -138,7 +139,8 @@ class CohortBuilder(Dialog, Listing):
             ticked = self.keep_missing if name == "Outcome" else value in self.where.get(name, [])
             box = "[x] " if ticked else "[ ] "
         repeated = index > self.rows.in_view.start and self.lines[index - 1][0] == name
-        label = cell(values.meaning(name, value), width - 20 - len(remark))
+        room = width - 20 - len(remark)
+        label = cell(squeezed(values.meaning(name, value), room), room)
         return line(cell("" if repeated else name.lower(), 16, QUIET), box, label, (remark, QUIET))
 
     def action_tick(self) -> None:
@@ -159,4 +161,6 @@ class CohortBuilder(Dialog, Listing):
             keep_missing=self.keep_missing,
             replaces=self.start.id if self.start.confirmed else "",
         )
-        await self.action_close(f"Confirmed {judged.id}: {counted(len(judged.members), 'patient')}")
+        target = Target(self.review.accession, "cohort", judged.id)
+        log = self.project.history(target.accession)
+        await self.action_close([made for made in log if made.target == target][-1:])

@@ -1,12 +1,14 @@
 """The steps that go through a study's columns: patients, cancer, treatment and outcome."""
 
+from collections.abc import Iterator
 from functools import partial
 
+from msgspec import structs
 from rich.console import Group, RenderableType
 from rich.text import Text
 
 from curator.model.columns import MAPPED_COLUMNS, choices, endpoint_columns, unit_of
-from curator.model.mapping import Constant, describe, keys_read, walk
+from curator.model.mapping import Constant, FromField, describe, keys_read, read_value, walk
 from curator.model.review import Column, Review
 from curator.model.suggestion import Evidence
 from curator.model.text import counted
@@ -14,9 +16,21 @@ from curator.project import Project
 from curator.tui.check_step import sides
 from curator.tui.evidence import clipped, commonest, quotations
 from curator.tui.items import Item, Option
-from curator.tui.look import GOOD, OPEN, QUIET, beside, words
+from curator.tui.look import (
+    GOOD,
+    OPEN,
+    QUIET,
+    QUOTED,
+    Fitted,
+    beside,
+    cell,
+    line,
+    one_line,
+    squeezed,
+    words,
+)
 from curator.tui.page import nothing
-from curator.tui.values import chart, gist, timed_pair, would_give
+from curator.tui.values import chart, gist, meaning, timed_pair, would_give
 
 _COLUMNS = {
     "Patients": ("patient", "sample_type", "timepoint", "age_years", "sex"),
@@ -24,6 +38,7 @@ _COLUMNS = {
     "Treatment": ("drugs", "regimen", "setting", "other_therapy"),
 }
 COLUMN_STEPS = (*_COLUMNS, "Outcome")
+_MOST_READINGS = 6
 _ALWAYS = ("patient", "sample_type", "cancer", "drugs", "response")
 
 
@@ -34,7 +49,8 @@ def step_of(column: str) -> str:
 
 def column_items(project: Project, review: Review, step: str) -> list[Item]:
     partners = [name for column in review.columns for name in timed_pair(column) or ()]
-    shown = {*_ALWAYS, *review.columns, *partners}
+    offered = () if review.best.endpoint else ("os_days", "os_event", "rfs_days", "rfs_event")
+    shown = {*_ALWAYS, *review.columns, *partners, *offered}
     ordered = dict.fromkeys([*MAPPED_COLUMNS, *sorted(shown)])
     return [_item(project, review, n) for n in ordered if n in shown and step_of(n) == step]
 
@@ -52,12 +68,12 @@ def _item(project: Project, review: Review, name: str) -> Item:
     options = [
         Option(
             option.label,
-            gist(name, would_give(review, name, option.mapping)),
+            gist(review, name, would_give(review, name, option.mapping)),
             partial(project.choose, review, name, number),
         )
         for number, option in enumerate(suggestion.options if suggestion else [], 1)
     ]
-    summary, remark, question = gist(name, column.cells), str(column.state), ""
+    summary, remark, question = gist(review, name, column.cells), str(column.state), ""
     if column.state == "conflict":
         target = next(t for t in review.conflicts if t.subject.partition(":")[0] == name)
         summary, question = "curators disagree", "Whose decision should stand?"
@@ -91,8 +107,10 @@ def _keys(name: str, column: Column | None = None) -> list[tuple[str, str]]:
         ("v", "values", read),
         ("p", "part", read),
         ("t", "type", name != "patient"),
+        ("=", "one per sample", name == "patient"),
         ("#", "paper's count", name == "patient"),
         ("0", "not stated", True),
+        ("A", "attach a table", column is None),
         ("e", "more", True),
     ]
     return [(key, label) for key, label, applies in offered if applies]
@@ -113,17 +131,42 @@ def _evidence(review: Review, column: Column) -> list[Evidence]:
 
 def _detail(review: Review, column: Column, evidence: list[Evidence]) -> RenderableType:
     prose = quotations(review.study, [e for e in evidence if not e.field])
-    fields = quotations(review.study, [e for e in evidence if e.field])
+    fields: Iterator[RenderableType] = quotations(review.study, [e for e in evidence if e.field])
     if column.state in ("question", "conflict"):
         return Group(*fields, *prose)
-    said = [words(clipped(describe(column.mapping), 200), "bold")] if column.mapping else []
+    mapping = column.mapping
+    if isinstance(mapping, FromField) and (mapping.values or choices(column.name)):
+        fields = iter([_readings(review, column.name, mapping)])
+        mapping = structs.replace(mapping, values=None)
+    said = [words(clipped(describe(mapping), 200), "bold")] if mapping else []
     said += _grounds(column)
     drawn = chart(review, column.name, column.cells)
     if isinstance(column.mapping, Constant) and not column.overrides:
         return Group(*said, "", *fields, *prose)
     if column.name in ("drugs", "regimen"):  # their names need the whole width
         return Group(*said, "", drawn, "", *fields, *prose)
-    return Group(beside(Group(*said, "", *fields), drawn), "", *prose)
+    quoted = list(prose)
+    return Group(beside(Group(*said, "", *fields), drawn), *([""] if quoted else []), *quoted)
+
+
+def _readings(review: Review, name: str, mapping: FromField) -> RenderableType:
+    """The field's commonest values, each with what it is taken to mean."""
+    field = review.study.fields.get(mapping.key)
+    texts = [text for text, _ in commonest(field, _MOST_READINGS + 1) if text] if field else []
+
+    def draw(width: int) -> RenderableType:
+        left = min(max(map(len, texts), default=0) + 1, width // 2)
+        lines = [
+            line(
+                cell(one_line(text, QUOTED), left),
+                ("→ ", QUIET),
+                one_line(squeezed(meaning(name, read_value(mapping, text, name)), width - left)),
+            )
+            for text in texts[:_MOST_READINGS]
+        ]
+        return Group(*lines, *([nothing("and more; v lists all")] * (len(texts) > len(lines))))
+
+    return Fitted(draw)
 
 
 def _grounds(column: Column) -> list[Text]:

@@ -66,8 +66,9 @@ class Correction:
         return values.preview(self.review, self.column, mapping)
 
     def choice(self, label: str, mapping: Mapping) -> Choice:
-        gives = values.gist(self.column, values.would_give(self.review, self.column, mapping))
-        shown = line(one_line(label), "  ", one_line(f"→ {gives}", QUIET))
+        cells = values.would_give(self.review, self.column, mapping)
+        gives = values.gist(self.review, self.column, cells)
+        shown = line(one_line(label), " " * max(8 - len(label), 2), one_line(f"→ {gives}", QUIET))
         return Choice(shown, partial(self.save, mapping), partial(self.preview, mapping))
 
     def not_stated(self) -> Outcome:
@@ -93,11 +94,15 @@ class Correction:
         def constant(text: str) -> Mapping:
             return self.project.checked(self.review.study, self.column, Constant(text))
 
+        stated = set(self.review.cells(self.column))
+        value = stated.pop() if len(stated) == 1 else ""
         hint = " or ".join(choices(self.column)) or "in the paper's words"
         return Form(
             f"One {self.column} value for every sample",
             [
-                Entry("Value", "drugs or a regimen" if self.column == "drugs" else hint, "", True),
+                Entry(
+                    "Value", "drugs or a regimen" if self.column == "drugs" else hint, value, True
+                ),
                 Entry("Citation", "such as PMID 21422418, Table 1", required=True),
             ],
             lambda text, citation: self.save(constant(text), citation),
@@ -109,7 +114,9 @@ class Correction:
 
     def field(self, *, adding: bool = False) -> Outcome:
         """Read another field or, if `adding`, one more."""
-        fields = telling_first(self.review.study)
+        found = self.review.columns.get(self.column)
+        read = keys_read(found.mapping) if found and found.mapping and not adding else []
+        fields = sorted(telling_first(self.review.study), key=lambda field: field.key not in read)
         kept = self.present if adding else None
         proposed = cache(partial(self.project.propose, self.review, self.column))
 

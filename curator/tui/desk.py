@@ -3,6 +3,7 @@
 from functools import partial
 
 from rich.console import RenderableType
+from rich.style import Style
 from rich.text import Text
 
 from curator.model.decision import Decision, describe
@@ -23,7 +24,7 @@ class Desk(Listing):
         key("a", "about", "Read the study's text and notes"),
         key("x", "exclude", "Exclude the study"),
         key("i", "include", "Include the study"),
-        key("asterisk", "flag", "Flag for later, or clear the flag"),
+        key("asterisk", "flag", "Flag for later, or unflag"),
         key("n", "note", "Add a note"),
         key("z,ctrl+z", "undo", "Undo"),
         key("Z,ctrl+y", "redo", "Redo"),
@@ -39,25 +40,28 @@ class Desk(Listing):
     def current(self) -> Review:
         raise NotImplementedError
 
-    def taken_back(self, decision: Decision) -> None:
-        """Show what an undo or a redo changed."""
+    def point_at(self, decision: Decision) -> None:
+        """Move to what a decision changed."""
 
     async def action_about(self) -> None:
         review = self.current()
         parts = [*evidence.notes(review), *evidence.passages(review.study, self.quotes())]
-        await self.follow(Reader(review.accession, *parts, evidence.facts(review)))
+        urls = page_of(review.accession), evidence.pubmed_page(review.study)
+        links = [Text(url, Style(link=url)) for url in urls]
+        await self.follow(Reader(review.accession, *parts, evidence.facts(review), *links))
 
     def quotes(self) -> list[str]:
         return []
 
     async def action_exclude(self) -> None:
         review = self.current()
+        step, exclude = review.obstacle, partial(self.project.exclude, review.accession)
         if review.exclusion:
             raise CuratorError(f"{review.accession} is already excluded; i includes it")
-        exclude = partial(self.project.exclude, review.accession)
+        doubt = "" if step.name == "confirmed" else f"{step.name}: {step.reason}"
         heading = f"{review.accession} fails no criterion. Why exclude it?"
-        asking = Form(heading, [Entry("Reason", required=True)], exclude, verb="exclude")
-        await self.follow(exclude() if review.obstacle.result == "fail" else asking)
+        asking = partial(Form, heading, [Entry("Reason", "", doubt, True)], exclude, verb="exclude")
+        await self.follow(exclude() if step.result == "fail" else asking())
 
     async def action_include(self) -> None:
         await self.follow(self.project.include(self.current().accession))
@@ -79,7 +83,7 @@ class Desk(Listing):
 
     def _after(self, decisions: list[Decision], verb: str) -> None:
         self.reload()
-        self.taken_back(decisions[0])
+        self.point_at(decisions[0])
         self.app.say(told(decisions, verb))
 
     async def action_history(self) -> None:

@@ -16,7 +16,7 @@ from curator.tui import charts
 from curator.tui.items import Item
 from curator.tui.look import ACCENT, FILL, MARKS, QUIET, Fitted, cell, line, mark, words
 
-_GUTTER = 12
+_GUTTER = 17
 
 
 def drug_items(project: Project, review: Review) -> list[Item]:
@@ -35,7 +35,7 @@ def drug_items(project: Project, review: Review) -> list[Item]:
         for verdict in project.check_drugs(name):
             detail = partial(_detail, project, verdict, rule)
             items.append(Item(verdict.result, verdict.drug, _figures(verdict), detail, remark))
-    return items
+    return items or [Item("absent", "no drug", "none is named, so there is none to check")]
 
 
 def _figures(verdict: DrugVerdict) -> str:
@@ -49,13 +49,13 @@ def _drugs(cells: list[str]) -> list[str]:
 
 
 def _detail(project: Project, verdict: DrugVerdict, rule: DrugRule) -> RenderableType:
-    said = [words(text, QUIET) for text in (*details(verdict, every=False), *verdict.notes)]
+    said = [words(verdict.reason)] if verdict.result != "pass" else []
+    said += [words(text, QUIET) for text in (*details(verdict, every=False), *verdict.notes)]
     if verdict.range is None or verdict.distinct is None:
-        return Group(words(verdict.reason), *said)
+        return Group(*said)
     found = project.drug_values(verdict.drug)
     enough = verdict.distinct >= rule.min_distinct
     return Group(
-        *([] if verdict.result == "pass" else [words(verdict.reason), ""]),
         Fitted(partial(_plot, verdict.range, rule.range_above, found.values)),
         line(
             cell("distinct", _GUTTER, QUIET),
@@ -63,8 +63,8 @@ def _detail(project: Project, verdict: DrugVerdict, rule: DrugRule) -> Renderabl
             f" {verdict.distinct} values in {verdict.lines} cell lines; {rule.min_distinct} needed",
         ),
         "",
-        words(f"NSC {verdict.nsc}, {verdict.release}. {found.note}", QUIET),
         *said,
+        words(f"NSC {verdict.nsc} in {verdict.release}\n{found.note}".strip(), QUIET),
     )
 
 

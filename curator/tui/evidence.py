@@ -4,15 +4,24 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from rich.console import Group, RenderableType
-from rich.style import Style
 from rich.text import Text
 
 from curator.model.cohort import Judged
 from curator.model.review import Review
-from curator.model.study import Field, Study, page_of
+from curator.model.study import Field, Study
 from curator.model.suggestion import Evidence
 from curator.model.text import counted, listed
-from curator.tui.look import HEADING, QUIET, QUOTED, cell, grid, line, one_line, verdict_mark, words
+from curator.tui.look import (
+    HEADING,
+    QUIET,
+    QUOTED,
+    cell,
+    grid,
+    line,
+    one_line,
+    verdict_mark,
+    words,
+)
 
 _CONTEXT = 50  # characters on either side of a short quotation
 _LONGEST_QUOTE = 400
@@ -102,14 +111,7 @@ def facts(review: Review) -> RenderableType:
         "Released": about.released,
         "Files": listed(address.rpartition("/")[2] for address in about.files),
     }
-    links = {"Archive": page_of(study.accession), "PubMed": pubmed_page(study)}
-    return grid(
-        [
-            *((Text(name, QUIET), words(value)) for name, value in rows.items() if value),
-            *((Text(name, QUIET), Text(url, Style(link=url))) for name, url in links.items()),
-        ],
-        gap=2,
-    )
+    return grid(((Text(name, QUIET), words(text)) for name, text in rows.items() if text), gap=2)
 
 
 def notes(review: Review) -> Iterator[RenderableType]:

@@ -22,7 +22,7 @@ class Item:
     state: str  # a key of `look.MARKS`
     name: str
     summary: str
-    detail: Callable[[], RenderableType]
+    detail: Callable[[], RenderableType] = str
     remark: str = ""
     fields: Sequence[str] = ()  # those that it is read from
     question: str = ""  # stands above the options

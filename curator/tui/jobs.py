@@ -92,8 +92,11 @@ def export(page: Page) -> Form:
         is_blind = _yes(blind)
 
         def job(own: Project, progress: Progress) -> Result:
-            own.export(Path(folder).expanduser(), blind=is_blind)
-            return f"Exported to {folder}", []
+            made = own.export(folder, blind=is_blind, progress=progress)
+            what = f"{counted(made.patients, 'patient')} in {counted(len(made.cohorts), 'cohort')}"
+            where = " and ".join(filter(None, [made.folder, made.sealed]))
+            findings = [f"Audit: {found.accession}: {found.message}" for found in made.findings]
+            return f"Exported {what} to {where}", findings + made.notes
 
         start(page, "Export", job)
 

@@ -1,5 +1,6 @@
 """Colours, marks and safe text. Every colour comes with a mark or a word that says the same."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
@@ -19,7 +20,16 @@ GOOD, BAD, OPEN, ACCENT, QUIET = "green", "red", "yellow", "blue", "bright_black
 FILL = "cyan"
 QUOTED, KEY, HEADING = "underline yellow", "bold blue", "bold bright_black"
 
-KEY_NAMES = {"escape": "esc", "left": "←", "right": "→"}
+TALL = 32  # from this many lines on, there is room for more
+_IN_A_REGIMEN = re.compile(r"\b[a-z]{7,30}(?=\+)|(?<=\+)[a-z]{7,30}")
+KEY_NAMES = {
+    "enter": "enter",
+    "space": "space",
+    "escape": "esc",
+    "left": "←",
+    "right": "→",
+    "plus": "+",
+}
 MARKS = {
     "pass": ("✓", GOOD),
     "fail": ("✗", BAD),
@@ -91,6 +101,11 @@ def cell(text: str | Text, width: int, style: str = "") -> Text:
     return fitted + " "
 
 
+def squeezed(text: str, width: int) -> str:
+    """Long regimens often differ only at their end, so shorten each drug rather than cut."""
+    return text if len(text) < width else _IN_A_REGIMEN.sub(lambda name: f"{name[0][:5]}.", text)
+
+
 def mark(meaning: str) -> Text:
     return Text(*MARKS[meaning])
 
@@ -110,7 +125,6 @@ def hints(*pairs: tuple[str, str]) -> Text:
     for key, label in pairs:
         hint = Text.assemble((f"{KEY_NAMES.get(key, key)} ", KEY), (label, QUIET))
         hint.stylize(pressing(key))
-        hint.plain = hint.plain.replace(" ", "\N{NO-BREAK SPACE}")
         shown.append(hint)
     return Text("  ").join(shown)
 

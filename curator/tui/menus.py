@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 from typing import Any
 
-from rich.console import Group, RenderableType
 from rich.text import Text
 from textual.binding import Binding
 from textual.keys import key_to_character
 from textual.screen import Screen
 
 from curator.tui.dialogs import Reader
-from curator.tui.look import HEADING, KEY, KEY_NAMES, QUIET, Fitted, beside, grid, mark
+from curator.tui.look import HEADING, KEY, KEY_NAMES, QUIET, beside, grid, mark
 
 _LEGEND = {
     "pass": "passes, or is confirmed",
@@ -32,18 +31,21 @@ def keys_of(screen: type[Screen[Any]]) -> Iterator[Binding]:
 
 def key_name(binding: Binding) -> str:
     first = binding.key.partition(",")[0]
-    if first in ("enter", "space"):
-        return first
     return KEY_NAMES.get(first) or key_to_character(first) or first
 
 
 def help_for(screen: Screen[Any]) -> Reader:
-    rows = [(Text(key_name(k), KEY), Text(k.description)) for k in keys_of(type(screen))]
+    keys = sorted(
+        keys_of(type(screen)), key=lambda k: key_name(k) not in ("enter", "→", "←", "esc")
+    )
+    rows = [(Text(key_name(k), KEY), Text(k.description)) for k in keys]
     half = (len(rows) + 1) // 2
     legend = [(mark(name), Text(meaning, QUIET)) for name, meaning in _LEGEND.items()]
 
-    def draw(width: int) -> RenderableType:
-        keys = beside(grid(rows[:half]), grid(rows[half:])) if width > 70 else grid(rows)
-        return Group(keys, "", Text("Marks", HEADING), beside(grid(legend[:4]), grid(legend[4:])))
-
-    return Reader("Keys. ↑↓ or j and k move. Every decision is saved at once.", Fitted(draw))
+    return Reader(
+        "Keys. ↑↓ or j and k move. Every decision is saved at once.",
+        beside(grid(rows[:half]), grid(rows[half:])),
+        "",
+        Text("Marks", HEADING),
+        beside(grid(legend[:4]), grid(legend[4:])),
+    )

@@ -58,7 +58,11 @@ class Page(Screen[None]):
 
     def _show_status(self) -> None:
         running = [f"{name}: {far or 'working'}…" for name, far in self.app.jobs.items()]
-        self.status.show(self.app.message or one_line("  ".join(running), ACCENT))
+        status = self.app.message or one_line("  ".join(running), ACCENT)
+        self.status.show(status if self.app.screen is self else "")
+
+    def on_screen_resume(self) -> None:
+        self._show_status()
 
     def show_keys(self, *pairs: tuple[str, str]) -> None:
         self.keys.show(line(hints(*pairs)), resize=False)

@@ -14,7 +14,7 @@ from curator.model.review import Review, Standing
 from curator.tui import evidence, jobs, queue_parts
 from curator.tui.desk import Desk
 from curator.tui.dialogs import Choice, Picker, Scroller
-from curator.tui.look import HEADING, OPEN, QUIET, cell, line, one_line, words
+from curator.tui.look import HEADING, QUIET, cell, line, one_line
 from curator.tui.page import key
 from curator.tui.study import StudyScreen
 from curator.tui.widgets import Box, Pane
@@ -43,8 +43,12 @@ class Queue(Desk):
         super().__init__()
         self.top, self.header = Pane(classes="top"), Pane(classes="header")
         self.peek, self.side, self.empty = Pane(classes="peek"), Pane(), Pane(classes="empty")
-        self.box = Box(self._search, query, "/ to search, f to filter")
-        self.search, self.criteria = query, list[str]()  # the last search that made sense
+        self.box = Box(
+            self._search,
+            query,
+            "/ searches: words, or filters such as drug:cisplatin patients>=100",
+        )
+        self.criteria: list[str] = []
         self.pages: dict[int, list[Standing]] = {}
         self.rows.cursor, self.total = cursor, 0
         self.here: Standing | None = None
@@ -56,6 +60,10 @@ class Queue(Desk):
             yield Vertical(self.box, self.header, self.rows, self.empty, self.peek)
             yield Scroller(self.side, classes="side")
         yield from self.foot()
+
+    @property
+    def search(self) -> str:
+        return self.box.value.strip()
 
     def standing(self, index: int) -> Standing | None:
         number, place = divmod(index, _PAGE)
@@ -71,22 +79,22 @@ class Queue(Desk):
     def reload(self) -> None:
         before, self.criteria = self.here, self.project.criteria
         self.total = sum(self.project.state_counts().values())
-        try:
-            count = self.project.count(self.search) if self.search else self.total
-        except CuratorError:  # a filter from before the protocol changed
-            self.search, count = "", self.total
-        self._list(count, self.rows.cursor)
+        self._list(self.rows.cursor)
         # The cursor follows its study, unless that is now done with: then the next is wanted.
         if before:
             self._find(before.accession, unless=set(_DONE) - {before.state})
 
-    def _list(self, count: int, cursor: int) -> None:
+    def _list(self, cursor: int) -> None:
+        count = self.project.count(self.search)
         self.pages.clear()
         self.rows.display = self.header.display = self.peek.display = bool(count)
         self.empty.display = not count
-        self.empty.show(queue_parts.no_match() if self.total else queue_parts.first_steps())
+        if not self.total:
+            self.empty.show(queue_parts.first_steps())
+        elif not count:
+            self.empty.show(queue_parts.no_match(self._why_none()))
         self.rows.reset(count, cursor)
-        self.on_resize()
+        self._show_top()
 
     def _find(self, accession: str, unless: set[str]) -> None:
         for number, page in list(self.pages.items()):
@@ -94,14 +102,17 @@ class Queue(Desk):
                 if standing.accession == accession and standing.state not in unless:
                     self.rows.go(number * _PAGE + place)
 
-    def taken_back(self, decision: Decision) -> None:
+    def point_at(self, decision: Decision) -> None:
         self._find(decision.target.accession, set())
 
     def on_resize(self) -> None:
+        self._show_top()
+        self.moved()
+
+    def _show_top(self) -> None:
         listed = self.rows.count if self.search else None
         self.top.show(queue_parts.banner(self.project, listed, with_funnel=not self.app.is_wide))
         self.header.show(queue_parts.header(self.criteria))
-        self.moved()
 
     def row(self, index: int, width: int) -> Text:
         standing = self.standing(index)
@@ -114,8 +125,15 @@ class Queue(Desk):
         self._show_keys()
         if self.pause:
             self.pause.stop()
+        if self.app.is_wide or self.search:
+            self.pause = self.set_timer(_PAUSE, self._look_closer)
+
+    def _look_closer(self) -> None:
+        if self.here and self.search:
+            snippets = self.project.snippets(self.search, [self.here.accession])
+            self.peek.show(queue_parts.peek(self.here, *snippets.values()), resize=False)
         if self.app.is_wide:
-            self.pause = self.set_timer(_PAUSE, self._show_side)
+            self._show_side()
 
     def _show_side(self) -> None:
         parts: list[RenderableType] = [queue_parts.funnel(self.project.funnel_steps()), ""]
@@ -140,14 +158,16 @@ class Queue(Desk):
         self._show_keys()
 
     def _search(self) -> None:
-        typed = self.box.value.strip()
+        self._list(0)
+
+    def _why_none(self) -> str:
+        """The queue passes over a mistake in a query, which a search names."""
         try:
-            count = self.project.count(typed) if typed else self.total
-        except CuratorError as error:  # half-typed filters are no reason to lose the list
-            self.app.say(words(str(error), OPEN))
-        else:
-            self.search = typed
-            self._list(count, 0)
+            if not self.app.jobs:  # a search would wait for their studies to be judged
+                self.project.search(self.search, 0)
+        except CuratorError as error:
+            return str(error)
+        return "No study matches."
 
     def on_click(self) -> None:
         if self.rows.is_mouse_over:
@@ -169,8 +189,8 @@ class Queue(Desk):
 
         def matching(typed: str) -> list[Choice]:
             return [
-                Choice(line(cell(label, 34), (term, QUIET)), partial(narrow, term))
-                for term, label in queue_parts.filters(self.criteria).items()
+                Choice(line(cell(label, 27), (term, QUIET)), partial(narrow, term))
+                for term, label in queue_parts.filters(self.project).items()
                 if typed.lower() in f"{label} {term}".lower()
             ]
 

@@ -6,6 +6,7 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from curator.model.review import FunnelStep, Standing
+from curator.model.search import Snippet
 from curator.model.text import counted
 from curator.project import Project
 from curator.tui.look import (
@@ -16,6 +17,7 @@ from curator.tui.look import (
     KEY,
     OPEN,
     QUIET,
+    QUOTED,
     STATE_STYLES,
     Fitted,
     cell,
@@ -25,9 +27,10 @@ from curator.tui.look import (
     mark,
     one_line,
     spread,
+    words,
 )
 
-_STEP_NAMES = {"duplicates": "distinct", "screening": "not excluded", "confirmed": "qualified"}
+_STEP_NAMES = {"duplicates": "distinct", "screening": "kept", "confirmed": "qualified"}
 
 
 def banner(project: Project, listed: int | None, *, with_funnel: bool) -> RenderableType:
@@ -50,14 +53,19 @@ def _name(step: FunnelStep) -> str:
     return _STEP_NAMES.get(step.step, step.step.replace("_", " "))
 
 
-def _trail(steps: Sequence[FunnelStep]) -> Text:
-    """The funnel in a line, without the steps that lose nobody."""
+def _trail(steps: Sequence[FunnelStep]) -> RenderableType:
+    """The funnel in a line or two, without the steps that lose nobody."""
     telling = [step for step in steps[:-1] if step.passed < step.entered] + [steps[-1]]
-    parts = [
-        Text.assemble(f"{s.passed:,}", (f" {_name(s)}".replace(" ", "\N{NO-BREAK SPACE}"), QUIET))
-        for s in telling
-    ]
-    return Text.assemble(parts[0], *(Text.assemble((" › ", QUIET), part) for part in parts[1:]))
+    parts = [Text.assemble(f"{step.passed:,} ", (_name(step), QUIET)) for step in telling]
+    arrow = Text.assemble((" › ", QUIET))
+
+    def draw(width: int) -> Text:
+        cuts = range(len(parts), 0, -1)
+        cut = next((n for n in cuts if arrow.join(parts[:n]).cell_len + 2 <= width), 1)
+        rest = [arrow[:-1], "\n", arrow.join(parts[cut:])] if parts[cut:] else []
+        return Text.assemble(arrow.join(parts[:cut]), *rest)
+
+    return Fitted(draw)
 
 
 def funnel(steps: Sequence[FunnelStep]) -> RenderableType:
@@ -115,7 +123,7 @@ def row(standing: Standing, criteria: Sequence[str], width: int) -> Text:
     )
 
 
-def peek(standing: Standing) -> RenderableType:
+def peek(standing: Standing, snippet: Snippet | None = None) -> RenderableType:
     """The study under the cursor, and why it fails or what it waits for."""
     patients = counted(standing.patients, "patient") if standing.patients else ""
     facts = [counted(standing.samples, "sample"), patients, standing.cancer, standing.drugs]
@@ -128,25 +136,34 @@ def peek(standing: Standing) -> RenderableType:
         state = "unknown" if "unknown" in results else "suggested"
         state = "conflict" if standing.state == "conflict" else state
         why = Text.assemble(mark(state), " ", one_line(standing.reason))
-    return Group(
-        one_line(standing.title, "bold"),
-        one_line(" · ".join(filter(None, [*facts, standing.endpoint])), QUIET),
-        why,
-    )
+    about = one_line(" · ".join(filter(None, [*facts, standing.endpoint])), QUIET)
+    return Group(one_line(standing.title, "bold"), _found(snippet) if snippet else about, why)
 
 
-def filters(criteria: Sequence[str]) -> dict[str, str]:
+def _found(snippet: Snippet) -> Text:
+    text = words(snippet.text.replace("\n", " "))
+    for start, end in snippet.marks:
+        text.stylize(QUOTED, start, end)
+    start = max(snippet.marks[0][0] - 25, 0) if snippet.marks else 0
+    return line(one_line(snippet.place, QUIET), "  …" if start else "  ", text[start:])
+
+
+def filters(project: Project) -> dict[str, str]:
     """Labels by search term."""
     said = {"fail": "Fails on", "unknown": "Unknown on", "pass": "Passes on"}
     return {
         "flagged:yes": "Flagged for later",
         **{f"state:{state}": state.capitalize() for state in STATE_STYLES},
-        **{f"verdict:{c}={r}": f"{verb} {c}" for r, verb in said.items() for c in criteria},
+        **{f"verdict:{c}={r}": f"{verb} {c}" for r, verb in said.items() for c in project.criteria},
+        **{f"outcome:{name}": f"Has {name}" for name in ("response", "rfs", "os")},
+        "archive:geo": "From GEO",
+        "archive:arrayexpress": "From ArrayExpress",
+        **{f"saved:{name}": query for name, query in project.saved_searches().items()},
     }
 
 
-def no_match() -> RenderableType:
-    return Group(Text("No study matches.", "bold"), "", hints(("escape", "lists them all again")))
+def no_match(why: str) -> RenderableType:
+    return Group(words(why, "bold"), "", hints(("escape", "lists them all again")))
 
 
 def first_steps() -> RenderableType:

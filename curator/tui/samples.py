@@ -120,7 +120,7 @@ class Samples(Listing):
             if (index, number) == (self.rows.cursor, self.at):
                 style = f"reverse {ACCENT}"
             text += cell(changed + (value or "·"), strip.width, style)
-        return text
+        return text[:width]
 
     def moved(self) -> None:
         strip, total = self.strips[self.at], len(self.review.study.samples)
@@ -136,7 +136,7 @@ class Samples(Listing):
             header += cell(
                 line(mark(other.column.state), " ", name) if other.column else name, other.width
             )
-        self.header.show(header, resize=False)
+        self.header.show(line(header[: self.app.size.width - 1]), resize=False)
         value = strip.value(self.shown[self.rows.cursor]) if self.shown else ""
         said = meaning(strip.name, value) if strip.column else value
         name = one_line(strip.name + ("" if strip.column else " (raw field)"), QUIET)

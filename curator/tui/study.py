@@ -24,7 +24,7 @@ _CORRECTIONS = [
     key("t", "correct('typed')", "Type a value from the paper"),
     key("0", "deny", "Say that it is not stated"),
     key("equals_sign", "each_sample", "One patient per sample"),
-    key("number_sign", "count", "Type the paper's patient count"),
+    key("number_sign", "count", "Type the paper's count"),
     key("s", "samples", "Samples: override, group"),
     key("plus", "add_column", "Add a column"),
     key("A", "attach", "Attach a clinical table"),
@@ -37,7 +37,7 @@ class StudyScreen(Walk):
     BINDINGS = [*_CORRECTIONS, key("e", "corrections", "List the corrections")]
 
     async def action_correct(self, how: str) -> None:
-        if not (self.item and (column := self.item.column)):
+        if not (column := self.item.column):
             raise CuratorError("Move to a column first: they are in the first four steps")
         # A unit is meant for the time and a flip for the status, whichever the cursor is on.
         days, event = timed_pair(column) or (column, column)
@@ -48,7 +48,7 @@ class StudyScreen(Walk):
         await self.follow(getattr(Correction(self.project, self.review, column), how)())
 
     async def action_deny(self) -> None:
-        if self.item and self.item.cohort:
+        if self.item.cohort:
             target = Target(self.review.accession, "cohort", self.item.cohort.id)
             await self.follow(self.project.withdraw(target))
         else:
@@ -67,8 +67,7 @@ class StudyScreen(Walk):
         await self.follow(jobs.attach(self, self.review.accession))
 
     async def action_samples(self) -> None:
-        column, only = (self.item.column, self.item.samples) if self.item else ("", ())
-        await self.follow(Samples(self.review, column, only))
+        await self.follow(Samples(self.review, self.item.column, self.item.samples))
 
     async def action_cohort(self) -> None:
         builder = CohortBuilder(self.review, self.cohort)
@@ -88,5 +87,5 @@ class StudyScreen(Walk):
         def matching(typed: str) -> list[Choice]:
             return [one for text, one in offered.items() if typed.lower() in text.lower()]
 
-        subject = (self.item and self.item.column) or self.review.accession
+        subject = self.item.column or self.review.accession
         await self.follow(Picker(f"Correct {subject}", matching, "type to narrow", previews=False))

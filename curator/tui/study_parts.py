@@ -67,8 +67,10 @@ def detail_of(item: Item) -> RenderableType:
     """A question and its answers come first; runners-up to a suggestion come last."""
     rows = []
     for number, option in enumerate(item.options, 1):
-        text = words(clipped(option.label, 160), "bold" if item.question else "")
-        text += words(f"  → {option.gives}" if option.gives else "", QUIET)
+        text = Text.assemble(
+            words(clipped(option.label, 160), "bold" if item.question else ""),
+            words(f"  → {clipped(option.gives, 160)}" if option.gives else "", QUIET),
+        )
         text.stylize(pressing(str(number)))
         rows.append((Text(f" {number} " if item.question else f"or {number}", KEY), text))
     options = [grid(rows)] if rows else []

@@ -15,7 +15,7 @@ from curator.model.mapping import FromField, Mapping, part_of, walk
 from curator.model.review import Review
 from curator.tui import values
 from curator.tui.dialogs import Dialog, Entry, Form
-from curator.tui.look import QUIET, cell, line, one_line
+from curator.tui.look import QUIET, cell, line, one_line, squeezed
 from curator.tui.page import Listing, key
 
 
@@ -38,7 +38,11 @@ class ValueTable(Dialog, Listing):
         if not self.table:
             raise CuratorError(f"{column} reads no values from a field; f picks one")
         self.keys_read = list(dict.fromkeys(row.leaf.key for row in self.table))
+        self.longest = max(len(self._label(row)) for row in self.table)
         self.heading = f"What does each value of “{'”, “'.join(self.keys_read)}” mean for {column}?"
+
+    def _label(self, row: _Row) -> str:
+        return f"{row.leaf.key}: {row.text}" if len(self.keys_read) > 1 else row.text
 
     def _rows(self) -> Iterator[_Row]:
         study = self.review.study
@@ -70,9 +74,12 @@ class ValueTable(Dialog, Listing):
 
     def row(self, index: int, width: int) -> Text:
         row = self.table[index]
-        text = f"{row.leaf.key}: {row.text}" if len(self.keys_read) > 1 else row.text
-        value = one_line(values.meaning(self.column, row.value), "bold" if row.value else QUIET)
-        return line(cell(text, width // 2 - 6), (f"{row.samples:>5,}  →  ", QUIET), value)
+        left = min(self.longest + 2, width // 2 - 6)
+        said = squeezed(values.meaning(self.column, row.value), width - left - 10)
+        value = one_line(said, "bold" if row.value else QUIET)
+        return line(
+            (f"{row.samples:>5,}× ", QUIET), cell(self._label(row), left), ("→  ", QUIET), value
+        )
 
     async def action_change(self) -> None:
         row = self.table[self.rows.cursor]

@@ -1,7 +1,9 @@
-"""What a column's values come to: in a few words, and as a chart."""
+"""What a column's values come to: in a few words, and as a chart. Counts are of patients."""
 
 from collections import Counter
+from collections.abc import Sequence
 from statistics import median
+from typing import TypeVar
 
 from rich.console import Group, RenderableType
 
@@ -14,6 +16,8 @@ from curator.tui import charts
 from curator.tui.look import QUIET, line, one_line
 from curator.tui.page import nothing
 
+T = TypeVar("T")
+_OF_A_SAMPLE = ("patient", "sample_type", "timepoint")
 _MEANINGS = {
     "response": ("did not respond", "responded"),
     "os_event": ("alive", "died"),
@@ -34,7 +38,20 @@ def timed_pair(column: str) -> tuple[str, str] | None:
     return (f"{endpoint}_days", f"{endpoint}_event") if is_timed else None
 
 
-def gist(column: str, cells: list[str]) -> str:
+def by_patient(review: Review, column: str, cells: Sequence[T], blank: T) -> list[T]:
+    """One value for each patient, or as many as their samples disagree on."""
+    if column in _OF_A_SAMPLE:
+        return list(cells)
+    stated: dict[str, dict[T, None]] = {}
+    for patient, sample, value in zip(
+        review.cells("patient"), review.study.samples, cells, strict=True
+    ):
+        stated.setdefault(patient or sample, {})[value] = None
+    return [v for own in stated.values() for v in own if v != blank or len(own) == 1]
+
+
+def gist(review: Review, column: str, cells: list[str]) -> str:
+    cells = by_patient(review, column, cells, "")
     tally = Counter(cells)
     empty = tally.pop("", 0)
     if not tally:
@@ -81,15 +98,16 @@ def chart(review: Review, column: str, cells: list[str]) -> RenderableType:
         return nothing("No sample has a value.")
     if (pair := timed_pair(column)) and column in pair:
         days, events = (cells if name == column else review.cells(name) for name in pair)
-        if observed := observations(days, events):
+        both = by_patient(review, column, list(zip(days, events, strict=True)), ("", ""))
+        if observed := observations(*zip(*both, strict=True)):
             return survival(observed)
     if column == "patient":
         return _patients(cells)
     if unit_of(column):
-        numbers = _numbers(cells)
+        numbers = _numbers(by_patient(review, column, cells, ""))
         ends = _amount(column, numbers[0]), _amount(column, numbers[-1])
-        return Group(line(gist(column, cells)), charts.histogram(numbers, ends))
-    return tally_chart(column, cells)
+        return Group(line(gist(review, column, cells)), charts.histogram(numbers, ends))
+    return tally_chart(column, by_patient(review, column, cells, ""))
 
 
 def tally_chart(column: str, cells: list[str]) -> RenderableType:
@@ -99,7 +117,7 @@ def tally_chart(column: str, cells: list[str]) -> RenderableType:
 def survival(observed: list[tuple[float, bool]]) -> RenderableType:
     events = sum(happened for _, happened in observed)
     heading = f"{counted(events, 'event')}, {len(observed) - events:,} censored"
-    return Group(line((heading, "bold"), ("  Kaplan-Meier", QUIET)), charts.survival(observed))
+    return Group(line((heading, "bold"), ("  Kaplan-Meier", QUIET)), charts.Survival(observed))
 
 
 def _patients(cells: list[str]) -> RenderableType:

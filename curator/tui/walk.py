@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
 from curator.model.cohort import Judged
-from curator.model.decision import Decision
+from curator.model.decision import Decision, Screen
 from curator.model.review import Review
 from curator.model.text import listed
 from curator.tui import evidence
@@ -19,24 +19,32 @@ from curator.tui.desk import Desk
 from curator.tui.dialogs import DIGITS, Scroller
 from curator.tui.drug_step import drug_items
 from curator.tui.items import Item
-from curator.tui.look import HEADING, OPEN, QUIET, cell, hints, line, mark, one_line, words
-from curator.tui.page import Outcome, key, nothing
+from curator.tui.look import (
+    HEADING,
+    OPEN,
+    QUIET,
+    TALL,
+    cell,
+    hints,
+    line,
+    mark,
+    one_line,
+    squeezed,
+    words,
+)
+from curator.tui.page import Outcome, key
 from curator.tui.study_parts import banner, detail_of, standing, tabs
+from curator.tui.values import timed_pair
 from curator.tui.widgets import Pane
 
 STEPS = (*COLUMN_STEPS, "Drugs", "Checks", "Cohort")
-_TALL = 32  # from this many lines on, there is room for the raw fields
-_EMPTY = {
-    "Drugs": "No drug is named, so there is none to check.",
-    "Checks": "No conflict, no overlap, and the audit finds nothing.",
-}
 
 
 class Walk(Desk):
     """Steps, each a list of items. Enter confirms the suggestions in view, and no others."""
 
     BINDINGS = [
-        key("enter", "accept", "Accept what is shown, and go on"),
+        key("enter", "accept", "Accept what is shown"),
         key("right,tab,l", "step(1)", "Next step, accepting nothing"),
         key("left,shift+tab,h", "step(-1)", "Previous step"),
         key("escape,q", "close", "Back to the queue"),
@@ -63,24 +71,31 @@ class Walk(Desk):
         return self.review
 
     @property
-    def item(self) -> Item | None:
-        return self.items[self.rows.cursor] if self.items else None
+    def item(self) -> Item:
+        return self.items[self.rows.cursor]
 
     @property
     def cohort(self) -> Judged:
-        return (self.item and self.item.cohort) or self.review.best
+        return self.item.cohort or self.review.best
 
     def quotes(self) -> list[str]:
-        return [e.quote for e in self.item.evidence if not e.field] if self.item else []
+        return [e.quote for e in self.item.evidence if not e.field]
 
     def reload(self) -> None:
-        before = self.item
-        self.review = self.project.review(self.review.accession)
+        before = self.item if self.items else None
+        if before:  # on opening, the review is fresh
+            self.review = self.project.review(self.review.accession)
         self.checks = check_items(self.project, self.review)
-        self.go(self.step, before.column if before else "", self.rows.cursor if before else None)
+        self.go(self.step, self._place_of(before), self.rows.cursor if before else None)
 
-    def go(self, step: str, column: str = "", cursor: int | None = None) -> None:
-        """Show a step: at a column or a row if given, else where there is something to do."""
+    def _place_of(self, item: Item | None) -> str:
+        """What a row is known by when rows change their order."""
+        if item and item.cohort:
+            return item.cohort.id
+        return item.column if item and self.step in COLUMN_STEPS else ""
+
+    def go(self, step: str, place: str = "", cursor: int | None = None) -> None:
+        """Show a step: at a column, a cohort or a row if given, else where there is something to do."""
         project, review = self.project, self.review
         others: dict[str, Callable[[], list[Item]]] = {
             "Drugs": lambda: drug_items(project, review),
@@ -90,10 +105,14 @@ class Walk(Desk):
         self.step = step
         self.items = others[step]() if step in others else column_items(project, review, step)
         places = [
-            *(i for i, item in enumerate(self.items) if column and item.column == column),
-            *([] if cursor is None or step == "Cohort" else [cursor]),
+            *(i for i, item in enumerate(self.items) if place and self._place_of(item) == place),
+            *([] if cursor is None else [cursor]),
             *(i for i, item in enumerate(self.items) if item.is_open),
-            *(i for i, item in enumerate(self.items) if item.column == first_of_endpoint(review)),
+            *(
+                i
+                for i, item in enumerate(self.items)
+                if self._place_of(item) == first_of_endpoint(review)
+            ),
         ]
         most = self.app.size.height // (6 if step == "Cohort" else 3)
         self.rows.styles.height = max(min(len(self.items), most), 1)
@@ -111,24 +130,32 @@ class Walk(Desk):
         style = {"absent": QUIET, "question": OPEN}.get(item.state, "")
         tone = OPEN if item.remark == "low" or item.state == "stale" else QUIET
         remark = one_line(item.remark, tone)
-        summary = one_line(item.summary, style)
+        if self._findings(item.column):
+            remark = line(mark("finding"), (" audit ", OPEN), remark)
+        room = width - names - 2 - remark.cell_len - 1
+        summary = one_line(squeezed(item.summary, room), style)
         if item.fields:
             summary = line(summary, "  ", one_line(f"← {', '.join(item.fields)}", QUIET))
         return line(
             mark(item.state),
             " ",
             cell(item.name, names, "bold"),
-            cell(summary, width - names - 2 - remark.cell_len - 1),
+            cell(summary, room),
             remark,
         )
+
+    def _findings(self, *columns: str) -> list[str]:
+        """What the audit says of columns, which is best known before they are accepted."""
+        found = self.checks if self.step in COLUMN_STEPS else []
+        return [c.summary for c in found if c.state == "finding" and c.column in columns]
 
     def moved(self) -> None:
         item, review = self.item, self.review
         self.top.show(banner(review, self.cohort), resize=False)
         self.query_one(".detail", Scroller).scroll_home(animate=False, immediate=True)
-        self.here.show(line(hints(*item.keys if item else ())), resize=False)
-        self.on_resize()
-        if item and item.is_open:
+        self.here.show(line(hints(*item.keys)), resize=False)
+        self._show_detail()
+        if item.is_open:
             first = [("right", "skip")]
         elif self.step == "Cohort":
             first = [("enter", "confirm")]
@@ -138,9 +165,15 @@ class Walk(Desk):
         self.show_keys(*first, *rest, ("?", "help"), ("escape", "queue"))
 
     def on_resize(self) -> None:
+        if self.items:
+            self.go(self.step, cursor=self.rows.cursor)
+
+    def _show_detail(self) -> None:
         item = self.item
-        parts = [detail_of(item) if item else nothing(_EMPTY[self.step])]
-        if item and item.column and (self.app.size.height >= _TALL or item.state == "absent"):
+        warnings = self._findings(*timed_pair(item.column) or [item.column])
+        parts: list[RenderableType] = [mark("finding") + words(f" {w}") for w in warnings]
+        parts.append(detail_of(item))
+        if self.step in COLUMN_STEPS and (self.app.size.height >= TALL or item.state == "absent"):
             parts += ["", evidence.annotations(self.review.study, item.fields)]
         self.detail.show(*parts)
         if self.app.is_wide:
@@ -153,15 +186,28 @@ class Walk(Desk):
             *evidence.notes(self.review),
             *evidence.passages(self.review.study, self.quotes(), 3000),
             evidence.facts(self.review),
+            "",
+            hints(("o", "archive's page"), ("O", "PubMed")),
         ]
 
-    def taken_back(self, decision: Decision) -> None:
-        if decision.target.topic in ("column", "cell"):
+    def point_at(self, decision: Decision) -> None:
+        if decision.target.topic == "cohort":
+            self.go("Cohort", decision.target.subject)
+        elif decision.target.topic in ("column", "cell"):
             column = decision.target.subject.partition(":")[0]
             self.go(step_of(column), column)
 
+    async def follow(self, outcome: Outcome) -> None:
+        made = outcome[0] if isinstance(outcome, list) else None
+        if made and made.action == Screen(include=False) and not self.review.conflicts:
+            await self.action_close(outcome)
+            return
+        await super().follow(outcome)
+        if made and self.step != "Checks":
+            self.point_at(made)
+
     def action_move(self, by: int) -> None:
-        self.rows.go((self.rows.cursor + by) % (len(self.items) or 1))
+        self.rows.go((self.rows.cursor + by) % len(self.items))
 
     def action_leaf(self, by: int) -> None:
         detail = self.query_one(".detail", Scroller)
@@ -174,7 +220,7 @@ class Walk(Desk):
         self.go(step)
 
     async def action_number(self, number: int) -> None:
-        if self.item and number <= len(self.item.options):
+        if number <= len(self.item.options):
             await self.follow(self.item.options[number - 1].take())
 
     async def action_accept(self) -> None:

@@ -1,0 +1,74 @@
+import curator
+from curator.model.mapping import FromField
+from tests.tui.driving import trial
+
+TO_CHECKS = ("left", "left")
+
+
+async def test_a_finding_is_met_on_the_way_and_can_be_dismissed(demo, drive):
+    (finding,) = demo.audit("GSE9900010")
+    async with drive("GSE9900010", on=demo) as ui:
+        await ui.press(*["enter"] * 5)
+        assert finding.message[:40] in ui.text
+        await ui.press("1", ["asked the authors"], "enter")
+        assert demo.audit("GSE9900010")[0].dismissed
+        await ui.press("1")
+        assert not demo.audit("GSE9900010")[0].dismissed
+
+
+async def test_an_overlap_is_confirmed_or_dismissed_but_not_by_enter(demo, drive):
+    def status():
+        return demo.review("GSE9900015").overlaps[0].status
+
+    async with drive("GSE9900015", on=demo) as ui:
+        await ui.press(*TO_CHECKS, "enter", "enter")
+        assert status() == "suggested"
+        assert "✗ patients" in ui.text
+        await ui.press("2")
+        assert status() == "dismissed"
+        assert "✓ patients" in ui.text
+        await ui.press("1")
+        assert status() == "confirmed"
+
+
+async def test_the_protocol_gives_the_criteria_and_the_questions(project, drive, tmp_path):
+    protocol = tmp_path / "own.toml"
+    protocol.write_text(
+        'name = "own"\n[patients]\nmin = 5\n[[questions]]\nname = "consent"\nask = "Consented?"\n'
+    )
+    project.store_parts([trial()])
+    project.use_protocol(protocol)
+    async with drive() as ui:
+        assert "pa co " in ui.text
+        await ui.press(*["enter"] * 9)
+        assert "? consent" in ui.text
+        await ui.press("1", "enter", "enter")
+    assert project.review("GSE1").state == "qualified"
+
+
+async def test_conflicts_are_queued_and_settled(studied, drive):
+    studied.store_parts([trial("GSE2", first=1001)])
+    seen = studied.review("GSE1")
+    with curator.open(studied.path, author="colleague") as theirs:
+        backwards = FromField("pathologic response", values={"RD": "1", "pCR": "0"})
+        theirs.set("GSE1", "response", backwards, "as in the paper")
+    studied.accept(seen, "response")
+    async with drive() as ui:
+        assert "1 in conflict" in ui.lines[0]
+        await ui.press("c")
+        assert "1 of 2 studies" in ui.lines[0]
+        await ui.press("enter", "enter")
+        assert "as in the paper" in ui.text
+        assert studied.conflicts()
+        await ui.click("colleague: response")
+    assert not studied.conflicts()
+    assert studied.review("GSE1").cells("response").count("1") == 96
+
+
+async def test_an_inverted_event_is_flagged_before_it_is_accepted_and_mended_there(demo, drive):
+    async with drive("GSE9900011", on=demo) as ui:
+        await ui.press("right", "right", "right")
+        assert "os_event looks inverted" in ui.text
+        await ui.press("right", "right", "d")
+        assert "all clear" in ui.text
+    assert demo.review("GSE9900011").columns["os_event"].confirmed
