@@ -1,5 +1,6 @@
 """Handing over: manifests, their checks, and the report."""
 
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -7,6 +8,7 @@ import click
 
 from curator.cli.common import echo, echo_json, json_option, open_project, progress, say, with_piped
 
+_EXAMPLES = 3
 _folder = click.Path(path_type=Path)
 _accessions = click.argument("accessions", nargs=-1, metavar="[ACCESSION]...")
 _suggested = click.option(
@@ -67,4 +69,84 @@ def export(folder: Path, accessions: tuple[str, ...], as_json: bool, **options: 
         echo(f"Wrote {done.sealed} for the evaluator; keep it from the model's owner.")
 
 
-COMMANDS: list[click.Command] = [export]
+@click.command()
+@click.argument("folder", metavar="DIR", type=_folder)
+@json_option
+def verify(folder: Path, as_json: bool) -> None:
+    """Check a manifest's schema and checksums.
+
+    Exits with 1, naming each file, if anything was changed after the export. A blind package is
+    checked together with DIR-sealed, if that is there. No project is needed.
+
+    \b
+    Example:
+      curator verify manifest
+    """
+    from curator.export.checking import verify
+
+    found = verify(folder)
+    for fault in found.faults:
+        say(f"Failed: {fault}")
+    if as_json:
+        echo_json(found)
+    elif not found.faults:
+        tie = f", and so is {found.sealed}, which was sealed with it" if found.sealed else ""
+        echo(f"{folder} is intact{tie}: {found.files} files, id {found.id}")
+    if found.faults:
+        sys.exit(1)
+
+
+@click.command()
+@click.argument("old", type=_folder)
+@click.argument("new", type=_folder)
+@click.option("--all", "every", is_flag=True, help="List every difference, not only the first.")
+@json_option
+def diff(old: Path, new: Path, every: bool, as_json: bool) -> None:
+    """Say what changed between two manifests.
+
+    \b
+    Example:
+      curator diff manifest-2026 manifest
+    """
+    from curator.export.comparing import diff
+
+    differences = diff(old, new)
+    if as_json:
+        echo_json(differences)
+        return
+    groups: dict[str, list[str]] = {}
+    for d in differences:
+        values = f"{d.old or 'empty'} → {d.new or 'empty'}" if d.column else ""
+        line = ": ".join(filter(None, [" ".join(filter(None, d.key)), values]))
+        groups.setdefault(f"{d.table}: {d.column} {d.change}".replace("  ", " "), []).append(line)
+    for heading, lines in groups.items():
+        shown = lines if every else lines[:_EXAMPLES]
+        more = [f"and {len(lines) - len(shown):,} more"] * (len(shown) < len(lines))
+        echo("\n  ".join([f"{heading} ({len(lines):,})", *shown, *more]))
+    if not groups:
+        echo("No difference.")
+
+
+@click.command()
+@click.argument("file", type=_folder, default="report.html")
+@_accessions
+@_suggested
+@_restricted
+def report(file: Path, accessions: tuple[str, ...], **options: bool) -> None:
+    """Write a report on the selection, for a methods section.
+
+    It has a flow diagram, a methods paragraph, a page for each cohort and every study's reason.
+    FILE (default report.html) is one self-contained page; a name ending in .md gives Markdown.
+
+    \b
+    Example:
+      curator report selection.html
+    """
+    named = with_piped(accessions) if accessions else None
+    project = open_project()
+    with progress() as shown:
+        written = project.report(file, named, progress=shown, **options)
+    echo(f"Wrote {written}.")
+
+
+COMMANDS: list[click.Command] = [export, verify, diff, report]

@@ -13,18 +13,27 @@ from curator.export.tables import Table, tables_of
 from curator.model.columns import STANDARD_COLUMNS
 from curator.model.errors import CuratorError, NotFoundError
 from curator.model.manifest import SEPARATOR
-from curator.model.text import listed
+from curator.model.text import digest, listed
 
 NOTICE = (
-    "Blinded: this package holds no outcome. Its accessions are public, so whoever looks them up "
-    "in the archive can still find the outcomes there."
+    "Blinded: drugs and covariates only. The accessions are public, so whoever looks them up in "
+    "the archive can still find what is left out here."
+)
+_COVARIATES = (
+    "sample_type",
+    "timepoint",
+    "setting",
+    "age_years",
+    "sex",
+    "stage",
+    "grade",
+    "er_status",
 )
 _VISIBLE = {
     # A label may say "responder 3", and a regimen or later therapy may follow from the outcome.
     "patients": (
         *("cohort", "accession", "sample", "platform", "patient", "person"),
-        *("sample_type", "cancer", "timepoint", "drugs", "setting"),
-        *("age_years", "sex", "stage", "grade", "er_status", UNCONFIRMED),
+        *("cancer", "drugs", *_COVARIATES, UNCONFIRMED),
     ),
     "cohorts": ("cohort", "accession", "cancer", "drugs", "platforms", "patients", "basis"),
     "samples": ("sample_name", "cohort", "accession", "sample", "person", "platform", "raw_files"),
@@ -38,34 +47,44 @@ _OUTCOME_WORD = re.compile(
 )
 _WORD = re.compile(r"[a-z]+|\d+")
 _TELLING_CORRELATION = 0.6
+_BEYOND_CHANCE = 5  # patients
 
 
 def with_codes(contents: Contents) -> Contents:
     """The contents for both packages: in an order that means nothing, and with codes in place of
     sample names that give an outcome away."""
-    codes: dict[tuple[str, str], str] = {}
-    notes = list(contents.notes)
-    for cohort, patients in contents.by_cohort().items():
-        if _tell([patient["sample"] for patient in patients], patients, contents):
-            codes |= {(cohort, patient["sample"]): patient["person"] for patient in patients}
-            notes.append(f"{cohort}: the samples' names hint at the outcome, so they have codes.")
+    groups, salt = contents.by_cohort(), contents.salt
+    telling = [c for c, own in groups.items() if _tell([p["sample"] for p in own], own, contents)]
+    coded = [patient for cohort in telling for patient in groups[cohort]]
+    # A person's usual key is a digest of a sample's name, which could be guessed.
+    persons = {p["person"]: "p" + digest([salt, p["person"]])[:15] for p in coded}
+    codes = {(p["cohort"], p["sample"]): persons[p["person"]] for p in coded}
 
-    def code(cohort: str, sample: str) -> str:
-        return codes.get((cohort, sample), sample)
+    def renamed(cohort: str, sample: str, person: str) -> dict[str, str]:
+        return {
+            "sample": codes.get((cohort, sample), sample),
+            "person": persons.get(person, person),
+        }
 
-    patients = [p | {"sample": code(p["cohort"], p["sample"])} for p in contents.patients]
+    patients = [p | renamed(p["cohort"], p["sample"], p["person"]) for p in contents.patients]
     samples = [
-        structs.replace(s, sample=s.person, sample_name=f"{s.cohort}_{s.person}")
-        if (s.cohort, s.sample) in codes
-        else s
+        structs.replace(
+            s,
+            sample_name=f"{s.cohort}_{persons[s.person]}" if s.cohort in telling else s.sample_name,
+            **renamed(s.cohort, s.sample, s.person),
+        )
         for s in contents.samples
     ]
+    notes = [f"{c}: the samples' names hint at the outcome, so they have codes." for c in telling]
     return replace(
         contents,
         patients=sorted(patients, key=lambda p: (p["cohort"], p["person"], p["sample"])),
         samples=sorted(samples, key=lambda s: (s.cohort, s.person, s.sample)),
-        overlaps=[structs.replace(o, sample=code(o.cohort, o.sample)) for o in contents.overlaps],
-        notes=notes,
+        overlaps=[
+            structs.replace(o, sample=codes.get((o.cohort, o.sample), o.sample))
+            for o in contents.overlaps
+        ],
+        notes=contents.notes + notes,
     )
 
 
@@ -76,24 +95,23 @@ def blind_tables(
     visible = {*_VISIBLE["patients"], *covariates}
     _check(contents, covariates, visible)
     files = {(sample.cohort, sample.sample): sample.raw_files for sample in contents.samples}
-    telling = [
-        cohort
-        for cohort, patients in contents.by_cohort().items()
-        if _tell([files[cohort, patient["sample"]] for patient in patients], patients, contents)
-    ]
-    seen = replace(
-        contents,
-        patients=[_masked(patient, visible) for patient in contents.patients],
-        samples=[
-            structs.replace(sample, raw_files="") if sample.cohort in telling else sample
-            for sample in contents.samples
-        ],
-    )
-    tables = tables_of(seen, marked=marked)
-    notes = [f"{c}: the raw files' names hint at the outcome, so they are sealed." for c in telling]
+    patients, notes, without_files = [], [], set()
+    for cohort, own in contents.by_cohort().items():
+        copies = [c for c in sorted({*_COVARIATES, *covariates}) if _copies(c, own, contents)]
+        notes += [f"{cohort}: {name} gives the outcome away, so it is sealed." for name in copies]
+        shown = visible - set(copies)
+        patients += [_masked(patient, shown) for patient in own]
+        if _tell([files[cohort, patient["sample"]] for patient in own], own, contents):
+            without_files.add(cohort)
+            notes.append(f"{cohort}: the raw files' names hint at the outcome, so they are sealed.")
     added = set[str]().union(*contents.patients) - {*STANDARD_COLUMNS, *visible}
     if unseen := sorted(added - _outcomes(contents, added)):
         notes.append(f"Sealed in case they tell an outcome: {listed(unseen)}. See --covariate.")
+    samples = [
+        structs.replace(sample, raw_files="") if sample.cohort in without_files else sample
+        for sample in contents.samples
+    ]
+    tables = tables_of(replace(contents, patients=patients, samples=samples), marked=marked)
     columns = {**_VISIBLE, "patients": visible}
     return {name: tables[name].only(names) for name, names in columns.items()}, notes
 
@@ -124,6 +142,18 @@ def _check(contents: Contents, covariates: Collection[str], visible: set[str]) -
                 f"Who is in {cohort} gives away {min(unseen)}. "
                 f"If that is no outcome, add --covariate {min(unseen)}"
             )
+
+
+def _copies(column: str, patients: Sequence[Patient], contents: Contents) -> bool:
+    """Whether each of a column's few values goes with just one of an outcome's."""
+    stated = [patient for patient in patients if column in patient]
+    for outcome in _outcomes(contents, set[str]().union(*stated)):
+        pairs = Counter((p[column], p[outcome]) for p in stated if outcome in p)
+        results = Counter(p[outcome] for p in stated if outcome in p)
+        is_varied = results.total() - max(results.values()) >= _BEYOND_CHANCE
+        if is_varied and len(dict(pairs.keys())) == len(pairs) <= pairs.total() / _BEYOND_CHANCE:
+            return True
+    return False
 
 
 def _tell(names: Sequence[str], patients: Sequence[Patient], contents: Contents) -> bool:

@@ -16,10 +16,12 @@ from curator.model.mapping import describe
 from curator.model.overlap import Finding
 from curator.model.review import Column
 from curator.model.study import page_of, unused
+from curator.model.text import digest
 
 UNCONFIRMED = "unconfirmed"
 Patient = dict[str, str]  # filled cells, by column
 joined = m.SEPARATOR.join
+_READ_BY = {"platform": [], "drugs": ["drugs"], "treatment": ["drugs"]}
 
 
 @dataclass
@@ -47,6 +49,27 @@ class Contents:
             groups.setdefault(patient["cohort"], []).append(patient)
         return groups
 
+    def split(self) -> list["Contents"]:
+        """For each cohort, its own rows and its study's mappings and findings."""
+        patients = self.by_cohort()
+        parts = {c.cohort: Contents(patients[c.cohort], [c]) for c in self.cohorts}
+        of_study: dict[str, list[Contents]] = {}
+        for cohort in self.cohorts:
+            of_study.setdefault(cohort.accession, []).append(parts[cohort.cohort])
+        for table in ("verdicts", "left_out", "overlaps"):
+            for row in getattr(self, table):
+                getattr(parts[row.cohort], table).append(row)
+        for table in ("mappings", "findings"):
+            for row in getattr(self, table):
+                for part in of_study[row.accession]:
+                    getattr(part, table).append(row)
+        return list(parts.values())
+
+    @property
+    def salt(self) -> str:
+        """Unguessable, since decisions' ids are random, yet the same at every export."""
+        return digest([[d.id for d in self.decisions], [s.checksum for s in self.sources]])
+
     def add_study(self, shown: Disclosure, findings: Iterable[Finding]) -> None:
         review = shown.review
         self.decisions += [
@@ -54,10 +77,10 @@ class Contents:
         ]
         self.mappings += [row for column in shown.columns for row in _mappings(shown, column)]
         self.findings += [_finding(shown, finding) for finding in findings]
-        if shown.withheld:
+        if shown.missed:
             self.notes.append(
                 f"{review.accession}: left empty, being from a restricted table: "
-                f"{', '.join(shown.withheld)}. --include-restricted takes them."
+                f"{', '.join(shown.missed)}. --include-restricted takes them."
             )
 
     def add_cohort(
@@ -78,15 +101,17 @@ class Contents:
                 values[UNCONFIRMED] = joined(unconfirmed)
             person = persons[member.sample]
             values |= {"cohort": judged.id, "accession": accession, "person": person}
+            values.setdefault("patient", person)
+            others = member.samples if shown.shows("patient") else []
             patients.append(values)
             self.samples.append(
                 m.SampleRow(
                     self._sample_name(accession, member.sample),
-                    *(judged.id, accession, member.sample, values.get("patient", ""), person),
+                    *(judged.id, accession, member.sample, values["patient"], person),
                     values.get("platform", ""),
                     joined(files.get(member.sample, ())),
                     member.sample,
-                    joined(sample for sample in member.samples if sample != member.sample),
+                    joined(sample for sample in others if sample != member.sample),
                 )
             )
         self.patients += patients
@@ -133,7 +158,7 @@ def _cohort(shown: Disclosure, judged: Judged, patients: list[Patient]) -> m.Coh
         awaiting=joined(judged.awaiting),
         accepted_in_bulk=joined(name for name, d in decided.items() if d and d.manner == "bulk"),
         waived=joined(verdict.criterion for verdict in judged.verdicts if verdict.waiver),
-        withheld=joined(shown.withheld),
+        withheld=joined(shown.missed),
         pubmed_ids=joined(review.study.about.pubmed_ids),
         url=page_of(review.accession),
     )
@@ -152,7 +177,10 @@ def _drugs(
 
 def _verdicts(shown: Disclosure, judged: Judged) -> Iterator[m.VerdictRow]:
     for v in judged.verdicts:
-        evidence = m.WITHHELD if shown.withheld and v.criterion != "platform" else v.evidence
+        # A pass speaks only of the columns that it read; anything else may quote a question.
+        read = _READ_BY.get(v.criterion, shown.withheld)
+        is_safe = v.result == "pass" and set(read).isdisjoint(shown.withheld)
+        evidence = v.evidence if is_safe else shown.unless_restricted(v.evidence)
         waiver = (v.waiver.reason, v.waiver.author) if v.waiver else ("", "")
         yield m.VerdictRow(judged.id, v.criterion, v.result, v.basis, evidence, *waiver)
 

@@ -34,6 +34,11 @@ class Disclosure:
             )
         ]
 
+    @property
+    def missed(self) -> list[str]:
+        """The withheld columns that would otherwise have been exported."""
+        return [n for n in self.withheld if self.suggested or self.review.columns[n].confirmed]
+
     @cached_property
     def columns(self) -> list[Column]:
         return [c for c in self.review.columns.values() if c.name not in self.withheld]

@@ -28,6 +28,19 @@ def replacing(*folders: Path) -> Iterator[list[Path]]:
                 undo.callback(_move_back, source, target)
                 source.rename(target)
             undo.pop_all()
+        for folder, names in zip(folders, previous, strict=True):
+            for emptied in {(folder / name).parent for name in names} - {folder}:
+                _remove_if_empty(emptied)
+
+
+def write_files(folder: Path, texts: dict[str, str]) -> None:
+    """Each file appears whole or not at all."""
+    with ExitStack() as cleanup:
+        scratch = _scratch_in(folder, cleanup) / "file"
+        for name, text in texts.items():
+            scratch.write_bytes(text.encode(errors="replace"))
+            (folder / name).parent.mkdir(exist_ok=True)
+            scratch.replace(folder / name)
 
 
 def previous_manifest(folder: Path) -> Descriptor | None:

@@ -1,6 +1,7 @@
 """A manifest as typed DataFrames. Nothing here needs the store."""
 
 import os
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -71,9 +72,7 @@ class Manifest:
         if resource is None:
             return None
         values = self._read(resource, number="float64").set_index("feature")
-        return values.rename(
-            columns=lambda name: name[1:] if name[:2] in ("'=", "'+", "'-", "'@") else name
-        )
+        return values.rename(columns=lambda name: re.sub(_DEFUSED, "", name))
 
     def symbols(self, cohort: str) -> "pd.Series[str] | None":
         """Gene symbols by feature, for the features that have one. None if not exported."""
@@ -113,7 +112,7 @@ class Manifest:
             keep_default_na=False,
             na_values=[""],
         )
-        for name in table.select_dtypes("string"):
+        for name in [column.name for column in fields if column.type == "string"]:
             if table[name].str.startswith("'").any():
                 table[name] = table[name].str.replace(_DEFUSED, "", regex=True)
         return table

@@ -3,17 +3,36 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 
-from curator.model.manifest import StudyRow
+from msgspec import structs
+
+from curator.model.manifest import WITHHELD, StudyRow
 from curator.model.text import counted, listed
 from curator.store.harvests import Search
+from curator.store.selection import FAILS_LATER
 
 _MOST_NAMED = 10
+
+
+def may_be_exported(study: StudyRow, suggested: bool) -> bool:
+    """The funnel speaks of a curator's cohort if there is one, and another may still pass."""
+    promising = study.step == "confirmed" or study.state in ("started", "confirmed", "stale")
+    return study.state == "qualified" or (suggested and promising)
+
+
+def as_listed(study: StudyRow, exported: bool, restricted: bool) -> StudyRow:
+    """A study with a restricted table keeps its reason only where that cannot quote a value."""
+    on_facts = study.step in ("duplicates", "platform") and study.result == "fail"
+    reason = WITHHELD if restricted and not on_facts and study.step != "confirmed" else study.reason
+    return structs.replace(
+        study, exported=exported, reason="" if study.result == "pass" else reason
+    )
 
 
 def why_not(study: StudyRow) -> str:
     if study.state == "conflict":
         return "curators disagree; see `curator conflicts`"
-    return study.reason if study.step == "confirmed" else f"{study.step}: {study.reason}"
+    stands_alone = study.step == "confirmed" or study.reason.startswith(FAILS_LATER)
+    return study.reason if stands_alone else f"{study.step}: {study.reason}"
 
 
 def why_empty(studies: Sequence[StudyRow], notes: Sequence[str]) -> str:
@@ -22,9 +41,9 @@ def why_empty(studies: Sequence[StudyRow], notes: Sequence[str]) -> str:
         return (
             "Nothing to export: there is no study. `curator harvest` or `curator add` brings some."
         )
-    waiting = [study for study in studies if study.result == "unknown"]
+    waiting = [s for s in studies if s.result == "unknown" and not s.reason.startswith(FAILS_LATER)]
     nearest = sorted(waiting, key=lambda study: (study.step != "confirmed", -study.samples))
-    nearest = nearest or [study for study in studies if study.result == "fail"]
+    nearest = nearest or [study for study in studies if study.result != "pass"]
     lines = [f"  {study.accession}: {why_not(study)}" for study in nearest[:_MOST_NAMED]]
     if len(nearest) > _MOST_NAMED:
         lines.append(f"  and {len(nearest) - _MOST_NAMED:,} more; see `curator funnel`")

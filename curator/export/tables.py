@@ -115,7 +115,7 @@ def _cell(value: object) -> str:
 
 def tables_of(contents: Contents, *, marked: bool) -> dict[str, Table]:
     """With `marked`, the patients have a column that names their unconfirmed values."""
-    tables = {"patients": _patients(contents.patients, marked)}
+    tables = {"patients": patients_table(contents.patients, marked=marked)}
     for name, record in RECORDS.items():
         rows, fields = getattr(contents, name), fields_of(record)
         columns = {field.name: [getattr(row, field.name) for row in rows] for field in fields}
@@ -136,11 +136,13 @@ def _record_field(name: str, kind: inspect.Type) -> m.TableField:
         description, kind = (kind.extra_json_schema or {})["description"], kind.type
     if isinstance(kind, inspect.UnionType):  # with None
         kind = kind.types[0]
-    allowed = m.Constraints(list(kind.values)) if isinstance(kind, inspect.LiteralType) else None
+    allowed = (
+        m.Constraints([*map(str, kind.values)]) if isinstance(kind, inspect.LiteralType) else None
+    )
     return m.TableField(name, _TYPES.get(type(kind), "string"), description, allowed)
 
 
-def _patients(patients: list[Patient], marked: bool) -> Table:
+def patients_table(patients: list[Patient], *, marked: bool) -> Table:
     fixed = ["cohort", "accession", *STANDARD_COLUMNS, "person"]
     added = sorted(set[str]().union(*patients) - {*fixed, UNCONFIRMED})
     columns = {

@@ -12,7 +12,7 @@ from curator.export.expression import File, Matrix
 from curator.export.tables import Table, tables_of
 from curator.model.errors import CuratorError
 from curator.model.manifest import Descriptor, Exported, Provenance, Resource
-from curator.model.text import digest, listed
+from curator.model.text import listed
 
 _STANDARD = "https://datapackage.org/profiles/2.0/datapackage.json"
 _PEP = Resource(name="pep", path="project_config.yaml", description="The PEP.", format="yaml")
@@ -86,11 +86,9 @@ def write_blind(
         blind, sealed = _drafts(
             scratch, [seen, tables_of(contents, marked=marked)], matrices, anndata
         )
-        # Decisions' ids are random, and a checksum is of far more than the outcomes.
-        salt = digest([[d.id for d in contents.decisions], [s.checksum for s in contents.sources]])
         tie = package.files_digest(blind.resources)
         sealed_id = sealed.finish(
-            structs.replace(provenance, kind="sealed", partner=tie, salt=salt),
+            structs.replace(provenance, kind="sealed", partner=tie, salt=contents.salt),
             _last_change(contents),
         )
         own_id = blind.finish(

@@ -29,7 +29,7 @@ def _is(description: str) -> Meta:
 
 
 class CohortRow(Struct, frozen=True):
-    """Patients of one study with one treatment and one primary endpoint."""
+    """One row for each cohort: patients of one study who were treated alike."""
 
     cohort: str
     accession: str
@@ -163,7 +163,7 @@ class StudyRow(Struct, frozen=True):
     samples: int
     state: str
     step: str
-    result: Annotated[Result, _is("Unknown is undecided, never excluded")]
+    result: Annotated[Result, _is("At that step. Unknown is undecided, never excluded")]
     reason: str
     exported: bool
 

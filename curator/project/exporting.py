@@ -5,11 +5,10 @@ from __future__ import annotations
 import os
 from collections import Counter
 from collections.abc import Iterable
+from collections.abc import Set as AbstractSet
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
-
-from msgspec import structs
 
 from curator import __version__
 from curator.model.errors import CuratorError
@@ -23,7 +22,7 @@ from curator.store import studies
 
 if TYPE_CHECKING:
     from curator.export.contents import Contents
-    from curator.model.manifest import Exported, Provenance, StudyRow
+    from curator.model.manifest import Exported, Provenance
 
 
 class Exporting(Auditing, Viewing, Fetching):
@@ -50,9 +49,7 @@ class Exporting(Auditing, Viewing, Fetching):
 
         if anndata:
             require_anndata()
-        named = None if accessions is None else set(self._held(accessions))
-        if named == set():
-            raise CuratorError("Nothing to export: the list of accessions is empty.")
+        named = self._named(accessions)
         contents, provenance = self._gather(named, include_suggested, include_restricted, progress)
         asked = [study for study in contents.studies if not named or study.accession in named]
         if not contents.cohorts:
@@ -67,36 +64,51 @@ class Exporting(Auditing, Viewing, Fetching):
             return writer.write_blind(path, contents, provenance, values, anndata, set(covariates))
         return writer.write_open(path, contents, provenance, values, anndata)
 
+    def report(
+        self,
+        file: str | os.PathLike[str] = "report.html",
+        accessions: Iterable[str] | None = None,
+        *,
+        include_suggested: bool = False,
+        include_restricted: bool = False,
+        progress: Progress | None = None,
+    ) -> Path:
+        """Describe the selection, and the cohorts that `export` would take, in HTML or Markdown."""
+        from curator.export.report.whole import check_name, write_report
+
+        check_name(path := Path(file).expanduser())
+        named = self._named(accessions)
+        write_report(path, *self._gather(named, include_suggested, include_restricted, progress))
+        return path
+
+    def _named(self, accessions: Iterable[str] | None) -> AbstractSet[str] | None:
+        named = None if accessions is None else set(self._held(accessions))
+        if named == set():
+            raise CuratorError("Nothing to write: the list of accessions is empty.")
+        return named
+
     def _gather(
-        self, named: set[str] | None, suggested: bool, restricted: bool, progress: Progress | None
+        self,
+        named: AbstractSet[str] | None,
+        suggested: bool,
+        restricted: bool,
+        progress: Progress | None,
     ) -> tuple[Contents, Provenance]:
-        from curator.model.manifest import WITHHELD
+        from curator.export.selection import as_listed, may_be_exported
         from curator.store import selection
 
         self.refresh(progress)
         with self.reading():
             everything = selection.study_rows(self.db)
-            wanted = [
-                study.accession
-                for study in everything
-                if (not named or study.accession in named) and _may_export(study, suggested)
-            ]
+            asked = (study for study in everything if not named or study.accession in named)
+            wanted = [study.accession for study in asked if may_be_exported(study, suggested)]
             contents = self._contents(wanted, suggested, restricted, progress or silent)
             exported = {cohort.accession for cohort in contents.cohorts}
             closed = set() if restricted else selection.with_restricted_tables(self.db)
-            for study in everything:
-                quoting = study.accession in closed and study.step not in _QUOTING_NO_VALUE
-                contents.studies.append(
-                    structs.replace(
-                        study,
-                        exported=study.accession in exported,
-                        reason=""
-                        if study.result == "pass"
-                        else WITHHELD
-                        if quoting
-                        else study.reason,
-                    )
-                )
+            contents.studies = [
+                as_listed(study, study.accession in exported, study.accession in closed)
+                for study in everything
+            ]
             return contents, self._provenance(contents, suggested, restricted)
 
     def _contents(
@@ -157,12 +169,3 @@ class Exporting(Auditing, Viewing, Fetching):
             funnel=self.funnel_steps(),
             prisma=prisma(contents.studies, searches, len(contents.cohorts)),
         )
-
-
-_QUOTING_NO_VALUE = ("duplicates", "platform", "confirmed")
-
-
-def _may_export(study: StudyRow, suggested: bool) -> bool:
-    """The funnel speaks of a curator's cohort if there is one, and another may still pass."""
-    promising = study.step == "confirmed" or study.state in ("started", "confirmed", "stale")
-    return study.state == "qualified" or (suggested and promising)

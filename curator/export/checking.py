@@ -1,0 +1,110 @@
+"""Whether a manifest is as it was exported, and fits its own schema."""
+
+import csv
+import os
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from msgspec import Struct
+
+from curator.export import package
+from curator.model.errors import InputError
+from curator.model.manifest import Descriptor, FieldType, Resource, TableField
+from curator.model.text import is_number
+
+_FITS: dict[FieldType, Callable[[str], object]] = {
+    "string": bool,
+    "integer": re.compile(r"[-+]?\d+", re.ASCII).fullmatch,
+    "number": is_number,
+    "boolean": {"TRUE", "FALSE"}.__contains__,
+}
+_LONGEST_CELL = 2**30  # a mapping may list a value for every sample
+
+
+class Verified(Struct, frozen=True):
+    id: str
+    kind: str
+    files: int
+    sealed: str | None  # the sealed package that was checked with a blind one
+    faults: list[str]  # each names its file; the manifest is sound if there is none
+
+
+def verify(path: str | os.PathLike[str]) -> Verified:
+    """Check every file. A blind package's sealed one is checked too, if it lies beside it."""
+    folder = package.folder_of(path)
+    descriptor = package.read_descriptor(folder, check=False)
+    faults, sealed = _faults(folder, descriptor), package.sealed_folder_of(folder)
+    if paired := descriptor.curator.kind == "blind" and sealed.is_dir():
+        partner = package.read_descriptor(sealed, check=False)
+        faults += _faults(sealed, partner)
+        faults += _fault_of(package.check_tie, descriptor, partner, sealed)
+    files, kind = len(descriptor.resources) + 1, descriptor.curator.kind
+    return Verified(descriptor.id, kind, files, str(sealed) if paired else None, faults)
+
+
+def _fault_of(check: Callable[..., object], *arguments: object) -> list[str]:
+    try:
+        check(*arguments)
+    except InputError as fault:
+        return [str(fault)]
+    return []
+
+
+def _faults(folder: Path, descriptor: Descriptor) -> list[str]:
+    faults = _fault_of(package.read_descriptor, folder)
+    cohorts: set[str] = set()
+    for resource in sorted(descriptor.resources, key=lambda r: r.name != "cohorts"):
+        faults += _fault_of(package.check_file, folder, resource)
+        if resource.format == "csv" and (folder / resource.path).is_file():
+            faults += _fault_of(_check_table, folder / resource.path, resource, cohorts)
+    return faults
+
+
+def read_rows(path: Path) -> Iterator[list[str]]:
+    """A table's header and rows, as text."""
+    csv.field_size_limit(_LONGEST_CELL)
+    with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
+        try:
+            yield from csv.reader(file)
+        except csv.Error as error:
+            raise InputError(str(path), f"not a CSV file: {error}") from None
+
+
+def _check_table(path: Path, resource: Resource, cohorts: set[str]) -> None:
+    """Stops at the table's first fault. Checking `cohorts` itself fills that set."""
+    if (schema := resource.schema) is None:
+        raise InputError(str(path), "the descriptor has no schema for it")
+    names, lines = [field.name for field in schema.fields], read_rows(path)
+
+    def fault(cause: str, row: int) -> InputError:
+        return InputError(str(path), cause, row + 2)
+
+    if next(lines, []) != names:
+        raise fault("its header is not that of its schema", -1)
+    rows = list(lines)
+    for number, row in enumerate(rows):
+        if len(row) != len(names):
+            raise fault(f"it has {len(row)} cells for {len(names)} columns", number)
+    columns = dict(zip(names, zip(*rows, strict=True), strict=False))
+    if resource.name == "cohorts":
+        cohorts.update(columns.get("cohort", ()))
+    for field in schema.fields:
+        cells = columns.get(field.name, ())
+        if wrong := [cell for cell in dict.fromkeys(cells) if cell and not _fits(cell, field)]:
+            raise fault(f"“{wrong[0]}” is not a value of {field.name}", cells.index(wrong[0]))
+    if cohorts and (strange := set(columns.get("cohort", ())) - cohorts):
+        raise fault(f"cohorts.csv has no {min(strange)}", columns["cohort"].index(min(strange)))
+    seen: set[tuple[str, ...]] = set()
+    for number, key in enumerate(
+        zip(*(columns.get(n, ()) for n in schema.primary_key), strict=False)
+    ):
+        if key in seen:
+            raise fault(f"{' '.join(key)} is there twice", number)
+        seen.add(key)
+
+
+def _fits(cell: str, field: TableField) -> bool:
+    if field.constraints:
+        return cell in map(str, field.constraints.enum)
+    return bool(_FITS[field.type](cell))

@@ -1,0 +1,76 @@
+"""What changed between two manifests, row by row."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+
+from curator.export import package
+from curator.export.checking import read_rows
+from curator.model.manifest import Descriptor, Difference, Resource
+
+Rows = dict[tuple[str, ...], dict[str, str]]
+_KEYS = {  # of the tables that have no primary key
+    "left_out": ["cohort", "samples"],
+    "overlaps": ["cohort", "sample", "other_accession", "other_sample"],
+    "mappings": ["accession", "column", "sample"],
+    "findings": ["accession", "check", "message"],
+    "sources": ["accession", "part"],
+}
+_DERIVED = ("partner", "salt", "funnel", "prisma")
+
+
+def diff(old: str | os.PathLike[str], new: str | os.PathLike[str]) -> list[Difference]:
+    """Compares the files as they are now, so it also shows an edit made after the export."""
+    folders = package.folder_of(old), package.folder_of(new)
+    before, after = (package.read_descriptor(folder, check=False) for folder in folders)
+    was, now = ({resource.path: resource for resource in d.resources} for d in (before, after))
+    found: list[Difference] = []
+    for path, resource in sorted((now | was).items(), key=lambda item: item[0] != "cohorts.csv"):
+        files = [folder / path for folder in folders]
+        if path not in was or path not in now:
+            found.append(Difference("files", "added" if path in now else "removed", [path]))
+        elif package.file_hash(files[0]) == package.file_hash(files[1]):
+            continue
+        elif resource.format == "csv":
+            found += _compare(resource.name, *(_rows(file, resource) for file in files))
+        else:
+            found.append(Difference("files", "changed", [path]))
+    return [*found, *_compare("provenance", _properties(before), _properties(after))]
+
+
+def _rows(path: Path, resource: Resource) -> Rows:
+    primary = resource.schema.primary_key if resource.schema else []
+    names, lines = _KEYS.get(resource.name, primary), read_rows(path)
+    header, rows, seen = next(lines, []), Rows(), Counter[tuple[str, ...]]()
+    for line in filter(None, lines):
+        row = dict(zip(header, line, strict=False))
+        key = tuple(row.get(name, "") for name in names)
+        seen[key] += 1
+        rows[key if seen[key] == 1 else (*key, f"#{seen[key]}")] = row
+    return rows
+
+
+def _properties(descriptor: Descriptor) -> Rows:
+    stated = msgspec.to_builtins(descriptor.curator)
+    return {(): dict(_flattened("", {k: v for k, v in stated.items() if k not in _DERIVED}))}
+
+
+def _flattened(name: str, value: object) -> Iterator[tuple[str, str]]:
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield from _flattened(f"{name}.{key}" if name else key, inner)
+    else:
+        yield name, value if isinstance(value, str) else msgspec.json.encode(value).decode()
+
+
+def _compare(table: str, old: Rows, new: Rows) -> Iterator[Difference]:
+    for key, row in (old | new).items():
+        if key not in old or key not in new:
+            yield Difference(table, "added" if key in new else "removed", list(key))
+        elif old[key] != row:
+            for column in old[key] | row:
+                if (was := old[key].get(column, "")) != (now := row.get(column, "")):
+                    yield Difference(table, "changed", list(key), column, was, now)

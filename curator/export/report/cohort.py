@@ -1,0 +1,153 @@
+"""One cohort's page: its verdicts, a summary of its patients, and plots."""
+
+from collections import Counter
+from collections.abc import Iterator
+from statistics import median
+
+from curator.export.contents import UNCONFIRMED, Contents
+from curator.export.report import figures
+from curator.export.report.document import Block, Cell, Figure, Heading, Link, Paragraph, Table
+from curator.export.tables import patients_table
+from curator.model.manifest import SEPARATOR, CohortRow
+from curator.model.survival import median_follow_up, observations
+from curator.model.text import counted, listed
+
+_IDENTIFIERS = ("cohort", "accession", "sample", "source", "patient", "person", UNCONFIRMED)
+_MOST_LEVELS = 8
+_SURVIVAL = {
+    "os": "Overall survival",
+    "rfs": "Relapse-free survival",
+    "dfs": "Disease-free survival",
+    "pfs": "Progression-free survival",
+    "efs": "Event-free survival",
+    "dmfs": "Distant-metastasis-free survival",
+}
+
+
+def page(own: Contents) -> Iterator[Block]:
+    """`own` has the rows of one cohort, and of its study."""
+    [cohort], table = own.cohorts, patients_table(own.patients, marked=False)
+    yield Heading(2, cohort.cohort, anchor=cohort.cohort.lower())
+    yield Paragraph([Link(cohort.accession, cohort.url), cohort.title])
+    yield Paragraph([_in_brief(cohort)])
+    yield from (Paragraph([text], "warning") for text in _cautions(own))
+    marks = {name for p in own.patients for name in p.get(UNCONFIRMED, "").split(SEPARATOR)}
+    yield from _plots(cohort.cohort, table.columns, marks)
+
+    rows: list[list[Cell]] = []
+    for field in table.fields:
+        values = list(filter(None, table.columns[field.name]))
+        if values and field.name not in _IDENTIFIERS:
+            name = field.name + " (unconfirmed)" * (field.name in marks)
+            rows.append([name, len(values), _summary(values, field.type != "string")])
+    yield Heading(3, "Patients")
+    yield Table(["Column", "Stated for", "Values"], rows)
+
+    yield Heading(3, "Criteria")
+    yield Table(
+        ["Criterion", "Result", "Basis", "Evidence"],
+        [
+            [v.criterion, v.result + ", waived" * bool(v.waiver), v.basis, v.evidence]
+            for v in own.verdicts
+        ],
+    )
+    if own.left_out:
+        yield Heading(3, "Left out")
+        yield Table(
+            ["Reason", "Patients"], Counter(row.reason for row in own.left_out).most_common()
+        )
+    if own.overlaps:
+        shared = {(o.other_accession, o.kind, o.status, o.sample) for o in own.overlaps}
+        counts = Counter(found[:3] for found in sorted(shared) if found[3])
+        others = sorted({found[:3] for found in shared})
+        yield Heading(3, "Patients who are also in other studies")
+        yield Table(
+            ["Study", "Overlap", "Status", "Patients"],
+            [[*other, counts[other] or "not known"] for other in others],
+        )
+    yield Heading(3, "Where the values come from")
+    yield Table(
+        ["Column", "Mapping", "Confirmed"],
+        [
+            [
+                f"{m.column} of {m.sample}" if m.sample else m.column,
+                m.description + (f" ({m.reason})" if m.reason else ""),
+                f"by {m.author}" + ", in bulk" * (m.manner == "bulk")
+                if m.state == "confirmed"
+                else f"no: {m.state}",
+            ]
+            for m in own.mappings
+        ],
+    )
+
+
+def outcome_of(cohort: CohortRow) -> str:
+    noun = "responder" if cohort.endpoint == "response" else "event"
+    events = "" if cohort.events is None else f", {counted(cohort.events, noun)}"
+    return (cohort.endpoint or "none") + events + " (survival only)" * cohort.survival_only
+
+
+def _in_brief(cohort: CohortRow) -> str:
+    cancer = f" with {cohort.cancer}" if cohort.cancer else ""
+    drugs = f"; drugs: {cohort.drugs}" if cohort.drugs else ""
+    return (
+        f"{counted(cohort.patients, 'patient')}{cancer}{drugs}. Selection: {cohort.selection}. "
+        f"Primary endpoint: {outcome_of(cohort)}."
+    )
+
+
+def _cautions(own: Contents) -> Iterator[str]:
+    [cohort] = own.cohorts
+    if cohort.awaiting:
+        yield f"Not confirmed by a curator: {cohort.awaiting}."
+    if cohort.withheld:
+        yield f"Withheld, being from a restricted table: {cohort.withheld}."
+    for v in own.verdicts:
+        if v.waiver:
+            yield f"The {v.criterion} criterion was waived by {v.waived_by}: {v.waiver}"
+    yield from (f"Audit: {found.message}" for found in own.findings if not found.dismissed)
+
+
+def _summary(values: list[str], numeric: bool) -> str:
+    levels = Counter(values)
+    if numeric and len(levels) > _MOST_LEVELS:
+        numbers = sorted(map(float, values))
+        return f"median {median(numbers):g}, from {numbers[0]:g} to {numbers[-1]:g}"
+    if len(levels) == 1:
+        return values[0]
+    ordered = sorted(levels.items(), key=lambda level: float(level[0]) if numeric else -level[1])
+    return listed((f"{level}: {n} ({n / len(values):.0%})" for level, n in ordered), _MOST_LEVELS)
+
+
+def _plots(cohort: str, columns: dict[str, list[str]], unconfirmed: set[str]) -> Iterator[Figure]:
+    def marked(title: str, *names: str) -> str:
+        return title + " (unconfirmed)" * (not unconfirmed.isdisjoint(names))
+
+    if any(response := columns["response"]):
+        counts = [("Responders", response.count("1")), ("Non-responders", response.count("0"))]
+        caption = f"Of the {sum(n for _, n in counts):,} patients whose response is stated."
+        svg = figures.bars(marked("Response", "response"), counts)
+        yield Figure(f"{cohort}-response", caption, svg)
+    if ages := [age for age in map(float, filter(None, columns["age_years"])) if 0 <= age <= 120]:
+        held = Counter(int(age) // 10 * 10 for age in ages)
+        decades = [(f"{d} to {d + 9}", held[d]) for d in range(min(held), max(held) + 1, 10)]
+        caption = f"Of the {len(ages):,} patients whose age is stated."
+        yield Figure(f"{cohort}-age", caption, figures.bars(marked("Age", "age_years"), decades))
+    for stem in (name.removesuffix("_days") for name in columns if name.endswith("_days")):
+        days, events = f"{stem}_days", f"{stem}_event"
+        if events in columns and (observed := _observed(columns[days], columns[events])):
+            kinds = set(columns["rfs_kind"]) - {""} if stem == "rfs" else {stem}
+            title = _SURVIVAL.get(kinds.pop() if len(kinds) == 1 else "", f"Free of {events}")
+            caption = (
+                f"Kaplan-Meier curve of {counted(len(observed), 'patient')} with "
+                f"{counted(sum(event for _, event in observed), 'event')}; marks are censorings. "
+                f"Median follow-up: {median_follow_up(observed):,.0f} days."
+            )
+            svg = figures.survival(marked(title, days, events), observed)
+            yield Figure(f"{cohort}-{stem}", caption, svg)
+
+
+def _observed(days: list[str], events: list[str]) -> list[tuple[float, bool]]:
+    """Nothing if most censored patients have no time: the curve would fall far too steeply."""
+    observed = [(time, event) for time, event in observations(days, events) if time >= 0]
+    return observed if 2 * sum(not event for _, event in observed) >= events.count("0") else []

@@ -1,0 +1,205 @@
+"""The selection in words and in boxes. Both say only what the project has recorded."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from curator.export.contents import Contents
+from curator.export.report.figures import Stage
+from curator.model.manifest import Provenance, StudyRow
+from curator.model.protocol import Criterion, Protocol
+from curator.model.text import counted
+
+ARCHIVES = {"geo": "GEO", "arrayexpress": "ArrayExpress"}
+_FAILURES = {
+    "platform": "platform not eligible",
+    "sample_type": "samples of another type",
+    "patients": "too few eligible patients",
+    "treatment": "no common treatment",
+    "outcome": "no usable outcome",
+    "drugs": "a drug fails the GI50 rule",
+}
+_ENDPOINTS = {"rfs": "relapse", "os": "overall survival"}
+
+
+class Tally:
+    """Every record, counted once."""
+
+    def __init__(self, contents: Contents, provenance: Provenance) -> None:
+        prisma, left = provenance.prisma, [s for s in contents.studies if not s.exported]
+        self.searched, self.added = prisma["database_results"], prisma["other_assessed"]
+        self.undecided, self.unasked = prisma["undecided"], prisma["not_exported"]
+        failed = Counter(study.step for study in left if study.result == "fail")
+        duplicates, self.screened_out = failed.pop("duplicates", 0), failed.pop("screening", 0)
+        self.removed = [
+            ("duplicates or subsets", duplicates),
+            ("outside the search's filters", prisma["excluded_automatic"]),
+            ("not retrieved", prisma["dbr_notretrieved_reports"]),
+        ]
+        steps = [step.step for step in provenance.funnel]
+        self.failed = [(_FAILURES.get(s, f"fails {s}"), failed[s]) for s in steps if failed[s]]
+        self.excluded = failed.total()
+        self.on_suggestions = sum(map(fails_on_suggestions, left))
+        self.awaiting = sum(
+            study.step == "confirmed" and study.result == "unknown" for study in left
+        )
+        self.screened = len(contents.studies) - duplicates
+        self.included = (
+            f"{counted(len(contents.cohorts), 'cohort')} from "
+            f"{counted(prisma['new_reports'], 'study', 'studies')}"
+        )
+        self.patients = counted(
+            len({patient["person"] for patient in contents.patients}), "patient"
+        )
+
+
+def fails_on_suggestions(study: StudyRow) -> bool:
+    """Whether a failure may rest on values that no curator has confirmed."""
+    on_facts = study.step in ("duplicates", "screening", "platform")
+    return study.result == "fail" and not on_facts and study.state != "confirmed"
+
+
+def stages(t: Tally) -> list[Stage]:
+    def box(title: str, *parts: tuple[str, int]) -> list[str]:
+        return [
+            f"{title} (n = {sum(n for _, n in parts):,})",
+            *(f"{p} (n = {n:,})" for p, n in parts if n and p),
+        ]
+
+    def leaving(*boxes: tuple[str, list[tuple[str, int]]]) -> list[list[str]]:
+        return [box(title, *parts) for title, parts in boxes if any(n for _, n in parts)]
+
+    undecided = [
+        ("a criterion cannot be judged yet", t.undecided - t.awaiting),
+        ("awaiting confirmation", t.awaiting),
+    ]
+    return [
+        Stage(
+            "Identification",
+            box(
+                "Records identified",
+                ("by searching archives", t.searched),
+                ("added by hand", t.added),
+            ),
+            leaving(("Removed before screening", t.removed)),
+        ),
+        Stage(
+            "Screening",
+            box("Studies screened", ("", t.screened)),
+            leaving(("Excluded by a curator", [("", t.screened_out)])),
+        ),
+        Stage(
+            "Eligibility",
+            box("Studies assessed", ("", t.screened - t.screened_out)),
+            leaving(
+                ("Excluded", t.failed),
+                ("Undecided", undecided),
+                ("Qualified, not in this report", [("", t.unasked)]),
+            ),
+        ),
+        Stage("Included", [t.included, t.patients], []),
+    ]
+
+
+def paragraph(contents: Contents, provenance: Provenance, t: Tally) -> str:
+    return " ".join(
+        [*_sources(provenance, t), *_process(contents, provenance), *_results(contents, t)]
+    )
+
+
+def _sources(provenance: Provenance, t: Tally) -> Iterator[str]:
+    if done := [search for search in provenance.searches if search.complete or search.hits]:
+        archives = _and(
+            dict.fromkeys(ARCHIVES.get(search.archive, search.archive) for search in done)
+        )
+        first, last = min(s.date for s in done)[:10], max(s.date for s in done)[:10]
+        when = f"on {first}" if first == last else f"between {first} and {last}"
+        yield f"We searched {archives} {when} and found {counted(t.searched, 'record')}."
+    if t.added:
+        yield f"We added {counted(t.added, 'record')} by accession or from files."
+
+
+def _process(contents: Contents, provenance: Provenance) -> Iterator[str]:
+    if provenance.protocol and (rules := list(_rules(provenance.protocol, provenance.releases))):
+        numbered = "; ".join(f"({i}) {rule}" for i, rule in enumerate(rules, 1))
+        yield f"A cohort was eligible if: {numbered}."
+    yield f"We read the annotations with {provenance.tool} and took one sample for each patient."
+    if confirmed := sum(cohort.basis == "confirmed" for cohort in contents.cohorts):
+        curators = counted(len(provenance.curators), "curator")
+        bulk = sum(bool(cohort.accepted_in_bulk) for cohort in contents.cohorts)
+        manner = f", in {bulk:,} of them by accepting the tool's suggestions in bulk" * bool(bulk)
+        cohorts = counted(confirmed, "cohort")
+        yield f"The annotations of {cohorts} were confirmed by {curators}{manner}."
+    if suggested := len(contents.cohorts) - confirmed:
+        yield f"The annotations of {counted(suggested, 'cohort')} were not all confirmed."
+
+
+def _rules(protocol: Protocol, releases: list[str]) -> Iterator[str]:
+    if protocol.platform:
+        yield f"it was profiled on {_and(protocol.platform.allowed, 'or')}, or an equivalent design"
+    if rule := protocol.patients:
+        types = _and(rule.sample_types, "or").replace("_", " ")
+        sample = " ".join(filter(None, ["pre-treatment" * rule.pre_treatment, types]))
+        needs = ["one cancer" * rule.one_cancer, f"{sample} samples" * bool(sample)]
+        with_these = f" with {_and(filter(None, needs))}" * any(needs)
+        yield f"it had at least {counted(rule.min, 'distinct patient')}{with_these}"
+    if protocol.treatment:
+        yield "all had the same treatment" + ", or none" * protocol.treatment.allow_untreated
+    if protocol.outcome:
+        endpoints = ", else ".join(_ENDPOINTS.get(e, e) for e in protocol.outcome.endpoints)
+        yield f"it had an outcome ({endpoints}), patients without one being left out"
+    if gi50 := protocol.drugs:
+        yield (
+            f"every drug's log10 GI50 in the NCI-60 had a range above {gi50.range_above:g}"
+            f" and at least {gi50.min_distinct} distinct values"
+            + f" ({_and(releases)})"
+            * bool(releases)
+        )
+    yield from (_and(_conditions(criterion)) or criterion.name for criterion in protocol.criteria)
+    yield from (
+        f"the answer to “{q.ask}” was {'yes' if q.passes_on else 'no'}" for q in protocol.questions
+    )
+
+
+def _conditions(c: Criterion) -> Iterator[str]:
+    if c.column:
+        bounds = [
+            (word, n) for word, n in (("least", c.at_least), ("most", c.at_most)) if n is not None
+        ]
+        wanted = _and(
+            filter(None, [_and(c.one_of, "or"), *(f"at {word} {n:g}" for word, n in bounds)])
+        )
+        share = "all" if c.min_share == 1 else f"at least {100 * c.min_share:g}% of"
+        yield f"{c.column} was {wanted or 'stated'} in {share} patients"
+    if c.study_types:
+        yield f"the archive listed it as {_and(c.study_types, 'or')}"
+    if c.min_events:
+        yield f"it had at least {counted(c.min_events, 'event')}"
+    if c.min_follow_up_days:
+        yield f"its median follow-up was at least {counted(c.min_follow_up_days, 'day')}"
+
+
+def _results(contents: Contents, t: Tally) -> Iterator[str]:
+    if removed := [f"{why}: {n:,}" for why, n in t.removed if n]:
+        records = counted(sum(n for _, n in t.removed), "record")
+        yield f"We removed {records} before screening ({'; '.join(removed)})."
+    reasons = [("a curator's decision", t.screened_out)] * bool(t.screened_out) + t.failed
+    why = f" ({'; '.join(f'{reason}: {n:,}' for reason, n in reasons)})" * bool(reasons)
+    outcomes = [f"{t.screened_out + t.excluded:,} excluded{why}"]
+    outcomes += [f"{t.undecided:,} undecided"] * bool(t.undecided)
+    outcomes += [f"{t.unasked:,} eligible but not reported here"] * bool(t.unasked)
+    yield f"Screening {counted(t.screened, 'study', 'studies')} left {_and(outcomes)}."
+    if t.on_suggestions:
+        yield f"For {t.on_suggestions:,} of those excluded, not all annotations had been confirmed."
+    yield (
+        f"We included {t.included}, with {t.patients}."
+        if contents.cohorts
+        else "No cohort was included."
+    )
+    for v in contents.verdicts:
+        if v.waiver:
+            yield f"The {v.criterion} criterion was waived for {v.cohort} ({v.waiver.rstrip('.')})."
+
+
+def _and(items: Iterable[str], word: str = "and") -> str:
+    *first, last = [*items] or [""]
+    return f"{', '.join(first)} {word} {last}" if first else last

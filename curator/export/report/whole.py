@@ -1,0 +1,130 @@
+"""The report from its first line to its last, and its files."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from curator.export import folders
+from curator.export.contents import Contents
+from curator.export.report import cohort, figures, methods
+from curator.export.report.document import (
+    Block,
+    Figure,
+    Heading,
+    Link,
+    Paragraph,
+    Table,
+    as_html,
+    as_markdown,
+)
+from curator.model.errors import CuratorError
+from curator.model.manifest import Provenance, StudyRow
+from curator.model.study import page_of
+
+_TITLE = "Selection of patient cohorts"
+_SUFFIXES = (".html", ".htm", ".md")
+
+
+def check_name(path: Path) -> None:
+    if path.suffix.lower() not in _SUFFIXES or path.is_dir():
+        raise CuratorError(f"{path}: a report is a file whose name ends in .html or .md")
+
+
+def write_report(path: Path, contents: Contents, provenance: Provenance) -> None:
+    """Markdown's figures go in a folder beside it."""
+    blocks = list(_blocks(contents, provenance))
+    if path.suffix.lower() == ".md":
+        folder = f"{path.stem}-figures"
+        texts = {f"{folder}/{b.name}.svg": b.svg for b in blocks if isinstance(b, Figure)}
+        texts[path.name] = as_markdown(_TITLE, blocks, folder)
+    else:
+        texts = {path.name: as_html(_TITLE, blocks)}
+    folders.write_files(path.parent, texts)
+
+
+def _blocks(contents: Contents, provenance: Provenance) -> Iterator[Block]:
+    tally, protocol = methods.Tally(contents, provenance), provenance.protocol
+    about = [f"Protocol {protocol.name}", protocol.description] if protocol else []
+    yield Paragraph([": ".join(filter(None, about)).rstrip(".") + "."], "quiet")
+    if provenance.include_suggested:
+        yield Paragraph(["This report has values that no curator has confirmed."], "warning")
+    if provenance.include_restricted:
+        yield Paragraph(["This report may have values from restricted tables."], "warning")
+    if not all(search.complete for search in provenance.searches):
+        yield Paragraph(["A search failed or was interrupted; see Searches."], "warning")
+
+    yield Heading(2, "Cohorts")
+    if contents.cohorts:
+        yield Table(
+            ["Cohort", "Cancer", "Drugs", "Patients", "Primary endpoint", "Basis"],
+            [
+                [
+                    *(Link(c.cohort, f"#{c.cohort.lower()}"), c.cancer, c.drugs, c.patients),
+                    cohort.outcome_of(c),
+                    c.basis + f" (waived: {c.waived})" * bool(c.waived),
+                ]
+                for c in contents.cohorts
+            ],
+        )
+    else:
+        yield Paragraph(["No cohort is both qualified and confirmed yet."])
+
+    yield Heading(2, "Selection")
+    caption = "A study counts once, at the first step that it does not pass."
+    yield Figure("flow", caption, figures.flow(methods.stages(tally)))
+    yield Heading(2, "For a methods section")
+    yield Paragraph([methods.paragraph(contents, provenance, tally)])
+    yield from _provenance(contents, provenance)
+
+    for own in contents.split():
+        yield from cohort.page(own)
+
+    yield Heading(2, "All studies", anchor="all-studies")
+    ordered = sorted(contents.studies, key=lambda s: (not s.exported, s.result == "fail"))
+    yield Table(
+        ["Study", "Title", "Samples", "Result", "Step", "Reason"],
+        [
+            [
+                *(Link(s.accession, page_of(s.accession)), s.title, s.samples, _result(s)),
+                *(("", "") if s.exported else (s.step, s.reason)),
+            ]
+            for s in ordered
+        ],
+    )
+
+
+def _provenance(contents: Contents, provenance: Provenance) -> Iterator[Block]:
+    if provenance.searches:
+        yield Heading(2, "Searches")
+        yield Table(
+            ["Searched on", "Archive", "Query", "Hits"],
+            [
+                [
+                    s.date[:10] + " (incomplete)" * (not s.complete),
+                    methods.ARCHIVES.get(s.archive, s.archive),
+                    *(s.query, s.hits),
+                ]
+                for s in provenance.searches
+            ],
+        )
+    if drugs := {drug.drug: drug for drug in contents.drugs}:
+        yield Heading(2, "Drugs")
+        yield Table(
+            ["Drug", "NSC", "Range of log10 GI50", "Distinct values", "Result", "Release"],
+            [
+                [
+                    *(name, str(d.nsc or ""), "" if d.range is None else f"{d.range:.2f}"),
+                    *(d.distinct or "", d.result, d.release),
+                ]
+                for name, d in sorted(drugs.items())
+            ],
+        )
+
+
+def _result(study: StudyRow) -> str:
+    if study.exported:
+        return "included"
+    if methods.fails_on_suggestions(study):
+        return "excluded, unconfirmed"
+    if study.step == "duplicates":
+        return "duplicate"
+    return {"pass": "qualified", "fail": "excluded", "unknown": "undecided"}[study.result]

@@ -1,0 +1,159 @@
+"""Replacing a manifest, verifying one, and comparing two."""
+
+import itertools
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import curator
+from curator.export.checking import verify
+from curator.export.comparing import diff
+from curator.export.reader import load_manifest
+from curator.model.errors import CuratorError, InputError
+from curator.model.manifest import Difference
+from tests.curated import curate, use
+from tests.export.conftest import SMALL
+from tests.export.helpers import fetch, files
+
+
+@pytest.fixture(autouse=True)
+def exported(project, folder):
+    curate(project, size=20)
+    fetch(project, "GSE1")
+    project.export(folder)
+
+
+def edit(path, old, new):
+    assert old in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(old, new, 1))
+
+
+@pytest.mark.parametrize("blind", [False, True])
+def test_an_export_that_fails_at_any_move_leaves_the_previous_one(
+    project, folder, monkeypatch, blind
+):
+    project.export(folder, blind=blind)
+    sealed = folder.with_name("manifest-sealed")
+    before, rename = (files(folder), files(sealed)), Path.rename
+    project.override("GSE1", "age_years", {"GSM1": "50"})
+    for failing in itertools.count(0, 5):
+        calls = itertools.count()
+
+        def sometimes(path, target, calls=calls, failing=failing):
+            if next(calls) == failing:
+                raise OSError("the disk is full")
+            return rename(path, target)
+
+        monkeypatch.setattr(Path, "rename", sometimes)
+        try:
+            project.export(folder, blind=blind, expression=False)
+            break
+        except OSError:
+            assert (files(folder), files(sealed)) == before
+    assert failing > 20
+    assert not verify(folder).faults
+
+
+def test_an_interrupted_first_export_leaves_no_folder(project, tmp_path, monkeypatch):
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(project, "expression", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        project.export(tmp_path / "new/deeper")
+    assert not (tmp_path / "new").exists()
+
+
+def test_other_peoples_files_are_never_touched(project, folder, tmp_path):
+    for name in ("notes.txt", "expression/mine.tsv"):
+        (folder / name).write_text("mine")
+    project.export(folder, expression=False)
+    assert [name for name, text in files(folder).items() if text == b"mine"] == [
+        "expression/mine.tsv",
+        "notes.txt",
+    ]
+    for name in ("samples.csv", "datapackage.json"):
+        theirs = tmp_path / name.partition(".")[0]
+        theirs.mkdir()
+        (theirs / name).write_text("{}")
+        with pytest.raises(CuratorError, match=name):
+            project.export(theirs)
+        assert files(theirs) == {name: b"{}"}
+    with pytest.raises(CuratorError, match="is a file"):
+        project.export(folder / "notes.txt")
+
+
+def test_a_descriptor_cannot_name_a_file_outside_its_folder(project, folder):
+    edit(folder / "datapackage.json", b'"path": "drugs.csv"', b'"path": "../curator.db"')
+    for action in (project.export, verify, curator.load_manifest):
+        with pytest.raises(CuratorError, match="not the descriptor of a curator manifest"):
+            action(folder)
+    assert project.path.exists()
+
+
+def test_verify_names_any_file_with_one_byte_changed(cli, folder):
+    assert "is intact" in cli("verify", folder).stdout
+    for name, content in files(folder).items():
+        middle = content.index(b"cohorts") if name == "datapackage.json" else len(content) // 2
+        changed = bytearray(content)
+        changed[middle] ^= 1
+        (folder / name).write_bytes(changed)
+        assert f"{folder / name}: it was changed" in cli("verify", folder, status=1).stderr
+        (folder / name).write_bytes(content)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "fault"),
+    [
+        (b",,,,1,", b",,,,2,", "line 3: “2” is not a value of response"),
+        (b"GSM2,", b"GSM1,", "line 3: GSE1 GSM1 is there twice"),
+        (b"\nGSE1,", b"\nGSE7,", "line 2: cohorts.csv has no GSE7"),
+        (b"GSM2,", b"GSM2", "line 3: it has 25 cells for 26 columns"),
+        (b"cohort,", b"cohort;", "line 1: its header is not"),
+        (b"\n", b"\r\n", "its lines now end in CR LF"),
+    ],
+)
+def test_verify_says_where_a_table_breaks_its_schema(folder, old, new, fault):
+    edit(folder / "patients.csv", old, new)
+    assert fault in verify(folder).faults[-1]
+
+
+def test_verify_explains_what_is_missing_or_newer(cli, folder, tmp_path):
+    (folder / "drugs.csv").unlink()
+    report = json.loads(cli("verify", folder / "datapackage.json", "--json", status=1).stdout)
+    assert report["faults"] == [f"{folder / 'drugs.csv'}: it is missing"]
+    assert "no such folder" in cli("verify", tmp_path / "none", status=1).stderr
+    edit(folder / "datapackage.json", b'"version": 1', b'"version": 2')
+    assert "upgrade curator" in cli("verify", folder, status=1).stderr
+
+
+def test_loading_refuses_a_changed_table_unless_told_not_to_check(folder):
+    edit(folder / "patients.csv", b",,,,1,", b",,,,0,")
+    with pytest.raises(InputError, match=r"patients\.csv: it was changed"):
+        curator.load_manifest(folder).table("patients")
+    assert load_manifest(folder, check=False).patients["response"].sum() == 9
+
+
+def test_diff_names_rows_cells_files_and_rules(project, cli, folder, tmp_path):
+    old = shutil.copytree(folder, tmp_path / "old")
+    assert cli("diff", old, folder).stdout == "No difference.\n"
+    project.override("GSE1", "response", {"GSM1": "1", "GSM2": ""})
+    curate(project, "GSE2", 20, first=101)
+    use(project, SMALL.replace("10", "15"))
+    project.export(folder)
+    found = diff(old, folder)
+    for expected in [
+        Difference("cohorts", "added", ["GSE2"]),
+        Difference("cohorts", "changed", ["GSE1"], "patients", "20", "19"),
+        Difference("patients", "changed", ["GSE1", "GSM1"], "response", "0", "1"),
+        Difference("patients", "removed", ["GSE1", "GSM2"]),
+        Difference("files", "changed", ["expression/GSE1.tsv"]),
+        Difference("provenance", "changed", [], "protocol.patients.min", "10", "15"),
+    ]:
+        assert expected in found
+    printed = cli("diff", old, folder).stdout
+    assert "patients: response changed (1)\n  GSE1 GSM1: 0 → 1\n" in printed
+    assert "and 17 more" in printed
+    assert "more" not in cli("diff", old, folder, "--all").stdout

@@ -1,0 +1,227 @@
+"""What a manifest holds, and what it must not."""
+
+import json
+
+import pytest
+
+import curator
+from curator.model.columns import STANDARD_COLUMNS
+from curator.model.errors import CuratorError
+from curator.model.mapping import Constant, FromField
+from tests.curated import curate, store
+from tests.export.helpers import add_table, column, fetch, files, rows, text_of
+
+AGES = [str(30 + i) for i in range(20)]
+
+
+def test_patients_are_the_cohort_and_the_rest_are_left_out_with_a_reason(project, folder):
+    curate(project, size=20, response=["1"] * 5 + ["0"] * 13 + ["", ""])
+    done = project.export(folder)
+    assert (done.cohorts, done.patients) == (["GSE1"], 18)
+    patients = rows(folder, "patients")
+    assert list(patients[0]) == ["cohort", "accession", *STANDARD_COLUMNS, "person"]
+    assert [p["response"] for p in patients] == ["1"] * 5 + ["0"] * 13
+    [cohort] = rows(folder, "cohorts")
+    assert [cohort[c] for c in ("endpoint", "events", "left_out")] == ["response", "5", "2"]
+    assert column(folder, "left_out", "samples") == ["GSM19", "GSM20"]
+    assert set(column(folder, "left_out", "reason")) == {"no outcome: response is not stated"}
+    assert column(folder, "drugs", "nsc") == ["256942"]
+
+
+def test_one_sample_stands_for_each_patient_and_has_its_raw_files(project, folder):
+    pairs = [f"P{i // 2}" for i in range(20)]
+    curate(project, size=20, patient=pairs, response=[str(i // 2 % 2) for i in range(20)])
+    add_table(project, "GSE1", "file", raw=[f"https://x.invalid/{i}.CEL\nb{i}" for i in range(20)])
+    project.export(folder)
+    first, *others = rows(folder, "samples")
+    assert len(others) == 9
+    assert (first["sample_name"], first["other_samples"]) == ("GSM1", "GSM2")
+    assert first["raw_files"] == "https://x.invalid/0.CEL; b0"
+
+
+def test_the_same_store_gives_the_same_bytes(project, tmp_path, monkeypatch):
+    curate(project, size=20)
+    fetch(project, "GSE1")
+    for blind in (False, True):
+        project.export(tmp_path / f"a{blind}", blind=blind)
+        monkeypatch.setenv("CURATOR_AUTHOR", "someone else")
+        project.export(tmp_path / f"b{blind}", blind=blind)
+        assert files(tmp_path / f"a{blind}") == files(tmp_path / f"b{blind}")
+
+
+def test_suggested_values_stay_out_but_a_confirmed_cell_goes(project, folder):
+    review = curate(project, size=20, fields={"age (years)": AGES})
+    assert review.columns["age_years"].state == "suggested"
+    project.override("GSE1", "age_years", {"GSM2": "77"}, "from the paper")
+    project.export(folder)
+    assert column(folder, "patients", "age_years") == ["", "77", *[""] * 18]
+    [cell] = [row for row in rows(folder, "mappings") if row["column"] == "age_years"]
+    assert (cell["sample"], cell["reason"], cell["author"]) == ("GSM2", "from the paper", "tester")
+
+    project.export(folder, include_suggested=True)
+    assert column(folder, "patients", "age_years")[:3] == ["30", "77", "32"]
+    marks = [mark.split("; ") for mark in column(folder, "patients", "unconfirmed")]
+    assert ["age_years" in mark for mark in marks[:3]] == [True, False, True]
+
+
+def test_stale_values_stay_out(project, folder):
+    curate(project, size=20, age_years=AGES)
+    store(project, size=20, age_years=AGES[::-1])
+    done = project.export(folder)
+    assert set(column(folder, "patients", "age_years")) == {""}
+    assert [finding.check for finding in done.findings] == ["stale"]
+
+
+def test_an_unconfirmed_cohort_goes_only_when_asked_and_an_excluded_one_never(project, folder):
+    curate(project, "GSE1", 20, cohort=False)
+    curate(project, "GSE2", 20, first=101)
+    curate(project, "GSE3", 20, first=201)
+    project.exclude("GSE3", "retracted")
+    done = project.export(folder)
+    assert done.cohorts == ["GSE2"]
+    assert done.notes == ["Left out until a curator confirms them: GSE1."]
+    assert column(folder, "studies", "reason") == ["to confirm: cohort", "", "retracted"]
+    project.export(folder, include_suggested=True)
+    assert [(c["cohort"], c["basis"], c["awaiting"]) for c in rows(folder, "cohorts")] == [
+        ("GSE1", "suggested", "cohort"),
+        ("GSE2", "confirmed", ""),
+    ]
+
+
+def test_an_empty_export_says_what_to_confirm_and_writes_nothing(project, cli, folder):
+    curate(project, size=20, cohort=False)
+    assert "GSE1: to confirm: cohort" in cli("export", folder, status=1).stderr
+    assert not folder.exists()
+
+
+def test_accessions_can_be_piped(project, cli, folder):
+    for number in (1, 2, 3):
+        curate(project, f"GSE{number}", 20, first=100 * number, cohort=number < 3)
+    result = cli("export", folder, "-", "--json", input="gse2\nGSE3\n")
+    assert json.loads(result.stdout)["cohorts"] == ["GSE2"]
+    assert "GSE3 is left out: to confirm: cohort" in result.stderr
+    assert "empty" in cli("export", folder, "-", input="", status=1).stderr
+    assert "GSE9 is not in this project" in cli("export", folder, "GSE9", status=1).stderr
+
+
+def test_waivers_and_bulk_acceptance_travel(project, folder):
+    curate(project, size=20, drugs="tamoxifen", fields={"age (years)": AGES})
+    project.waive("GSE1", "drugs", "a prodrug")
+    project.accept("GSE1")
+    project.export(folder)
+    [cohort] = rows(folder, "cohorts")
+    assert cohort["waived"] == "drugs"
+    assert "age_years" in cohort["accepted_in_bulk"]
+    [waived] = [row for row in rows(folder, "verdicts") if row["waiver"]]
+    assert (waived["result"], waived["waiver"], waived["waived_by"]) == (
+        "fail",
+        "a prodrug",
+        "tester",
+    )
+    manners = {row["column"]: row["manner"] for row in rows(folder, "mappings")}
+    assert (manners["age_years"], manners["response"]) == ("bulk", "set")
+
+
+def test_findings_are_printed_until_dismissed_and_always_recorded(project, cli, folder):
+    review = curate(project, size=20, age_years=["300", *AGES[1:]])
+    assert "Audit of GSE1: age_years is negative or above" in cli("export", folder).stderr
+    project.dismiss("GSE1", project.audit(review)[0].id, "a typo in the archive")
+    assert "Audit" not in cli("export", folder).stderr
+    [finding] = rows(folder, "findings")
+    assert (finding["dismissed"], finding["reason"]) == ("TRUE", "a typo in the archive")
+
+
+def test_a_person_has_one_key_and_one_row_across_studies(project, folder):
+    curate(project, "GSE1", 30)
+    curate(project, "GSE2", 24, first=21)
+    project.export(folder)
+    persons = column(folder, "patients", "person")
+    assert len(persons) == len(set(persons)) == 44
+    shared = [(row["sample"], row["other_accession"]) for row in rows(folder, "overlaps")]
+    assert sorted(shared) == [(f"GSM{i}", "GSE2") for i in range(21, 31)]
+    assert set(column(folder, "left_out", "reason")) == {"counted in GSE1"}
+
+
+class TestRestrictedTables:
+    @pytest.fixture(autouse=True)
+    def study(self, project):
+        curate(project, size=20, response=None, cohort=False)
+        secrets = {"r": ["Wxyz"] * 7 + ["Qrst"] * 12 + [""], "a": ["4321", *AGES[1:]]}
+        add_table(project, "GSE1", restricted=True, arm=["Hjkl"] * 19 + ["Vbnm"], **secrets)
+        project.set("GSE1", "response", FromField("r", values={"Wxyz": "1", "Qrst": "0"}))
+        project.set("GSE1", "age_years", FromField("a"))
+        project.set("GSE1", "arm", FromField("arm"))
+        project.accept("GSE1", "cohort")
+
+    @pytest.mark.parametrize("suggested", [False, True])
+    def test_nothing_of_them_leaves(self, project, folder, suggested):
+        done = project.export(folder, include_suggested=suggested)
+        project.report(folder / "report.html", include_suggested=suggested)
+        text = text_of(folder)
+        for secret in ("Wxyz", "Qrst", ",4321,", "Hjkl", "7 responders", "above 120"):
+            assert secret not in text
+        assert set(column(folder, "patients", "response")) == {""}
+        [cohort] = rows(folder, "cohorts")
+        assert (cohort["events"], cohort["withheld"]) == ("", "response; age_years; arm")
+        assert column(folder, "left_out", "reason") == ["withheld: rests on a restricted table"]
+        assert "--include-restricted" in done.notes[0]
+
+    def test_they_go_when_asked_for(self, project, folder):
+        project.export(folder, include_restricted=True)
+        assert column(folder, "patients", "response").count("1") == 7
+        assert curator.load_manifest(folder).provenance.include_restricted
+
+    def test_a_cohort_selected_by_one_stays(self, project, folder):
+        project.define_cohort("GSE1", {"arm": ["Hjkl"]}, replaces="GSE1")
+        with pytest.raises(CuratorError, match="who is in it gives away arm"):
+            project.export(folder)
+
+    def test_the_reason_of_a_study_that_fails_on_one_stays(self, project, folder):
+        curate(project, "GSE2", 20, first=101)
+        project.set("GSE1", "cancer", FromField("arm"))
+        project.export(folder)
+        assert "Hjkl" not in text_of(folder)
+
+
+def test_text_cannot_run_as_a_formula_and_comes_back_as_it_was(project, folder):
+    labels = ["=1+1", "@x", "-a", "007", 'a,"b"', "None", "é", "line\nbreak", *AGES[:12]]
+    curate(project, size=20, patient=labels, shift=["-1.5", *AGES[1:]], code=["007", *AGES[1:]])
+    project.set("GSE1", "unconfirmed", Constant("yes"))
+    project.export(folder)
+    assert column(folder, "patients", "patient")[:4] == ["'=1+1", "'@x", "'-a", "007"]
+    assert len((folder / "patients.csv").read_bytes().splitlines()) == 21
+    patients = curator.load_manifest(folder).patients
+    assert patients["patient"].tolist()[:8] == [*labels[:7], "line break"]
+    assert (patients["shift"][0], patients["code"][0]) == (-1.5, "007")
+    assert (patients["response"].dtype, patients["os_days"].dtype) == ("Int64", "Float64")
+    assert set(patients["unconfirmed_"]) == {"yes"}
+
+
+def test_expression_is_aligned_to_the_patients(project, folder):
+    review = curate(project, size=20, response=["", *"1" * 9, *"0" * 10])
+    table = fetch(project, "GSE1", review.study.samples[:-1])
+    done = project.export(folder)
+    assert done.notes == ["GSE1: no expression values were fetched for GSM20."]
+    manifest = curator.load_manifest(folder)
+    values = manifest.expression("GSE1")
+    assert values.columns.tolist() == manifest.patients["sample"].tolist()
+    assert values.index.tolist() == ["1007_s_at", "007", "NA"]
+    assert values["GSM7"].tolist() == pytest.approx(table["GSM7"].tolist(), rel=1e-14)
+    assert values["GSM20"].isna().all()
+    assert manifest.symbols("GSE1").to_dict() == {"1007_s_at": "DDR1"}
+
+    project.export(folder, expression=False)
+    assert curator.load_manifest(folder).expression("GSE1") is None
+    assert not (folder / "expression").exists()
+
+
+def test_anndata_has_the_patients_as_observations(project, folder):
+    anndata = pytest.importorskip("anndata")
+    curate(project, size=20)
+    table = fetch(project, "GSE1")
+    first = project.export(folder, anndata=True)
+    data = anndata.read_h5ad(folder / "expression/GSE1.h5ad")
+    assert data.obs["response"].tolist() == [0, 1] * 10
+    assert data["GSM7"].X[0].tolist() == table["GSM7"].tolist()
+    assert data.var["symbol"].iloc[0] == "DDR1"
+    assert project.export(folder, anndata=True).id == first.id
