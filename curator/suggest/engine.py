@@ -95,12 +95,16 @@ def _of_samples(dossier: Dossier) -> Iterator[Suggestion | None]:
     types = SampleTypes(dossier, cancer)
     yield (material := types.suggest())
     kinds = {*dossier.filled(material)}
-    may_be_tumours = bool(kinds & {"tumour", ""})
-    if not dossier.is_human or (not may_be_tumours and types.has_cultures):
+    if not dossier.is_human or (types.has_cultures and not kinds & {"tumour", ""}):
         return
     found = [demographics.suggest_age(dossier), demographics.suggest_sex(dossier)]
-    if may_be_tumours or any(dossier.about("patients")):
-        found += _clinical(dossier, has_cancer="tumour" in kinds or cancer is not None)
+    is_annotated = types.is_clinical or dossier.tagged("age", "stage", "er", "response")
+    # With no text at all, nothing says that it is some other disease.
+    has_cancer = bool(
+        "tumour" in kinds or cancer or ("" in kinds and not dossier.study.about.summary)
+    )
+    if "tumour" in kinds or ("" in kinds and is_annotated) or any(dossier.about("patients")):
+        found += _clinical(dossier, has_cancer=has_cancer)
     yield from found
     yield Patients(dossier, [material, *found]).suggest()
 

@@ -1,5 +1,6 @@
 """Which samples are of one person."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -14,7 +15,7 @@ from curator.suggest.prose import stated_counts
 from curator.suggest.stems import Stem, find_stem, groups_of, lettered_stem
 
 COLUMN = "patient"
-_ID_TAGS = {"patient", "id", "pair", "sample", "clinical", "centre"}
+_ID_TAGS = {"patient", "id", "pair", "sample", "clinical"}
 _CHECKED = ("sex", "age_years", "timepoint", "sample_type")
 _ASSUMED = Option("one patient per sample", EachSample())
 
@@ -76,7 +77,9 @@ class Patients:
         )
 
     def _is_identifier(self, fact: Fact) -> bool:
-        if not fact.has("patient", "pair") or not {*fact.tags} <= _ID_TAGS or fact.doubt > 2:
+        if not fact.has("patient", "pair") or not {*fact.tags} <= _ID_TAGS:
+            return False
+        if len(fact.unknown) > (2 if fact.has("id") else 0):
             return False
         is_varied = len(fact.counts) * 20 >= fact.filled and len(fact.counts) > 1
         is_coded = len(fact.counts) > 8 or all(re.search(r"\d|^.{1,3}$", v) for v in fact.counts)
@@ -118,10 +121,8 @@ class Patients:
         lacking = cells.count("")
         count = len({*cells} - {""}) + lacking
         if lacking:
-            mapping, confidence = (
-                first_filled([mapping, EachSample()]),
-                lowest(confidence, "medium"),
-            )
+            mapping = first_filled([mapping, EachSample()])
+            confidence = lowest(confidence, "medium")
             why += f", and each of the {lacking:,} samples without one counts as a patient"
         compared, quotes = self._compared(count)
         reason = f"{why}: {counted(count, 'patient')} in {counted(len(cells), 'sample')}{compared}."
@@ -183,5 +184,6 @@ class Patients:
         varied = sorted(varied, key=lambda fact: (not fact.has("age"), -len(fact.counts)))[:2]
         rows = Counter(row for row in zip(*(f.cells for f in varied), strict=True) if all(row))
         repeated = sum(count for count in rows.values() if count > 1)
-        is_telling = len(varied) > 1 and varied[0].has("age")
+        combinations = math.prod(len(fact.counts) for fact in varied)
+        is_telling = len(varied) > 1 and varied[0].has("age") and combinations > 3 * rows.total()
         return varied if is_telling and repeated > 0.6 * rows.total() > 0 else []

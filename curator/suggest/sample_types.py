@@ -1,5 +1,7 @@
 """What each sample is: a patient's tumour, normal tissue, a cell line or something else."""
 
+import re
+
 from curator.model.mapping import Constant, Mapping
 from curator.model.suggestion import Confidence, Evidence, Option, Suggestion
 from curator.model.text import listed
@@ -17,7 +19,11 @@ from curator.suggest.materials import (
 )
 
 COLUMN = "sample_type"
-_CLINICAL = ("os", "rfs", "dfs", "pfs", "efs", "dmfs", "survival", "relapse", "followup", "grade")
+_IN_A_DISH = re.compile(r"(?i:dmso|vehicle|[nµμu]g/ml)|\d ?[nµμu]M\b")
+_CLINICAL = (
+    *("os", "rfs", "dfs", "pfs", "efs", "dmfs", "survival", "death", "relapse", "followup"),
+    *("grade", "pcr", "best", "tnm", "figo"),
+)
 
 
 class SampleTypes:
@@ -30,11 +36,14 @@ class SampleTypes:
             len(f.counts) > 1 and f.doubt < 2 and not f.pattern for f in clinical
         )
 
+        dosed = [f for f in dossier.tagged("therapy") if _IN_A_DISH.search(" ".join(f.counts))]
+        self._dosed = [] if self.is_clinical else dosed
+
     @property
     def has_cultures(self) -> bool:
         """Whether any samples were grown, and not taken from people."""
         grown = (m.keywords["model"] or "cell_line" in m.types for m in self.materials)
-        return bool(self.dossier.laboratory) or any(grown)
+        return bool(self.dossier.laboratory or self._dosed) or any(grown)
 
     def suggest(self) -> Suggestion | None:
         if not self.dossier.is_human:
@@ -69,12 +78,16 @@ class SampleTypes:
         }
         if "cell_line" in constant:
             return _constant(constant["cell_line"], "high")
-        if not (self.is_clinical or has_both) and (sentence := self.dossier.laboratory):
+        is_tissue = self.is_clinical or (has_both and not self._says("cell_line"))
+        if not is_tissue and (sentence := self.dossier.laboratory):
             lexicon = self.dossier.vocabulary["material"]
             is_line = any(
                 "cell_line" in lexicon.meanings(s.text) for s in self.dossier.about("dish")
             )
             return quoted(COLUMN, "cell_line" if is_line else "other", sentence)
+        for fact in self._dosed:
+            reason = f"{fact.shown} has a solvent or a concentration, as for cells in a dish."
+            return Suggestion(COLUMN, Constant("other"), "medium", reason, fact.evidence())
         if "other" in constant:
             return _constant(constant["other"], "medium")
         if "normal" in constant and not has_both and not self.is_clinical:
@@ -107,7 +120,7 @@ class SampleTypes:
         """The fields that tell samples apart, over what the rest are."""
         dossier = self.dossier
         deciding = [m for m in varying if m.rank == OF_MATERIAL and {"tumour", "normal"} <= m.types]
-        others = sorted(varying, key=lambda material: "normal" not in material.types)
+        others = sorted(varying, key=lambda m: ("normal" not in m.types, "other" in m.types))
         layers = [
             *((m.fact, m.mapping()) for m in varying if m.types == {"cell_line"}),
             *((m.fact, m.mapping(but="other")) for m in deciding),

@@ -14,6 +14,7 @@ _BETWEEN = frozenset(
     "a any of evidence sign signs known yet have had achieve achieved achieving to distant "  # noqa: SIM905
     "local tumor disease biochemical clinical pathologic pathological durable objective".split()
 )
+_DETAIL = re.compile(r"(?:[,;(]| - )(?!.*\b(?:yes|no)\b)[^=]*$", re.IGNORECASE)  # "yes (local)"
 _UNSURE = re.compile(r"unknown|uncertain|indeterminate|possibl|suspect|predict|\?", re.IGNORECASE)
 
 
@@ -62,7 +63,7 @@ def answers(fact: Fact, lexicon: Lexicon) -> dict[str, str]:
     """The values that say yes ("1") or no ("0") in words, themselves or by their legend."""
     table = {}
     for value in fact.counts:
-        head = re.split(r"[,;(]| - ", fact.said(value), maxsplit=1)[0]  # "yes (local)"
+        head = _DETAIL.sub("", fact.said(value))
         if answer := lexicon.exact(tuple(word for word in words(head) if not word.isdigit())):
             table[value] = "1" if answer == "yes" else "0"
     return table

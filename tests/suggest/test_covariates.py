@@ -123,3 +123,9 @@ def test_the_pathological_stage_comes_before_the_clinical():
 def test_the_patient_may_be_on_channel_2():
     fields = {"source_name_ch1": "reference pool", "sex": "female", "sex:ch2": ["M", "F"]}
     assert read("sex", fields) == ["male", "female"]
+
+
+def test_a_bare_table_with_no_text_is_still_read():
+    fields = {"er": ["pos", "neg"], "treatment": ["tamoxifen", "none"]}
+    assert read("er_status", fields, title="") == ["positive", "negative"]
+    assert read("drugs", fields, title="") == ["tamoxifen", "none"]

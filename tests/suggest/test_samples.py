@@ -58,6 +58,11 @@ def test_names_that_only_look_alike(titles):
     assert grouping(read("patient", {"title": titles})) == list(range(6))
 
 
+@pytest.mark.parametrize("name", ["patient cohort", "patient subtype", "patient group"])
+def test_groups_of_patients_are_not_patients(name):
+    assert grouping(read("patient", {name: ["C1", "C2"] * 3})) == list(range(6))
+
+
 def test_a_sample_without_an_identifier_is_its_own_patient():
     assert grouping(read("patient", {"patient": ["a1", "a1", "NA", "NA", "b2"]})) == [0, 0, 1, 2, 3]
 

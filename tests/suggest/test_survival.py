@@ -265,3 +265,7 @@ def test_an_event_of_no_stated_kind_is_a_question_unless_the_text_names_it():
 def test_a_landmark_and_a_calendar_year_are_not_survival():
     fields = {"5-year survival": ["yes", "no", "no"], "year of death": [2001, 2004, 2009]}
     assert read("os_event", fields) == read("os_days", fields) == NOTHING
+
+
+def test_a_value_with_both_answers_is_neither():
+    assert read("os_event", {"died": ["No, 1=Yes: 1", "No, 1=Yes: 0"]}) == NOTHING

@@ -158,6 +158,13 @@ def test_a_baseline_sample_is_not_an_untreated_patient():
     assert read("drugs", fields) in (["letrozole"] * 4, ["", "letrozole"] * 2)
 
 
+def test_cells_that_no_text_describes_get_no_drugs():
+    for cells in (["docetaxel", "control"], ["10 nM docetaxel", "DMSO"]):
+        assert read("drugs", {"treatment": cells}, title="Breast cancer") == NOTHING
+    fields = {"source_name_ch1": "breast cancer cells", "treatment": ["docetaxel", "vehicle"]}
+    assert read("drugs", fields, title="Docetaxel") == NOTHING
+
+
 def test_radiation_is_not_a_drug():
     assert read("drugs", {"radiation therapy": ["yes", "no"]}) == NOTHING
     assert read("other_therapy", {"radiation therapy": ["yes", "no"]}) == ["radiation", "none"]
