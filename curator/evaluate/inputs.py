@@ -10,7 +10,7 @@ import pandas as pd
 from curator.evaluate.estimates import Array
 from curator.evaluate.platforms import Matrix
 from curator.evaluate.validation import SCORE_COLUMNS
-from curator.formats.tables import Table, read_table
+from curator.formats.tables import Table, plain, read_table
 from curator.model.columns import is_missing, parse_number
 from curator.model.errors import InputError
 
@@ -18,6 +18,7 @@ _SAMPLE = ("sample", "sample_name", "sample_id", "gsm", "geo_accession")
 _FEATURE = ("probe", "id_ref", "feature", "probe_id", "probe_set", "id")
 _SYMBOL = ("symbol", "gene_symbol", "identifier", "gene")
 _LINE = ("cell_line", "cell", "line", "cell_name")
+_DIGITS = re.compile(r"[-−+]?[.,]?\d[-+\d.,eE]*")
 _ARRAY_FILE = re.compile(r"(GSM\d+)[._].*")
 
 
@@ -40,20 +41,29 @@ def read_scores(path: Path, extra: Iterable[str] = ()) -> pd.DataFrame:
 
 
 def read_matrix(path: Path) -> Matrix:
-    """Features in rows under the first column, an optional column of symbols, then the samples."""
+    """Features in rows, perhaps with a column of symbols. Other columns of text are passed over."""
     table = read_table(path)
-    symbol = table.find(*_SYMBOL) or None  # a first column of symbols is the features' names
-    places = [i for i, name in enumerate(table.header) if i and i != symbol and name]
-    features = _names(table, 0)
+    feature = table.find(*_FEATURE) or 0
+    symbol = table.find(*_SYMBOL)
+    places = [
+        place
+        for place, name in enumerate(table.header)
+        if name
+        and place not in (feature, symbol)
+        and any(_DIGITS.fullmatch(row[place]) for row in table.rows)
+    ]
+    if not places:
+        raise InputError(table.source, "it needs features in rows and samples in columns")
+    features = _names(table, feature)
+    if features[-1].lower() in ("total", "sum"):
+        raise InputError(table.source, "a row of totals is no feature: delete it", table.lines[-1])
     for kind, names in (("feature", features), ("column", [table.header[i] for i in places])):
         if (repeats := pd.Index(names).duplicated()).any():
             at = int(repeats.argmax())
             line = table.lines[at] if kind == "feature" else None
             raise InputError(table.source, f"the {kind} {names[at]} is there twice", line)
-    if not places or not features:
-        raise InputError(table.source, "it needs features in rows and samples in columns")
     values = pd.DataFrame({table.header[i]: _numbers(table, i) for i in places}, features)
-    return Matrix(values, None if symbol is None else _symbols(table, 0, symbol))
+    return Matrix(values, None if symbol is None else _symbols(table, feature, symbol))
 
 
 def read_symbols(path: Path) -> "pd.Series[str]":
@@ -76,10 +86,12 @@ def read_potency(path: Path) -> pd.DataFrame:
 
 
 def read_list(path: Path) -> list[str]:
-    """The first cell of each row, without a heading such as `probe`."""
+    """The first cell of each row, below a heading such as `probe` if there is one."""
     table = read_table(path)
-    heading = [] if table.find(*_FEATURE, *_SYMBOL) == 0 else table.header[:1]
-    return list(dict.fromkeys(filter(None, heading + table.column(0))))
+    cells = [table.header[0], *table.column(0)]
+    headings = set(map(plain, (*_FEATURE, *_SYMBOL)))
+    start = next((i + 1 for i, cell in enumerate(cells) if plain(cell) in headings), 0)
+    return list(dict.fromkeys(filter(None, cells[start:])))
 
 
 def _place(table: Table, *names: str) -> int:

@@ -42,6 +42,7 @@ def test_scores(file, text):
         (read_scores, "sample,score\nGSM1,1\ngsm1,2\n", "line 3: GSM1 is there twice"),
         (read_scores, "sample,score\n,1\n", "line 2: this row has nothing under sample"),
         (read_matrix, "probe,A,B\n100_g_at,1,2\n100_g_at,1,2\n", "line 3: the feature 100_g_at"),
+        (read_matrix, "probe,A\np,1\nTotal,1\n", "line 3: a row of totals"),
         (read_matrix, "probe,A,A\np,1,2\n", "the column A is there twice"),
         (read_potency, "cell,gi50\nA,0.5\nB,12\n", "log10 of a molar concentration"),
         (read_potency, "drug,cell,log_gi50\nx,A,-5\ny,B,-6\n", "several values of drug"),
@@ -52,8 +53,15 @@ def test_what_is_in_doubt_is_refused_with_its_place(file, reader, text, message)
         reader(file(text))
 
 
-def test_a_matrix_with_symbols_and_a_gap(file):
-    matrix = read_matrix(file("\tGene Symbol\t007\np1\tTP53\t1.5\np2\t---\tnull\n"))
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\tGene Symbol\t007\np1\tTP53\t1.5\np2\t---\tnull\n",
+        "007;title;symbol;probe\n1,5;tumour protein;TP53;p1\n;;;p2\n",
+    ],
+)
+def test_a_matrix_with_symbols_and_a_gap(file, text):
+    matrix = read_matrix(file(text))
     assert matrix.symbols.to_dict() == {"p1": "TP53"}
     assert matrix.values["007"].fillna(0).to_dict() == {"p1": 1.5, "p2": 0}
 
@@ -66,5 +74,6 @@ def test_potency_in_either_sign(file, text):
 
 
 def test_lists_and_symbols(file):
+    assert read_list(file("Our genes\nprobe\np1\n")) == ["p1"]
     assert read_list(file("p1\np2\n")) == read_list(file("Probe,t\np1,3\n\np2,2\n")) == ["p1", "p2"]
     assert read_symbols(file("ID\tGene Symbol\np1\tMYC\np2\t\n")).to_dict() == {"p1": "MYC"}

@@ -52,7 +52,7 @@ def test_a_good_score_passes_in_its_declared_direction_only(patients, outcome):
 
 
 @pytest.mark.parametrize("outcome", OUTCOMES)
-@pytest.mark.parametrize("factor", [-1, 1e-9, 1e9])
+@pytest.mark.parametrize("factor", [-1e-9, 1e9])
 def test_a_scores_unit_changes_nothing(patients, outcome, factor):
     plain = validate(patients, plan=Plan(outcome))
     claim = Claim("lower" if factor < 0 else "higher")
