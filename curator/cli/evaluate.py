@@ -177,7 +177,7 @@ def lock(
 @_expression
 @_plan
 def model(folder: Path, lock_file: Path, **options: Any) -> None:
-    """Run a locked model on a blinded manifest, then unseal and validate.
+    """Run a locked model, then unseal the outcomes and validate.
 
     This runs the command in LOCK with your rights. With --centre, a model that reads expression
     is also run on values adjusted by ComBat.
@@ -200,7 +200,7 @@ def model(folder: Path, lock_file: Path, **options: Any) -> None:
 @_several("--cohort", "cohorts", metavar="NAME", help="The cohort, if there are several.")
 @_expression
 def combat(folder: Path, file: Path, **options: Any) -> None:
-    """Write a cohort's expression, adjusted for centre by ComBat, to FILE.
+    """Write a cohort's expression, adjusted by ComBat, to FILE.
 
     \b
     Example:
@@ -223,7 +223,7 @@ def combat(folder: Path, file: Path, **options: Any) -> None:
 @click.option("--fit-share", type=float, help="Of the training set, in a repeat.  [default: 0.7]")
 @_seed
 def confidence(folder: Path, **options: Any) -> None:
-    """Train classifiers, and test whether their confident calls are better.
+    """Test whether a classifier's confident calls are better.
 
     \b
     Example:
@@ -258,7 +258,7 @@ def confidence(folder: Path, **options: Any) -> None:
 @click.option("--test-study-genes", type=existing_file, help="The test study's own gene list.")
 @click.option("--joint-pca", is_flag=True, help="Also demonstrate what leakage would show.")
 def signature(folder: Path, panel: Path, **options: Any) -> None:
-    """Build a signature from the cell lines in PANEL, and test it on patients.
+    """Test a signature from the cell lines in PANEL on patients.
 
     \b
     Example:

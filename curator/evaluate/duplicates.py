@@ -4,14 +4,12 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 
-import numpy as np
 import pandas as pd
 from msgspec import Struct
 
 from curator.evaluate.estimates import Array
+from curator.model.correlation import LEAST_GENES, twins
 
-LEAST_CORRELATION = 0.95
-_LEAST_GENES = 20  # over fewer, strangers correlate that well too
 _PATIENT_CODE = re.compile(r"(?<![a-z\d])[a-z]+\d+[a-z\d]*(?:_\d+)*$")
 
 
@@ -39,7 +37,7 @@ def find_duplicates(
     ours, theirs = (_title_keys(list(side.columns), titles or {}) for side in (first, second))
     for key in ours.keys() & theirs.keys():
         found[ours[key], theirs[key]].append("same title")
-    if len(genes) >= _LEAST_GENES:
+    if len(genes) >= LEAST_GENES:
         matrices = first.loc[genes].to_numpy(float), second.loc[genes].to_numpy(float)
         for i, j, evidence in _alike(*matrices, one_series):
             found[first.columns[i], second.columns[j]].append(evidence)
@@ -64,15 +62,6 @@ def _alike(first: Array, second: Array, one_series: bool) -> Iterator[tuple[int,
     columns = {column.tobytes(): i for i, column in enumerate(first.T)}
     equal = {j: columns[key] for j, c in enumerate(second.T) if (key := c.tobytes()) in columns}
     yield from ((i, j, "equal values") for j, i in equal.items())
-
-    def unit(matrix: Array) -> Array:
-        series = np.c_[first, second] if one_series else matrix
-        centred = matrix - series.mean(axis=1, keepdims=True)
-        centred -= centred.mean(axis=0)
-        return np.asarray(centred / np.maximum(np.linalg.norm(centred, axis=0), 1e-12))
-
-    r = unit(first).T @ unit(second)
-    best_first = r.argmax(axis=0)
-    for i, j in enumerate(r.argmax(axis=1)):
-        if best_first[j] == i and r[i, j] > LEAST_CORRELATION and j not in equal:
-            yield i, j, f"mutual best match, r = {r[i, j]:.3f}"
+    for i, j, r in twins(first, second, one_series=one_series):
+        if j not in equal:
+            yield i, j, f"mutual best match, r = {r:.3f}"

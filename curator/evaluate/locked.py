@@ -37,8 +37,9 @@ def write_lock(
     """Lock `files` and those that the command names, which will run in the current folder."""
     if path.exists():
         raise CuratorError(f"{path} exists, and a lock is never replaced: name another file")
-    hashes = {os.path.relpath(file): file_hash(file) for file in _model_files(command, files)}
-    if not hashes:
+    own = _model_files(command, files)
+    hashes = {str(file): file_hash(file) for file in own}
+    if not own or (own == [Path(command[0])] and own[0].is_absolute()):  # an interpreter, likely
         raise CuratorError("the command names no file to lock: name the model's files with --file")
     folder = os.path.relpath(Path.cwd(), path.resolve().parent)
     now = datetime.now(UTC).isoformat(timespec="seconds")
@@ -51,8 +52,6 @@ def write_lock(
 
 def _model_files(command: Sequence[str], files: Iterable[Path]) -> list[Path]:
     words = [word.rpartition("=")[2] for word in command]  # as in --weights=FILE
-    if Path(words[0]).is_absolute():
-        del words[0]  # an interpreter is no part of the model
     named = [Path(word) for word in words if os.path.isfile(word)]  # noqa: PTH113 (never raises)
     inside = (file for given in files for file in (given, *sorted(given.rglob("*"))))
     return named + [f for f in inside if not f.is_dir() and "__pycache__" not in f.parts]
@@ -99,4 +98,4 @@ class LockedModel:
                 said = done.stderr.decode(errors="replace").strip()[-500:]
                 raise CuratorError(f"the model ended with status {done.returncode}: {said}")
             printed.write_bytes(done.stdout)
-            return read_scores(printed)
+            return read_scores(printed).filter(["score", "combined"]).droplevel("cohort")

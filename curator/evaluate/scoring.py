@@ -72,14 +72,15 @@ def validate_model(
         raise InputError(str(lock), f"it was locked for another manifest than {blind.folder}")
     blinded = cohorts_of(blind, cohorts, expression)
     scores: dict[str, pd.DataFrame | NotComputable] = {}
+    notes: list[str] = []
     for cohort in blinded:
         try:
-            scores[cohort.name] = _model_scores(model, cohort, plan.centre)
+            scores[cohort.name] = _model_scores(model, cohort, plan.centre, notes)
         except NotComputable as reason:
             scores[cohort.name] = reason
     chosen = cohorts_of(blind.unsealed(), cohorts)
     settings = {"model": model.lock} | fingerprints(expression=expression)
-    return _validated(chosen, scores, model.lock.claim, plan, settings, [], out)
+    return _validated(chosen, scores, model.lock.claim, plan, settings, notes, out)
 
 
 def adjust_expression(
@@ -127,9 +128,11 @@ def _by_cohort(table: pd.DataFrame, cohorts: list[Cohort], source: str) -> dict[
     return scores
 
 
-def _model_scores(model: LockedModel, cohort: Cohort, centre: str | None) -> pd.DataFrame:
+def _model_scores(
+    model: LockedModel, cohort: Cohort, centre: str | None, notes: list[str]
+) -> pd.DataFrame:
     def scored(expression: pd.DataFrame | None) -> pd.DataFrame:
-        rows = cohort.own_rows(model.scores(cohort.patients, expression).droplevel("cohort"))
+        rows = cohort.own_rows(model.scores(cohort.patients, expression))
         if rows.empty:
             raise NotComputable("the model's output names none of its samples")
         return rows
@@ -139,12 +142,14 @@ def _model_scores(model: LockedModel, cohort: Cohort, centre: str | None) -> pd.
     cohort, matrix = cohort.measured()
     scores = scored(matrix.values)
     if centre:
-        if centre not in cohort.patients:
-            raise NotComputable(f"ComBat needs {centre} unsealed: export with --covariate {centre}")
-        if cohort.patients[centre].nunique() > 1:
-            scores = scores.join(
-                scored(_adjusted(cohort, matrix, centre, [])).add_suffix("_combat")
-            )
+        try:
+            if centre not in cohort.patients:
+                raise NotComputable(f"{centre} is sealed; export with --covariate {centre}")
+            adjusted = _adjusted(cohort, matrix, centre, [])
+        except NotComputable as reason:
+            notes.append(f"{cohort.name} was not run on adjusted values: {reason}.")
+        else:
+            scores = scores.join(scored(adjusted).add_suffix("_combat"))
     unmeasured = [sample for samples in cohort.left_out.values() for sample in samples]
     return scores.reindex([*scores.index, *unmeasured])
 

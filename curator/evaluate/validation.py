@@ -104,6 +104,8 @@ def validate(
     unknown = outcome.unknown(patients)
     patients = _with_combined(patients.loc[outcome.index], claim.weights)
     covariates = _usual_covariates(patients) if plan.covariates is None else plan.covariates
+    if set(covariates) & set(SCORE_COLUMNS):
+        raise CuratorError("a score cannot be one of the clinical variables")
     for name in ("score", *covariates, *filter(None, (plan.standard, plan.centre))):
         column_of(patients, name)  # a misspelt name is an error even where the gate stops early
 

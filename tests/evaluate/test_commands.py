@@ -9,7 +9,16 @@ import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from curator.evaluate import Claim, ConfidencePlan, Plan, clinical_confidence, validate_scores
+from curator.evaluate import (
+    Claim,
+    ConfidencePlan,
+    Plan,
+    clinical_confidence,
+    scoring,
+    validate_scores,
+)
+from curator.export.reader import load_manifest
+from curator.model.errors import CuratorError
 from tests import curated
 from tests.evaluate import made_up
 from tests.evaluate.exported import export
@@ -125,6 +134,23 @@ def test_a_cohort_with_no_score_is_skipped(evaluate):
     assert [row["n"] for row in rows(done)] == [120] and "Skipped GSE2" in done.stderr
 
 
+def test_one_name_for_two_people_needs_a_cohort_column(monkeypatch):
+    manifest = load_manifest("manifest")
+    for table in (manifest.patients, manifest.samples):
+        table.replace("GSM1001", "GSM1", inplace=True)
+    monkeypatch.setattr(scoring, "load_manifest", lambda folder: manifest)
+    with pytest.raises(CuratorError, match="GSM1: one name for patients of several cohorts"):
+        validate_scores("manifest", "scores.csv")
+
+
+def test_an_overlap_that_names_no_patient_fails_the_cohort(monkeypatch):
+    manifest = load_manifest("manifest")
+    manifest.overlaps.loc[:, ["sample", "other_sample"]] = pd.NA
+    monkeypatch.setattr(scoring, "load_manifest", lambda folder: manifest)
+    found = validate_scores("manifest", "scores.csv", Claim(trained_on=["GSE3"]))
+    assert "does not say which" in found.failed["GSE1"]
+
+
 def test_a_cohort_column_keeps_scores_to_their_cohort(evaluate):
     pd.concat({"GSE1": SCORES, "GSE2": -SCORES}, names=["cohort", "sample"]).to_csv("scores.csv")
     first, second = rows(evaluate("scores manifest scores.csv --json"))
@@ -150,6 +176,7 @@ def test_training_patients_are_left_out(evaluate, declared, sizes, said):
     [
         ("scores manifest scores.csv --outcome age_years>0", 1, "single class"),
         ("scores manifest scores.csv --covariate nodes", 1, "no column nodes"),
+        ("scores manifest scores.csv --covariate score", 1, "a score cannot be"),
         ("scores manifest scores.csv --cohort GSE9", 1, "no cohort GSE9"),
         ("scores manifest scores.csv --weight sex", 2, "TERM=NUMBER"),
         ("scores nowhere scores.csv", 1, "no such folder"),
@@ -205,6 +232,12 @@ def test_nothing_may_change_after_locking(here, evaluate, lock, name, old, new, 
     (here / name).write_text((here / name).read_text().replace(old, new))
     assert message in evaluate("model blinded model.lock", status=1).stderr
     assert "never replaced" in evaluate("lock blinded model.lock model.py", status=1).stderr
+
+
+def test_a_sealed_centre_costs_only_the_adjusted_run(evaluate, lock):
+    lock()
+    done = evaluate("model blinded model.lock --centre rfs_kind --json")
+    assert len(rows(done)[0]["scores"]) == 1 and "rfs_kind is sealed" in done.stderr
 
 
 def test_a_model_that_fails_does_so_before_anything_is_unsealed(evaluate, lock):
