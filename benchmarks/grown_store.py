@@ -96,10 +96,19 @@ class GrownStore:
         self.studies = studies
 
 
+def rows_of(name: str) -> list[dict[str, str]]:
+    """A table of the search corpus."""
+    lines = _text(SHARED / "data" / "search" / name).split("\n")
+    return list(csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE))
+
+
+def _text(path: Path) -> str:
+    data = path.read_bytes()
+    return (gzip.decompress(data) if path.suffix == ".gz" else data).decode(errors="replace")
+
+
 def _paired(count: int) -> list[tuple[dict[str, str], list[Sample]]]:
-    data = SHARED / "data"
-    with gzip.open(data / "search" / "series.tsv.gz", "rt", encoding="utf-8", newline="\n") as file:
-        series = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
+    data, series = SHARED / "data", rows_of("series.tsv.gz")
     usual = [*(data / "geo").glob("soft/GSE*_family*"), *(data / "geo").glob("matrix/GSE*")]
     donors = [
         cycle([cycle(samples) for path in sorted(paths) if (samples := _samples(path))])
@@ -115,8 +124,7 @@ def _paired(count: int) -> list[tuple[dict[str, str], list[Sample]]]:
 
 
 def _samples(path: Path) -> list[Sample]:
-    data = path.read_bytes()
-    text = (gzip.decompress(data) if path.suffix == ".gz" else data).decode(errors="replace")
+    text = _text(path)
     if "matrix" in path.name:
         rows = [line.split("\t") for line in re.findall(r"^!Sample_(.*?)\r?$", text, re.MULTILINE)]
         keys, *columns = zip(*rows, strict=False)

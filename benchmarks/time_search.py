@@ -14,7 +14,7 @@ from curator.project import Project
 # Each query with one pattern for the scan, which so does less work than the query asks for.
 QUERIES = {
     "adriamycin": "adriamycin",
-    "lupus nephritis": "nephritis",
+    "rheumatoid arthritis synovium": "synovium",
     "HER2+ trastuzumab resistance": "trastuzumab",
     "NSCLC survival": "nsclc",
     "breast cancer": "breast cancer",  # over half of this store, and a twentieth of GEO

@@ -19,6 +19,7 @@ from curator.cli.common import (
 
 if TYPE_CHECKING:
     from curator.model.search import Hit, Snippet
+    from curator.project import Project
 
 _SHOWN, _FACET_VALUES = 20, 8
 # Each option is a filter of the query language, in this form.
@@ -34,6 +35,17 @@ _FILTERS = {
     "max_samples": ("samples:<=", "In the whole study."),
     "min_patients": ("patients:>=", "In the whole study."),
 }
+
+
+class _Searching(click.Command):
+    def invoke(self, ctx: click.Context) -> object:
+        from curator.model.search import QueryError
+        from curator.model.text import printable
+
+        try:
+            return super().invoke(ctx)
+        except QueryError as error:
+            raise click.UsageError(printable(str(error))) from None
 
 
 def _shared_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -55,7 +67,7 @@ def _query(text: str, options: dict[str, tuple[object, ...]]) -> str:
     return " ".join([*terms, text]).strip()
 
 
-@click.command()
+@click.command(cls=_Searching)
 @click.argument("text", nargs=-1)
 @click.option(
     "--limit",
@@ -65,6 +77,7 @@ def _query(text: str, options: dict[str, tuple[object, ...]]) -> str:
 )
 @_shared_options
 @click.option("--facets", is_flag=True, help="Count the matches by cancer, drug, platform...")
+@click.option("--learn", is_flag=True, help="First re-rank by what was included and excluded.")
 @click.option("--save", metavar="NAME", help="Keep the query, for use as saved:NAME.")
 @click.option("--saved", is_flag=True, help="List the saved searches.")
 @click.option("--forget", metavar="NAME", help="Remove a saved search.")
@@ -74,6 +87,7 @@ def search(
     style: str,
     as_json: bool,
     facets: bool,
+    learn: bool,
     save: str | None,
     saved: bool,
     forget: str | None,
@@ -107,24 +121,30 @@ def search(
     if save is not None:
         project.save_search(save, query)
         say(f"Saved. Run it again with: curator search saved:{save}")
+    if learn:
+        project.learn()
     if facets:
         _echo_facets(project.facets(query), style)
         return
-    if style != "table":
+    if style == "table":
+        _echo_page(project, query, limit)
+    else:
         _echo_hits(project.search(query, limit), style, {})
-        return
-    hits = project.search(query, _SHOWN if limit is None else limit)
-    if limit is None and (full := [hit for hit in hits if hit.match == "full"]):
-        hits = full
-    _echo_hits(hits, style, project.snippets(f"{query} ", (hit.accession for hit in hits)))
-    total = project.count(f"{query} ") if hits else 0
-    if not total:
-        say("No study matches." if hits or limit != 0 else "")
+
+
+def _echo_page(project: Project, query: str, limit: int | None) -> None:
+    """Unless a limit asks for them, near misses are shown only if nothing matches."""
+    finished = f"{query} "  # so that the last word is no prefix
+    total = project.count(finished)
+    hits = project.search(query, min(total or _SHOWN, _SHOWN) if limit is None else limit)
+    _echo_hits(hits, "table", project.snippets(finished, (hit.accession for hit in hits)))
+    if limit != 0 and not any(hit.match == "full" for hit in hits):
+        say("No study matches.")
     elif total > len(hits):
-        say(f"The best {len(hits):,} of {total:,} studies; --limit shows more.")
+        say(f"The first {len(hits):,} of {total:,} studies; --limit shows more.")
 
 
-@click.command()
+@click.command(cls=_Searching)
 @click.argument("accessions", nargs=-1, required=True)
 @click.option(
     "--limit",

@@ -36,6 +36,10 @@ class FieldValue(Struct, frozen=True):
     value: str
 
 
+class Accession(Struct, frozen=True):
+    pattern: str  # may end in *
+
+
 class Sample(Struct, frozen=True):
     number: int  # of a GSM
 
@@ -60,7 +64,7 @@ class Not(Struct, frozen=True):
     part: "Condition"
 
 
-Condition = Text | Label | Between | FieldValue | Sample | Having | All | Either | Not
+Condition = Text | Label | Between | FieldValue | Accession | Sample | Having | All | Either | Not
 EVERYTHING, NOTHING = All(), Either()
 Labels = frozenset[tuple[str, str]]  # kinds and values
 FACETS = ("cancer", "drug", "outcome", "platform", "organism", "archive", "year", "state")

@@ -6,7 +6,7 @@ from sqlite3 import Connection
 from typing import Literal, get_args
 
 from curator.model.cohort import Result
-from curator.model.columns import NO_DRUG, choices
+from curator.model.columns import NO_DRUG, choices, is_missing
 from curator.model.platforms import FAMILIES, equivalents, is_platform
 from curator.model.review import State
 from curator.model.search import (
@@ -21,7 +21,7 @@ from curator.model.search import (
     all_of,
 )
 from curator.model.text import listed
-from curator.search.synonyms import Synonyms, cancer_named
+from curator.search.synonyms import Synonyms, cancer_named, joined
 from curator.search.words import words
 from curator.store.search_index import label_values
 from curator.suggest.vocabulary import Vocabulary
@@ -108,8 +108,12 @@ class Filters:
         name, _, value = typed.partition("=")
         if not (phrase := self._synonyms.phrase(name)):
             raise QueryError("field: give a word of a field's name or value, such as field:pcr.")
-        named = Text(f"fields : {phrase}")
-        return all_of(named, FieldValue(tuple(words(name)), value.strip())) if value else named
+        if not (value := value.strip()):
+            return Text(f"fields : {phrase}")
+        # The index narrows the search, but holds no numbers and no missing values.
+        held = [] if is_missing(value) else [w for w in words(value) if w.isalpha()]
+        narrowed = joined("AND", [phrase, *(self._synonyms.phrase(word) for word in held)])
+        return all_of(Text(f"fields : {narrowed}"), FieldValue(tuple(words(name)), value))
 
 
 def choose(name: str, typed: str, allowed: Sequence[str]) -> str:

@@ -12,7 +12,7 @@ from curator.store import search_index, settings, studies
 from curator.suggest.vocabulary import load_vocabulary
 
 
-def index(db: Connection, study: int, review: Review, folder: Path | None = None) -> None:
+def index(db: Connection, study: int, review: Review, folder: Path | None) -> None:
     """Called inside the transaction that rewrites the standing of the study with this id.
 
     `folder` holds the project's own vocabulary files.

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from functools import cache
 
 from curator.model.mapping import apply
 from curator.model.review import Review
@@ -40,8 +39,10 @@ def _cells(review: Review, name: str) -> list[str]:
     if not (column and column.state == "question" and column.suggestion):
         return review.cells(name)
     answers = [apply(option.mapping, review.study, name) for option in column.suggestion.options]
-    agreed = cache(_shared if name in ("cancer", "drugs", "rfs_kind") else max)
-    return [own or agreed((own, *row)) for own, *row in zip(column.cells, *answers, strict=True)]
+    rows = list(zip(column.cells, *answers, strict=True))
+    by_value = name in ("cancer", "drugs", "rfs_kind")
+    agreed = {row: row[0] or (_shared(row) if by_value else max(row)) for row in set(rows)}
+    return [agreed[row] for row in rows]
 
 
 def _shared(cells: tuple[str, ...]) -> str:
@@ -78,7 +79,7 @@ def _clinical(
 def _of_study(review: Review, vocabulary: Vocabulary) -> Iterator[tuple[str, str, bool]]:
     study, about = review.study, review.study.about
     screened = any(target.topic == "study" for target in review.decisions)
-    facts = {
+    facts: dict[str, list[str]] = {
         "archive": [study.archive],
         "platform": study.platforms,
         "organism": [organism.lower() for organism in about.organisms],

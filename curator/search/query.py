@@ -9,6 +9,7 @@ from msgspec import Struct
 from curator.model.search import (
     EVERYTHING,
     NOTHING,
+    Accession,
     All,
     Between,
     Condition,
@@ -114,8 +115,7 @@ class Reader:
     def _condition(self, node: Node) -> Condition:
         match node:
             case Words(typed) if _are_accessions(node):
-                each = [self._accession(word) for word in typed]
-                return each[0] if len(each) == 1 else Either(tuple(each))
+                return Either(tuple(map(_accession, typed)))
             case Words():
                 return Text(found) if (found := self._words(node)) else EVERYTHING
             case Phrase(typed):
@@ -143,14 +143,14 @@ class Reader:
     def _words(self, node: Words) -> str:
         for word in node.typed:
             _refuse_misspelt_filter(word)
-        if self._typing and len(node.typed) == 1 and len(node.typed[0].rstrip("*")) < 2:
+        if self._typing and re.fullmatch(r"\w\*", " ".join(node.typed)):  # only just begun
             return ""
         return self._synonyms.every(node.typed)
 
-    def _accession(self, word: str) -> Condition:
-        if word.upper().startswith("GSM"):
-            return Sample(int(word[3:].rstrip(",*")))
-        return Text(f"title : {self._synonyms.every([word])}")
+
+def _accession(word: str) -> Condition:
+    name = word.upper().rstrip(",")
+    return Sample(int(name[3:].rstrip("*"))) if name.startswith("GSM") else Accession(name)
 
 
 def _are_accessions(node: Words) -> bool:

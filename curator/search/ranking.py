@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from sqlite3 import Connection
 
-from curator.model.search import Condition, Text, all_of
+from curator.model.search import Condition
 from curator.search import likeness
 from curator.search.likeness import Theme
 from curator.search.query import Query, text_and_rest
@@ -13,7 +13,7 @@ from curator.store.search import NO_LIMIT
 
 _FIRST = 300  # matches, whose order gets the most care
 _FEWEST_EXAMPLES, _MOST_EXAMPLES = 10, 40  # of the best matches, from which a subject is learnt
-_WORDS_WEIGHT = 0.2  # of a match's place by its words, beside its likeness to the examples
+_WORDS_WEIGHT = 0.5  # of a match's place by its words, beside its likeness to the examples
 _SMALL_STORE = 500  # in which no subject stands out well enough to add studies without the words
 _CANDIDATES = 1000
 
@@ -28,7 +28,7 @@ def by_words(db: Connection, condition: Condition, offset: int, limit: int) -> l
         return search.by_promise(db, condition, offset, limit)
     in_title, end = f"title : ({text})", _more(limit, offset)
     found = []
-    if search.count(db, all_of(Text(in_title), rest), _FIRST) == _FIRST:
+    if search.count_matches(db, in_title, rest, _FIRST) == _FIRST:
         found = search.by_rank(db, in_title, rest, end)
     if len(found) != end:
         found += search.by_rank(db, text, rest, _more(end, len(found)))
@@ -47,7 +47,7 @@ def by_subject(db: Connection, query: Query, limit: int) -> tuple[list[int], lis
     theme: Theme = {}
     if len(found) >= _FEWEST_EXAMPLES:
         used = likeness.presence(db, found[:_MOST_EXAMPLES])
-        theme = likeness.theme_of(db, used, focus=1.3, breadth=100)
+        theme = likeness.theme_of(db, used, focus=2, breadth=100)
         found[:_FIRST] = _reordered(likeness.scores(db, theme, found[:_FIRST]))
     if len(found) >= limit:
         return _cut(found, limit), []

@@ -63,10 +63,11 @@ class Highlighter:
         tokens = [(word, found) for found in _TOKEN.finditer(text) for word in _gists(found[0])]
         for at, (word, found) in enumerate(tokens):
             for phrase, in_capitals in self._phrases.get(word[:4], ()):
+                if in_capitals and found[0][1:].islower():
+                    continue
                 run = tokens[at : at + len(phrase)]
                 if len(run) == len(phrase) and all(map(_alike, phrase, (w for w, _ in run))):
-                    if not (in_capitals and found[0][1:].islower()):
-                        yield found.start(), run[-1][1].end(), phrase[0]
+                    yield found.start(), run[-1][1].end(), phrase[0]
         for mention in self._vocabulary.drugs.mentions(text) if self._drugs else ():
             for term in self._sought.intersection(drug_concepts(mention, self._vocabulary)):
                 yield mention.start, mention.end, term

@@ -12,10 +12,11 @@ _NEGATIVE = re.compile(r"-(?:(?<=[A-Z\d]-)|(?<=\b[a-z]{2}-))(?:ve\b|(?![\w-]))")
 _WORD = re.compile(r"(?:gs[em]|gpl)\d+|[^\W\d_]+|\d+")
 _NOISE = re.compile(r"['’]s\b|\bet al\b")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
-_BRITISH = (
+_SPELLINGS = (
     *(("tumour", "tumor"), ("aem", "em"), ("oesoph", "esoph"), ("oestr", "estr")),
     *(("paed", "ped"), ("oedem", "edem"), ("coeliac", "celiac"), ("foet", "fet")),
     *(("isation", "ization"), ("randomis", "randomiz"), ("signalling", "signaling")),
+    *(("ageing", "aging"), ("metastases", "metastasis")),
 )
 _IN_BRACKETS = re.compile(r"\(([A-Za-z][\w-]{1,9}?)s?[),;]")
 CANCER_NOUNS = ("cancer", "carcinoma", "tumor", "neoplasm")
@@ -27,19 +28,17 @@ STOP_WORDS = frozenset(
 
 def words(text: str) -> list[str]:
     """In lower case and American spelling, without accents, and with Greek letters by name."""
+    text = _NEGATIVE.sub(" negative ", _POSITIVE.sub(" positive ", text.replace("−", "-")))
     if not text.isascii():
         text = _NOT_ASCII.sub(lambda found: _plain(found[0]), text)
-    text = _NEGATIVE.sub(" negative ", _POSITIVE.sub(" positive ", text))
     text = _NOISE.sub("", text.lower())
-    for british, american in _BRITISH:
-        text = text.replace(british, american)
+    for variant, usual in _SPELLINGS:
+        text = text.replace(variant, usual)
     return _WORD.findall(text)
 
 
 @lru_cache(maxsize=1024)
 def _plain(character: str) -> str:
-    if character in "−‐‑":
-        return "-"
     if unicodedata.category(character)[0] in "SC":  # else Taxol™ would be TaxolTM
         return " "
     letters = "".join(

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from sqlite3 import Connection
 
 from curator.model.review import Standing
-from curator.model.search import EVERYTHING, FACETS, All, Condition, Label, Text, conjuncts
+from curator.model.search import EVERYTHING, FACETS, All, Condition, Label, Not, Text, conjuncts
 from curator.store import standings
 from curator.store.records import to_json
 from curator.store.search_sql import Statement
@@ -27,29 +27,32 @@ def by_rank(
     db: Connection, expression: str, condition: Condition, limit: int = NO_LIMIT
 ) -> list[int]:
     """The studies that match an FTS5 expression and meet a condition, the best match first."""
-    sql = Statement(db)
-    chosen = _matched(sql, expression, condition)
+    sql, matches = _matches(db, expression, condition)
     # With a bare `rank`, FTS5 would itself score and sort every match, wanted or not.
-    order = f"ORDER BY +rank, search_text.rowid LIMIT {limit:d}"
-    return [row[0] for row in sql.rows(f"SELECT search_text.rowid FROM {chosen} {order}")]
+    return [row[0] for row in sql.rows(f"{matches} ORDER BY +rank, 1 LIMIT {limit:d}")]
 
 
-def count(db: Connection, condition: Condition, most: int = NO_LIMIT) -> int:
-    """How many studies meet the condition, counting no further than `most`."""
+def count_matches(
+    db: Connection, expression: str, condition: Condition, most: int = NO_LIMIT
+) -> int:
+    """The length of `by_rank`, counting no further than `most`."""
+    sql, matches = _matches(db, expression, condition)
+    return int(sql.rows(f"SELECT count(*) FROM ({matches} LIMIT {most:d})")[0][0])
+
+
+def count(db: Connection, condition: Condition) -> int:
     sql = Statement(db)
     match condition:
         case All(()):
-            total = sum(standings.state_counts(db).values())
+            return sum(standings.state_counts(db).values())
+        case Text(expression):
+            return count_matches(db, expression, EVERYTHING)
+        case Not(part):
+            return count(db, EVERYTHING) - count(db, part)
         case Label(kind, values) if len(values) == 1 or kind in ("state", "date"):
-            ids = sql.labels(condition)
-            total = sum(
-                n for (n,) in sql.rows(f"SELECT studies FROM search_labels WHERE id IN {ids}")
-            )
-        case _:
-            is_text = isinstance(condition, Text)
-            chosen = f"({sql.listing(condition)})" if is_text else _chosen(sql, condition, _MANY)
-            return sql.rows(f"SELECT count(*) FROM (SELECT 1 FROM {chosen} LIMIT {most:d})")[0][0]
-    return total if most == NO_LIMIT else min(total, most)
+            counts = f"SELECT studies FROM search_labels WHERE id IN {sql.labels(condition)}"
+            return sum(studies for (studies,) in sql.rows(counts))
+    return int(sql.rows(f"SELECT count(*) FROM {_chosen(sql, condition, _MANY)}")[0][0])
 
 
 def among(db: Connection, studies: Iterable[int], condition: Condition) -> set[int]:
@@ -83,12 +86,10 @@ def lines(db: Connection, studies: Iterable[int]) -> list[Standing]:
     return [standings.from_row(row) for row in rows]
 
 
-def _matched(sql: Statement, expression: str, condition: Condition) -> str:
-    matches = f"search_text({sql.bind(expression)})"
-    if condition == EVERYTHING:
-        return matches
-    joined = f"{matches} CROSS JOIN standings ON study = search_text.rowid"
-    return f"{joined} WHERE {sql.test(condition)}"
+def _matches(db: Connection, expression: str, condition: Condition) -> tuple[Statement, str]:
+    sql = Statement(db, study="search_text.rowid")
+    matches = f"SELECT rowid FROM search_text({sql.bind(expression)})"
+    return sql, f"{matches} WHERE {sql.test(condition)}"
 
 
 def _chosen(sql: Statement, condition: Condition, few: int) -> str:

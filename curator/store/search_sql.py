@@ -1,9 +1,10 @@
-"""A condition as SQL on a row of `standings`."""
+"""A condition as SQL on one study, which is usually a row of `standings`."""
 
 from sqlite3 import Connection
 from typing import Any
 
 from curator.model.search import (
+    Accession,
     All,
     Between,
     Condition,
@@ -17,12 +18,14 @@ from curator.model.search import (
 )
 from curator.store.records import to_json
 
+_STANDING = "standings.study"
+
 
 class Statement:
     """Collects the parameters of one statement, so that no text of a query is ever SQL."""
 
-    def __init__(self, db: Connection) -> None:
-        self.db = db
+    def __init__(self, db: Connection, study: str = _STANDING) -> None:
+        self.db, self._study = db, study
         self._values: dict[str, object] = {}
 
     def bind(self, value: object) -> str:
@@ -54,6 +57,10 @@ class Statement:
                 return f"SELECT study FROM search_labelled WHERE label IN {self.labels(condition)}"
             case Between(column, low, high):
                 return f"SELECT study FROM standings WHERE {column} BETWEEN {low:d} AND {high:d}"
+            case Accession(pattern):
+                return f"SELECT id FROM studies WHERE accession GLOB {self.bind(pattern)}"
+            case Either(parts) if parts and all(isinstance(p, Accession | Sample) for p in parts):
+                return " UNION ".join(str(self.listing(part)) for part in parts)
             case Sample(number):
                 return f"SELECT study FROM clues WHERE clue = {number:d}"
         return None
@@ -71,30 +78,36 @@ class Statement:
                 ids = self.labels(condition)
                 return f"EXISTS (SELECT 1 FROM json_each(labels) WHERE value IN {ids})"
             case Label("state", values):
-                return f"(state IN ({', '.join(map(self.bind, values))}))"
-            case Label(_, values):
-                label = "label" if len(values) < 4 else "+label"  # seek a few, or read the study's
+                return f"({self._column('state')} IN ({', '.join(map(self.bind, values))}))"
+            case Label():
+                ids = self.labels(condition)
+                label = "label" if ids.count(",") < 4 else "+label"  # seek a few, or read them all
                 return (
                     "EXISTS (SELECT 1 FROM search_labelled"
-                    f" WHERE study = standings.study AND {label} IN {self.labels(condition)})"
+                    f" WHERE study = {self._study} AND {label} IN {ids})"
                 )
             case Between(column, low, high):
-                return f"coalesce({column} BETWEEN {low:d} AND {high:d}, 0)"
+                return f"coalesce({self._column(column)} BETWEEN {low:d} AND {high:d}, 0)"
             case Having(low, high, wanted):
                 return (
                     f"coalesce((SELECT sum(patients * {self.test(wanted, of_group=True)})"
-                    " FROM search_groups WHERE study = standings.study)"
+                    f" FROM search_groups WHERE study = {self._study})"
                     f" BETWEEN {low:d} AND {high:d}, 0)"
                 )
             case FieldValue(name, value):
                 return self._field_value(name, value)
-        return f"(+standings.study IN ({self.listing(condition)}))"
+        return f"(+{self._study} IN ({self.listing(condition)}))"
+
+    def _column(self, name: str) -> str:
+        if self._study == _STANDING:
+            return name
+        return f"(SELECT {name} FROM standings WHERE study = {self._study})"
 
     def _field_value(self, name: tuple[str, ...], value: str) -> str:
         pattern = f"*[^a-z]{'*'.join(name)}[^a-z]*"
         return (
             "EXISTS (SELECT 1 FROM parts JOIN fields ON part = parts.id, json_each(distinct_values)"
-            " WHERE parts.study = standings.study"
+            f" WHERE parts.study = {self._study}"
             f" AND lower(' ' || fields.name || ' ') GLOB {self.bind(pattern)}"
             f" AND trim(value) = {self.bind(value)} COLLATE NOCASE)"
         )

@@ -1,0 +1,120 @@
+"""How well search, similar and the learning queue rank: python -m benchmarks.score_search.
+
+The judged topics have people's labels. The proxy topics have none: titles are withheld from the
+store, and a series counts as relevant if its title names the topic.
+"""
+
+import re
+import sqlite3
+import tempfile
+from collections import defaultdict
+from contextlib import closing
+from pathlib import Path
+from statistics import mean
+
+import curator
+from benchmarks.grown_store import rows_of
+from curator.model.study import About, Part
+from curator.project import Project
+
+PROXIES = {
+    "rheumatoid arthritis": r"rheumatoid|\bRA\b",
+    "osteoarthritis": r"osteoarthr|\bOA\b",
+    "lupus": r"lupus|\bSLE\b",
+    "Alzheimer's disease": r"alzheimer|\bAD\b",
+    "schizophrenia": "schizophren",
+    "prostate cancer": "prostate|CRPC",
+    "tamoxifen resistance": "tamoxifen.resist|resistan.* tamoxifen",
+    "ductal carcinoma in situ": "DCIS|carcinoma in situ",
+    "amyotrophic lateral sclerosis": r"amyotrophic|\bALS\b",
+    "acute myeloid leukemia": r"\bAML\b|acute myel",
+    "major depression": "depress|MDD",
+    "ovarian cancer": "ovarian",
+    "melanoma": "melanoma",
+    "bone metastasis": "bone metast",
+    "hypoxia": "hypox",
+    "aging": r"\bage?ing",
+}
+Labels = dict[str, bool]
+Texts = dict[str, tuple[str, str, str]]
+
+
+def average_precision(ranking: list[str], labels: Labels) -> float:
+    judged = [labels[accession] for accession in ranking if accession in labels]
+    ranks = [rank for rank, relevant in enumerate(judged, 1) if relevant]
+    return sum(found / rank for found, rank in enumerate(ranks, 1)) / sum(labels.values())
+
+
+def stored(path: Path, texts: Texts) -> Project:
+    project = curator.open(path)
+    project.store_parts(Part(a, "series", "series", "", About(*text)) for a, text in texts.items())
+    project.refresh()
+    return project
+
+
+def searched(project: Project, texts: Texts, topics: dict[str, Labels]) -> None:
+    scores = []
+    with closing(sqlite3.connect(":memory:")) as db:
+        db.execute("CREATE VIRTUAL TABLE plain USING fts5 (accession UNINDEXED, a, b, c)")
+        db.executemany("INSERT INTO plain VALUES (?, ?, ?, ?)", [(a, *t) for a, t in texts.items()])
+        for topic, labels in topics.items():
+            any_word = " OR ".join(f'"{word}"' for word in re.findall(r"[^\W_]+", topic))
+            plain = db.execute("SELECT accession FROM plain(?) ORDER BY rank", [any_word])
+            rankings = [[row[0] for row in plain]]
+            rankings += [[h.accession for h in project.search(topic, n)] for n in (None, 10_000)]
+            scores.append([average_precision(ranking, labels) for ranking in rankings])
+            print(
+                "{}: plain FTS5 {:.2f}, search {:.2f}, with near misses {:.2f}".format(
+                    topic, *scores[-1]
+                )
+            )
+    print("Means:", *(f"{mean(column):.3f}" for column in zip(*scores, strict=True)))
+
+
+def screened(project: Project, labels: Labels, first: str, rounds: int = 20) -> float:
+    """The share of the relevant series met after one inclusion and so many rounds of ten."""
+    project.include(first)
+    for _ in range(rounds):
+        project.learn()
+        page = [line.accession for line in project.queue("state:new", 0, 10)]
+        project.include([accession for accession in page if labels[accession]])
+        project.exclude([accession for accession in page if not labels[accession]], "off topic")
+    return project.count("included:yes") / sum(labels.values())
+
+
+def main() -> None:
+    series = rows_of("series.tsv.gz")
+    texts = {row["accession"]: (row["title"], row["summary"], row["design"]) for row in series}
+    topics: dict[str, Labels] = defaultdict(dict)
+    for row in rows_of("relevance.tsv"):
+        topics[row["query"]][row["accession"]] = row["relevant"] == "1"
+    proxies = {
+        topic: {
+            accession: named
+            for accession, (title, summary, design) in texts.items()
+            # Whole records only, and not those that dwell on the topic without naming it first.
+            if design
+            and (
+                (named := bool(re.search(pattern, title, re.IGNORECASE)))
+                or len(re.findall(pattern, summary + design, re.IGNORECASE)) < 3
+            )
+        }
+        for topic, pattern in PROXIES.items()
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        with stored(Path(folder, "whole.db"), texts) as project:
+            searched(project, texts, topics)
+            for n, (topic, labels) in enumerate(topics.items()):
+                seeds = [row["accession"] for row in rows_of("seeds.tsv") if row["query"] == topic]
+                alike = [hit.accession for hit in project.similar(seeds, 10_000)]
+                unseen = {a: label for a, label in labels.items() if a not in seeds}
+                with stored(Path(folder, f"{n}.db"), {a: texts[a] for a in labels}) as judged:
+                    met = screened(judged, labels, seeds[0])
+                print(f"{topic}: similar {average_precision(alike, unseen):.2f}, queue {met:.0%}")
+        untitled = {accession: ("", *text[1:]) for accession, text in texts.items()}
+        with stored(Path(folder, "untitled.db"), untitled) as project:
+            searched(project, untitled, proxies)
+
+
+if __name__ == "__main__":
+    main()
