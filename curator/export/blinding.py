@@ -123,8 +123,7 @@ def _masked(patient: Patient, visible: set[str]) -> Patient:
 
 
 def _outcomes(contents: Contents, columns: Collection[str]) -> set[str]:
-    endpoints = {cohort.endpoint for cohort in contents.cohorts}
-    return {name for name in columns if name in endpoints or _OUTCOME_COLUMN.fullmatch(name)}
+    return {c for c in columns if c in contents.endpoints or _OUTCOME_COLUMN.fullmatch(c)}
 
 
 def _check(contents: Contents, covariates: Collection[str], visible: set[str]) -> None:

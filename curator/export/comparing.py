@@ -9,6 +9,7 @@ import msgspec
 
 from curator.export import package
 from curator.export.checking import read_rows
+from curator.model.errors import InputError
 from curator.model.manifest import Descriptor, Difference, Resource
 
 Rows = dict[tuple[str, ...], dict[str, str]]
@@ -45,6 +46,8 @@ def _rows(path: Path, resource: Resource) -> Rows:
     primary = resource.schema.primary_key if resource.schema else []
     names, lines = _KEYS.get(resource.name, primary), read_rows(path)
     header, rows, seen = next(lines, []), Rows(), Counter[tuple[str, ...]]()
+    if lacking := [name for name in names if name not in header]:
+        raise InputError(str(path), f"no column {lacking[0]}; is it still separated by commas?", 1)
     for line in filter(None, lines):
         row = dict(zip(header, line, strict=False))
         key = tuple(row.get(name, "") for name in names)

@@ -1,7 +1,7 @@
 """A manifest's rows, gathered study by study."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from msgspec import json
@@ -39,6 +39,8 @@ class Contents:
     studies: list[m.StudyRow] = field(default_factory=list)
 
     selected_by: dict[str, list[str]] = field(default_factory=dict)  # columns, by cohort
+    endpoints: set[str] = field(default_factory=set)
+    open_findings: list[Finding] = field(default_factory=list)  # for the curator, so never withheld
     decisions: list[Decision] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     _sample_names: set[str] = field(default_factory=set)
@@ -70,13 +72,14 @@ class Contents:
         """Unguessable, since decisions' ids are random, yet the same at every export."""
         return digest([[d.id for d in self.decisions], [s.checksum for s in self.sources]])
 
-    def add_study(self, shown: Disclosure, findings: Iterable[Finding]) -> None:
+    def add_study(self, shown: Disclosure, findings: list[Finding]) -> None:
         review = shown.review
         self.decisions += [
             d for t, d in review.decisions.items() if t.topic not in ("note", "flag")
         ]
         self.mappings += [row for column in shown.columns for row in _mappings(shown, column)]
         self.findings += [_finding(shown, finding) for finding in findings]
+        self.open_findings += [finding for finding in findings if not finding.dismissed]
         if shown.missed:
             self.notes.append(
                 f"{review.accession}: left empty, being from a restricted table: "
@@ -116,6 +119,7 @@ class Contents:
             )
         self.patients += patients
         self.cohorts.append(_cohort(shown, judged, patients))
+        self.endpoints.add(judged.endpoint)
         self.selected_by[judged.id] = list(judged.cohort.where)
         self.drugs += _drugs(judged, patients, check_drug)
         self.verdicts += _verdicts(shown, judged)

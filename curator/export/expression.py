@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import json
 
+from curator.export.package import file_stem
 from curator.export.tables import Table, delimited, tabular
 from curator.model.errors import CuratorError
 from curator.model.manifest import Resource, SampleRow, TableField, TableSchema
@@ -32,7 +33,8 @@ class Matrix:
     symbols: dict[str, str]
 
     def files(self, patients: Table, *, anndata: bool) -> Iterator[File]:
-        name, path = f"expression-{self.cohort.lower()}", f"expression/{self.cohort}"
+        stem = file_stem(self.cohort)
+        name, path = f"expression-{stem.lower()}", f"expression/{stem}"
         columns = [TableField(spreadsheet_safe(sample), "number") for sample in self.values.columns]
         about = "Values as the submitters gave them, in the order of the cohort's patients."
         schema = TableSchema([_FEATURE, *columns], [""])

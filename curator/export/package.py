@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -34,6 +35,11 @@ def folder_of(path: str | os.PathLike[str]) -> Path:
 def sealed_folder_of(folder: Path) -> Path:
     named = folder.resolve() if folder.name in ("", "..") else folder
     return named.with_name(f"{named.name}-sealed")
+
+
+def file_stem(cohort: str) -> str:
+    """A cohort's id may come from a colleague's file, so it cannot be trusted as a path."""
+    return re.sub(r"^\W|[^\w-]", "_", cohort, flags=re.ASCII)
 
 
 def file_hash(path: Path) -> str:

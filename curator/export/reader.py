@@ -93,7 +93,7 @@ class Manifest:
     def _matrix_file(self, cohort: str, suffix: str) -> Resource | None:
         if cohort not in set(self.cohorts["cohort"]):
             raise NotFoundError(f"{self.folder} has no cohort {cohort}")
-        return self._resource(f"expression/{cohort}.{suffix}")
+        return self._resource(f"expression/{package.file_stem(cohort)}.{suffix}")
 
     def _resource(self, path: str) -> Resource | None:
         return next((r for r in self.descriptor.resources if r.path == path), None)

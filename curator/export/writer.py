@@ -107,14 +107,14 @@ def write_blind(
 def _check_holds_nothing_else(folder: Path) -> None:
     """A report or the project itself would go to the model's owner with the rest."""
     previous = folders.previous_manifest(folder)
-    if folder.is_dir() and not (previous and previous.curator.kind == "blind"):
-        own = {path.partition("/")[0] for path in folders.own_files(folder)}
-        if others := sorted(
-            p.name for p in folder.iterdir() if p.name not in own and p.name[0] != "."
-        ):
-            raise CuratorError(
-                f"{folder} also has {listed(others)}, which may tell outcomes: name a new folder"
-            )
+    if previous and previous.curator.kind == "blind":
+        return
+    own = {folder / name for name in [*folders.own_files(folder), "expression"]}
+    held = [*folder.glob("*"), *folder.glob("expression/*")]
+    if others := sorted(path.name for path in held if path not in own):
+        raise CuratorError(
+            f"{folder} also has {listed(others)}, which may tell outcomes: name a new folder"
+        )
 
 
 def _drafts(
@@ -137,14 +137,12 @@ def _last_change(contents: Contents) -> str:
 def _exported(
     folder: Path, sealed: str | None, own_id: str, contents: Contents, notes: list[str]
 ) -> Exported:
-    cohorts = [cohort.cohort for cohort in contents.cohorts]
-    findings = [finding for finding in contents.findings if not finding.dismissed]
     return Exported(
-        str(folder),
-        sealed,
-        own_id,
-        cohorts,
-        len(contents.patients),
-        findings,
-        contents.notes + notes,
+        folder=str(folder),
+        sealed=sealed,
+        id=own_id,
+        cohorts=[cohort.cohort for cohort in contents.cohorts],
+        patients=len(contents.patients),
+        findings=contents.open_findings,
+        notes=contents.notes + notes,
     )

@@ -9,7 +9,7 @@ from msgspec import Meta, Struct, field
 
 from curator.model.cohort import Basis, Result
 from curator.model.decision import Manner
-from curator.model.overlap import OverlapKind
+from curator.model.overlap import Finding, OverlapKind
 from curator.model.protocol import Filters, Protocol
 from curator.model.review import FunnelStep
 
@@ -264,7 +264,7 @@ class Exported(Struct, frozen=True):
     id: str
     cohorts: list[str]
     patients: int
-    findings: list[FindingRow]  # those that nobody has dismissed
+    findings: list[Finding]  # those that nobody has dismissed
     notes: list[str]
 
 

@@ -157,3 +157,10 @@ def test_diff_names_rows_cells_files_and_rules(project, cli, folder, tmp_path):
     assert "patients: response changed (1)\n  GSE1 GSM1: 0 → 1\n" in printed
     assert "and 17 more" in printed
     assert "more" not in cli("diff", old, folder, "--all").stdout
+
+
+def test_diff_refuses_a_table_that_was_saved_with_semicolons(folder, tmp_path):
+    copy = shutil.copytree(folder, tmp_path / "copy")
+    (copy / "patients.csv").write_bytes(files(folder)["patients.csv"].replace(b",", b";"))
+    with pytest.raises(InputError, match="separated by commas"):
+        diff(folder, copy)

@@ -5,7 +5,10 @@ import json
 import pytest
 
 import curator
+from curator.formats.decisions import write_decisions
+from curator.model.cohort import Cohort
 from curator.model.columns import STANDARD_COLUMNS
+from curator.model.decision import Decision, Define, Target
 from curator.model.errors import CuratorError
 from curator.model.mapping import Constant, FromField
 from tests.curated import curate, store
@@ -165,6 +168,7 @@ class TestRestrictedTables:
         assert (cohort["events"], cohort["withheld"]) == ("", "response; age_years; arm")
         assert column(folder, "left_out", "reason") == ["withheld: rests on a restricted table"]
         assert "--include-restricted" in done.notes[0]
+        assert "above 120" in done.findings[0].message
 
     def test_they_go_when_asked_for(self, project, folder):
         project.export(folder, include_restricted=True)
@@ -213,6 +217,18 @@ def test_expression_is_aligned_to_the_patients(project, folder):
     project.export(folder, expression=False)
     assert curator.load_manifest(folder).expression("GSE1") is None
     assert not (folder / "expression").exists()
+
+
+def test_a_cohorts_id_from_a_colleague_is_no_path(project, folder, tmp_path):
+    curate(project, size=20, cohort=False)
+    cohort = Cohort("../../x")
+    theirs = Decision("1", Target("GSE1", "cohort", cohort.id), Define(cohort), "them", "", "1")
+    (tmp_path / "theirs.jsonl").write_bytes(write_decisions([theirs]))
+    project.merge(tmp_path / "theirs.jsonl")
+    fetch(project, "GSE1")
+    project.export(folder)
+    assert "expression/______x.tsv" in files(folder)
+    assert curator.load_manifest(folder).expression(cohort.id).shape == (3, 20)
 
 
 def test_anndata_has_the_patients_as_observations(project, folder):

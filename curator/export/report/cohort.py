@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from statistics import median
 
 from curator.export.contents import UNCONFIRMED, Contents
+from curator.export.package import file_stem
 from curator.export.report import figures
 from curator.export.report.document import Block, Cell, Figure, Heading, Link, Paragraph, Table
 from curator.export.tables import patients_table
@@ -32,7 +33,7 @@ def page(own: Contents) -> Iterator[Block]:
     yield Paragraph([_in_brief(cohort)])
     yield from (Paragraph([text], "warning") for text in _cautions(own))
     marks = {name for p in own.patients for name in p.get(UNCONFIRMED, "").split(SEPARATOR)}
-    yield from _plots(cohort.cohort, table.columns, marks)
+    yield from _plots(file_stem(cohort.cohort), table.columns, marks)
 
     rows: list[list[Cell]] = []
     for field in table.fields:
