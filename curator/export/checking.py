@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from curator.export import package
 from curator.model.errors import InputError
-from curator.model.manifest import Descriptor, FieldType, Resource, TableField
+from curator.model.manifest import Constraints, Descriptor, FieldType, Resource, TableField
 from curator.model.text import is_number
 
 _FITS: dict[FieldType, Callable[[str], object]] = {
@@ -105,6 +105,11 @@ def _check_table(path: Path, resource: Resource, cohorts: set[str]) -> None:
 
 
 def _fits(cell: str, field: TableField) -> bool:
-    if field.constraints:
-        return cell in map(str, field.constraints.enum)
-    return bool(_FITS[field.type](cell))
+    if not _FITS[field.type](cell):
+        return False
+    match field.constraints:
+        case Constraints(minimum=int(least), maximum=int(most)):
+            return is_number(cell) and least <= float(cell) <= most
+        case Constraints(enum=allowed):
+            return cell in allowed
+    return True

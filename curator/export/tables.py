@@ -160,10 +160,16 @@ def _patient_field(name: str, added_values: set[str]) -> m.TableField:
     kind, values = value_type(name), added_values - {""}
     if kind is str and values and all(is_number(v) and not _AN_IDENTIFIER.match(v) for v in values):
         kind = int if all(map(_WHOLE.fullmatch, values)) else float
-    allowed: list[str | int] = [int(value) if kind is int else value for value in choices(name)]
     return m.TableField(
         name,
         "integer" if kind is int else "number" if kind is float else "string",
         _MEANINGS.get(name, ""),
-        m.Constraints(allowed) if allowed else None,
+        _constraints(choices(name)),
     )
+
+
+def _constraints(allowed: tuple[str, ...]) -> m.Constraints | None:
+    """Numbers get a range: R reads an enum as a factor, in which 0 and 1 count as 1 and 2."""
+    if allowed and allowed[0].isdigit():
+        return m.Constraints(minimum=int(allowed[0]), maximum=int(allowed[-1]))
+    return m.Constraints(list(allowed)) if allowed else None

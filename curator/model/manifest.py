@@ -203,7 +203,9 @@ class _Standard(Struct, frozen=True, omit_defaults=True, rename="camel"):
 
 
 class Constraints(_Standard, frozen=True):
-    enum: list[str | int]
+    enum: list[str] = []
+    minimum: int | None = None
+    maximum: int | None = None
 
 
 class TableField(_Standard, frozen=True):

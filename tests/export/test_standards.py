@@ -66,6 +66,13 @@ def test_frictionless_and_eido_accept_every_kind_of_package(manifest, project, t
         assert len(pep.samples) == 40
 
 
+def test_no_number_has_an_enum_which_r_would_read_as_a_factor():
+    fields = json.loads(schemas()["tables.json"])["patients"]["fields"]
+    constraints = {field["name"]: field.get("constraints") for field in fields}
+    assert constraints["response"] == constraints["os_event"] == {"minimum": 0, "maximum": 1}
+    assert constraints["stage"] == {"minimum": 1, "maximum": 4}
+
+
 def test_the_published_schemas_are_current():
     published = {path.name: path.read_bytes() for path in (ROOT / "schemas").iterdir()}
     assert published == schemas(), "run `python -m curator.export.schemas schemas`"

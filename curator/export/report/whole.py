@@ -85,7 +85,7 @@ def _blocks(contents: Contents, provenance: Provenance) -> Iterator[Block]:
         [
             [
                 *(Link(s.accession, page_of(s.accession)), s.title, s.samples, _result(s)),
-                *(("", "") if s.exported else (s.step, s.reason)),
+                *(("", "") if s.exported or s.result == "pass" else (_step(s), s.reason)),
             ]
             for s in ordered
         ],
@@ -118,6 +118,10 @@ def _provenance(contents: Contents, provenance: Provenance) -> Iterator[Block]:
                 for name, d in sorted(drugs.items())
             ],
         )
+
+
+def _step(study: StudyRow) -> str:
+    return "confirmation" if study.step == "confirmed" else study.step
 
 
 def _result(study: StudyRow) -> str:
