@@ -90,6 +90,7 @@ async def in_queue(project: Project) -> dict[str, float]:
         times["Flag a study, on disk"] = median([await timed(app, "asterisk") for _ in range(4)])
         for name, key in (("Queue: a line down", "down"), ("Queue: a page down", "pagedown")):
             times[name] = median([await timed(app, key) for _ in range(4)])
+        times["Queue: to the last study"] = await timed(app, "end")
     return times
 
 

@@ -112,9 +112,11 @@ def _history(review: Review) -> RenderableType:
         (
             one_line(made.time[:16].replace("T", " "), QUIET),
             one_line(made.author[:20]),
-            Text("undo: " if made.undoes else "redo: " if made.redoes else "", QUIET)
-            + words(describe(made)[:300])
-            + words(f"  {made.reason}", QUIET),
+            Text.assemble(
+                ("undo: " if made.undoes else "redo: " if made.redoes else "", QUIET),
+                words(describe(made)[:300]),
+                words(f"  {made.reason}", QUIET),
+            ),
         )
         for made in reversed(review.log[-_LONGEST_HISTORY:])
     ]

@@ -29,6 +29,7 @@ KEY_NAMES = {
     "left": "←",
     "right": "→",
     "plus": "+",
+    "slash": "/",
 }
 MARKS = {
     "pass": ("✓", GOOD),

@@ -129,6 +129,8 @@ class Queue(Desk):
             self.pause = self.set_timer(_PAUSE, self._look_closer)
 
     def _look_closer(self) -> None:
+        if not self.is_current:
+            return
         if self.here and self.search:
             snippets = self.project.snippets(self.search, [self.here.accession])
             self.peek.show(queue_parts.peek(self.here, *snippets.values()), resize=False)

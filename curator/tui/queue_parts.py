@@ -62,7 +62,7 @@ def _trail(steps: Sequence[FunnelStep]) -> RenderableType:
     def draw(width: int) -> Text:
         cuts = range(len(parts), 0, -1)
         cut = next((n for n in cuts if arrow.join(parts[:n]).cell_len + 2 <= width), 1)
-        rest = [arrow[:-1], "\n", arrow.join(parts[cut:])] if parts[cut:] else []
+        rest = [arrow[:-1] + "\n", arrow.join(parts[cut:])] if parts[cut:] else []
         return Text.assemble(arrow.join(parts[:cut]), *rest)
 
     return Fitted(draw)
@@ -130,11 +130,14 @@ def peek(standing: Standing, snippet: Snippet | None = None) -> RenderableType:
     results = standing.verdicts.values()
     if standing.state == "qualified":
         why = line(mark("pass"), (f" qualifies, with {counted(standing.size, 'patient')}", GOOD))
+    elif standing.state == "conflict":
+        why = line(mark("conflict"), " curators disagree; open the study to settle it")
+    elif standing.state == "stale":
+        why = line(mark("stale"), " values have changed since they were confirmed")
     elif "fail" in results or standing.state in ("duplicate", "excluded"):
         why = Text.assemble(mark("fail"), " ", one_line(standing.reason))
     else:
         state = "unknown" if "unknown" in results else "suggested"
-        state = "conflict" if standing.state == "conflict" else state
         why = Text.assemble(mark(state), " ", one_line(standing.reason))
     about = one_line(" · ".join(filter(None, [*facts, standing.endpoint])), QUIET)
     return Group(one_line(standing.title, "bold"), _found(snippet) if snippet else about, why)

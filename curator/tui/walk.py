@@ -95,7 +95,7 @@ class Walk(Desk):
         return item.column if item and self.step in COLUMN_STEPS else ""
 
     def go(self, step: str, place: str = "", cursor: int | None = None) -> None:
-        """Show a step: at a column, a cohort or a row if given, else where there is something to do."""
+        """Show a step: at a column, cohort or row if given, else where there is work to do."""
         project, review = self.project, self.review
         others: dict[str, Callable[[], list[Item]]] = {
             "Drugs": lambda: drug_items(project, review),
@@ -104,19 +104,16 @@ class Walk(Desk):
         }
         self.step = step
         self.items = others[step]() if step in others else column_items(project, review, step)
-        places = [
-            *(i for i, item in enumerate(self.items) if place and self._place_of(item) == place),
+        places, endpoint = list(map(self._place_of, self.items)), first_of_endpoint(review)
+        rows = [
+            *(i for i, name in enumerate(places) if place and name == place),
             *([] if cursor is None else [cursor]),
             *(i for i, item in enumerate(self.items) if item.is_open),
-            *(
-                i
-                for i, item in enumerate(self.items)
-                if self._place_of(item) == first_of_endpoint(review)
-            ),
+            *(i for i, name in enumerate(places) if name == endpoint),
         ]
         most = self.app.size.height // (6 if step == "Cohort" else 3)
         self.rows.styles.height = max(min(len(self.items), most), 1)
-        self.rows.reset(len(self.items), next(iter(places), 0))
+        self.rows.reset(len(self.items), next(iter(rows), 0))
         self.tabs.show(tabs(review, STEPS, step, self.checks), resize=False)
         self.app.remember("study", f"{review.accession} {step}")
 
@@ -256,11 +253,12 @@ class Walk(Desk):
         chosen = self.cohort
         if not chosen.confirmed:
             self.project.accept(self.review, chosen.id)
-        self.reload()
-        judged = next((c for c in self.review.cohorts if c.id == chosen.id), self.review.best)
+        after = self.project.review(self.review.accession)
+        judged = next((c for c in after.cohorts if c.id == chosen.id), after.best)
         if not judged.awaiting:
-            await self.action_close(standing(self.review, judged))
+            await self.action_close(standing(after, judged))
             return
+        self.reload()
         first = judged.awaiting[0]
         is_check = first == "conflicts" or first.startswith("overlap ")
         self.go("Checks" if is_check else step_of(first), first)

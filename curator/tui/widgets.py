@@ -32,9 +32,12 @@ class Box(Input):
     BINDINGS = [replace(key, priority=True) for key in Binding.make_bindings(Input.BINDINGS)]
 
     def __init__(self, changed: Callable[[], object], value: str = "", hint: str = "") -> None:
-        super().__init__(value, hint, compact=True)
+        super().__init__(placeholder=hint, compact=True)
         self._changed, self._told = changed, value
         self.cursor_blink = False
+
+    def on_mount(self) -> None:
+        self.value = self._told  # no sooner: setting it needs a screen
 
     def watch_value(self, value: str) -> None:
         if self.is_mounted and value != self._told:

@@ -69,6 +69,7 @@ async def test_an_inverted_event_is_flagged_before_it_is_accepted_and_mended_the
     async with drive("GSE9900011", on=demo) as ui:
         await ui.press("right", "right", "right")
         assert "os_event looks inverted" in ui.text
+        assert "85 events, 65 censored" in ui.text
         await ui.press("right", "right", "d")
-        assert "all clear" in ui.text
+        assert "65 events, 85 censored" in ui.text
     assert demo.review("GSE9900011").columns["os_event"].confirmed
