@@ -59,7 +59,7 @@ def _whole_methods(folder: Path, patients: int, genes: int, quick: bool) -> Iter
         call = partial(validate_scores, manifest, scores, plan=Plan(outcome), out=out)
         yield Row(f"Scores against {outcome}, with report", "library", size, time_call(call, 2))
 
-    repeats = 10 if quick else 500 if patients < 1_000 else 50
+    repeats = 10 if quick else 500 if patients < 1_000 else 20
     size += f", {genes:,} genes"
     ours = time_process([*command, "confidence", manifest, "--repeats", repeats, "--out", out], 1)
     yield Row("Confidence, with controls and report", "CLI", f"{size}, {repeats} repeats", ours)
