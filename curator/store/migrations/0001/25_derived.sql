@@ -1,11 +1,12 @@
 -- Everything here is computed from studies, decisions and settings, and can be computed again.
 
--- Studies whose rows below are out of date. `deep` is 0 if only a related study changed.
+-- Studies whose rows below are out of date. `depth` is 2 if a study's values changed, 1 if
+-- only decisions on it did, and 0 if only a related study changed.
 CREATE TABLE pending (
     study INTEGER PRIMARY KEY REFERENCES studies,
-    deep INTEGER NOT NULL
+    depth INTEGER NOT NULL
 );
-CREATE INDEX pending_in_order ON pending (deep DESC, study);
+CREATE INDEX pending_in_order ON pending (depth DESC, study);
 
 CREATE TABLE suggestions (
     study INTEGER PRIMARY KEY REFERENCES studies,
@@ -20,13 +21,13 @@ CREATE TABLE clues (
     PRIMARY KEY (clue, study)
 ) WITHOUT ROWID;
 
--- A pair has at most one row from its annotations and one from its expression values.
+-- As found, before any decision. Rows of the kind `expression` come only from `fetch`.
 CREATE TABLE overlaps (
     a TEXT NOT NULL REFERENCES studies (accession),
     b TEXT NOT NULL REFERENCES studies (accession),
-    by_expression INTEGER NOT NULL,
+    kind TEXT NOT NULL,
     record TEXT NOT NULL,
-    PRIMARY KEY (a, b, by_expression)
+    PRIMARY KEY (a, b, kind)
 );
 CREATE INDEX overlaps_by_b ON overlaps (b);
 
