@@ -175,7 +175,7 @@ def undo(accession: str | None, redo: bool) -> None:
     Example:
       curator undo
     """
-    project = open_project()
+    project = open_project(refresh=False)
     if redo:
         echo_decisions(project.redo(accession), "Redone: ")
     else:

@@ -247,7 +247,7 @@ def _mappings(shown: Disclosure, column: Column) -> Iterator[m.MappingRow]:
 
 
 def _signature(d: Decision | None) -> tuple[str, str, str, str]:
-    return (d.reason, d.author, d.time, d.id) if d else ("", "", "", "")
+    return (d.reason, d.decider, d.time, d.id) if d else ("", "", "", "")
 
 
 def _finding(shown: Disclosure, found: Finding) -> m.FindingRow:

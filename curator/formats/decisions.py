@@ -50,4 +50,4 @@ def read_decisions(path: Path) -> list[Decision]:
 
 def _check_version(version: object) -> None:
     if version != VERSION:
-        raise ValueError(f"the file has format {version}; upgrade curator to read it")
+        raise ValueError(f"its format is {version!r}, not {VERSION}; upgrade curator to read it")

@@ -63,7 +63,7 @@ def parse_number(text: str) -> float | None:
     text = text.strip()
     if _DECIMAL_COMMA.fullmatch(text):
         text = text.replace(",", ".")
-    return float(text) if is_number(text) else None
+    return float(text) if is_number(text) and len(text) < 100 else None
 
 
 def format_number(number: float) -> str:

@@ -1,15 +1,17 @@
 """Decisions: who settled what, when and why. The log only ever grows."""
 
 from collections.abc import Iterable
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
-from curator.model.cohort import Cohort
+from curator.model.cohort import Cohort, Result
 from curator.model.columns import standard_value
-from curator.model.mapping import Mapping, pattern_fault
+from curator.model.mapping import Listed, Mapping, pattern_fault, walk
 from curator.model.mapping import describe as describe_mapping
 from curator.model.suggestion import Evidence
+
+MOST_PATIENTS = 10_000_000
 
 
 class _Action(Struct, frozen=True, tag_field="do", omit_defaults=True, forbid_unknown_fields=True):
@@ -38,7 +40,7 @@ class Screen(_Action, frozen=True, tag="screen"):
 class Count(_Action, frozen=True, tag="count"):
     """The number of patients as the paper gives it."""
 
-    patients: int
+    patients: Annotated[int, Meta(ge=1, le=MOST_PATIENTS)]
 
 
 class Answer(_Action, frozen=True, tag="answer"):
@@ -48,13 +50,22 @@ class Answer(_Action, frozen=True, tag="answer"):
 class JudgeOverlap(_Action, frozen=True, tag="overlap"):
     same: bool  # whether the two studies really share these patients
     keep: str = ""  # the study that gets them; by the usual rule if empty
+    pairs: list[tuple[str, str]] = []  # the samples that were judged
+
+
+class Waive(_Action, frozen=True, tag="waive"):
+    """What was waived. The waiver lapses if the cohort comes to fall short in another way."""
+
+    result: Result
+    values: list[str] = []  # the platforms, drugs, cancers or endpoint at issue
+    patients: int = 0  # if their number was at issue
 
 
 class Mark(_Action, frozen=True, tag="mark"):
-    """A waiver, a flag, a note or a dismissed finding: the topic and the reason say it all."""
+    """A flag, a note or a dismissed finding: the topic and the reason say it all."""
 
 
-Action = Map | Override | Define | Screen | Count | Answer | JudgeOverlap | Mark
+Action = Map | Override | Define | Screen | Count | Answer | JudgeOverlap | Waive | Mark
 Topic = Literal[
     "study",
     "column",  # the subject is the column
@@ -73,6 +84,7 @@ _ACTION_OF: dict[Topic, type] = {
     "column": Map,
     "cell": Override,
     "cohort": Define,
+    "waiver": Waive,
     "count": Count,
     "answer": Answer,
     "overlap": JudgeOverlap,
@@ -103,6 +115,11 @@ class Decision(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
     supersedes: list[str] = []
     undoes: str = ""  # a step
     redoes: str = ""  # the step of the undo that it takes back
+    credit: str = ""  # if an undo brought back a colleague's decision, that colleague
+
+    @property
+    def decider(self) -> str:
+        return self.credit or self.author
 
 
 def heads(log: Iterable[Decision]) -> dict[Target, list[Decision]]:
@@ -120,6 +137,15 @@ def standing(log: Iterable[Decision]) -> dict[Target, list[Decision]]:
     """The decisions in force. Several for one target either agree or are a conflict."""
     in_force = {t: [d for d in found if d.action] for t, found in heads(log).items()}
     return {target: found for target, found in sorted(in_force.items()) if found}
+
+
+def changes_values(decision: Decision) -> bool:
+    """False only where it is sure: accepting a study's own suggestion changes no value."""
+    if decision.target.topic not in ("column", "cell"):
+        return False
+    if not isinstance(decision.action, Map) or decision.manner == "set" or decision.supersedes:
+        return True
+    return any(isinstance(mapping, Listed) for mapping in walk(decision.action.mapping))
 
 
 def describe(decision: Decision) -> str:
@@ -143,12 +169,10 @@ def describe(decision: Decision) -> str:
         case JudgeOverlap(same, keep):
             kept = f", kept in {keep}" if keep else ""
             return f"{'shares' if same else 'shares no'} patients with {subject}{kept}"
+        case Waive():
+            return f"waived {subject.replace(':', ' for ', 1)}"
         case Mark():
-            words = {
-                "waiver": f"waived {subject.replace(':', ' for ', 1)}",
-                "finding": f"dismissed finding {subject}",
-                "flag": "flagged for later",
-            }
+            words = {"finding": f"dismissed finding {subject}", "flag": "flagged for later"}
             return words.get(topic, topic)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from msgspec import structs
 
-from curator.model.columns import Unit, choices, standard_value
+from curator.model.columns import Unit, choices, is_missing, standard_value
 from curator.model.errors import CuratorError
 from curator.model.mapping import (
     Constant,
@@ -15,9 +15,12 @@ from curator.model.mapping import (
     Listed,
     Mapping,
     Switch,
+    is_quoted,
+    keys_read,
     part_of,
     pattern_fault,
     read_value,
+    walk,
 )
 from curator.model.study import Study
 from curator.model.text import listed
@@ -28,6 +31,21 @@ def value_table(mapping: FromField, study: Study, column: str) -> dict[str, str]
     texts = study.fields[mapping.key].values if mapping.key in study.fields else []
     table = {part_of(text, mapping.pattern): read_value(mapping, text, column) for text in texts}
     return {text: value for text, value in table.items() if text}
+
+
+def misfit(mapping: Mapping, study: Study) -> str:
+    """Why a mapping that was made for other values does not fit these; empty if it does."""
+    if gone := [key for key in keys_read(mapping) if key not in study.fields]:
+        return f"the study has no field “{gone[0]}”"
+    for part in walk(mapping):
+        if isinstance(part, Constant) and part.quote and not is_quoted(part.quote, study):
+            return f"the study does not say “{part.quote}”"
+        if isinstance(part, FromField) and part.values is not None:
+            texts = (part_of(text, part.pattern) for text in study.fields[part.key].values)
+            known = {*part.values, *part.missing}
+            if unread := [text for text in texts if text not in known and not is_missing(text)]:
+                return f"the value table of “{part.key}” lacks {listed(unread, 3)}"
+    return ""
 
 
 def with_reading(
@@ -63,7 +81,7 @@ def flipped(mapping: Mapping, study: Study, column: str) -> Mapping:
         if isinstance(leaf, FromField):
             return structs.replace(leaf, values=exchanged(value_table(leaf, study, column)))
         if isinstance(leaf, Listed):
-            return structs.replace(leaf, values=exchanged(leaf.values))
+            return Listed(exchanged(leaf.values))
         if isinstance(leaf, Constant):
             return structs.replace(leaf, value=opposite.get(leaf.value, ""))
         return leaf

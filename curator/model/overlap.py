@@ -9,6 +9,8 @@ OverlapKind = Literal[
     "subset",  # all of one study's samples are in the other
     "samples",  # some samples are in both
     "reanalysis",  # declared by the submitters
+    "linked",  # by a third study that has samples of both
+    "stated",  # by a curator
     "identifiers",  # the kinds from here on are inferred, and a curator confirms them
     "clinical",
     "expression",
@@ -28,6 +30,10 @@ class Overlap(Struct, frozen=True):
     inside: list[str] = []  # which of the two the other wholly contains
     status: Literal["certain", "suggested", "confirmed", "dismissed"] = "certain"
     keep: str = ""  # the study that a curator gave the patients to
+
+    @property
+    def is_firm(self) -> bool:
+        return self.status in ("certain", "confirmed")
 
     def other(self, accession: str) -> str:
         return self.b if accession == self.a else self.a

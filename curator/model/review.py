@@ -1,10 +1,12 @@
 """Everything known about one study at one moment, and the line that sums it up."""
 
+import re
 from typing import Literal
 
 from msgspec import Struct
 
 from curator.model.cohort import Judged, Result
+from curator.model.columns import STANDARD_COLUMNS
 from curator.model.decision import Decision, Target
 from curator.model.mapping import Mapping, describe
 from curator.model.overlap import Overlap
@@ -34,6 +36,7 @@ class Column(Struct, frozen=True):
     decision: Decision | None = None
     overrides: dict[str, str] = {}  # by sample; already in `cells`
     restricted: bool = False
+    broken: str = ""  # why a stale mapping cannot simply be confirmed again
 
     @property
     def confirmed(self) -> bool:
@@ -115,6 +118,12 @@ class Review(Struct, frozen=True):
     @property
     def mapped_patients(self) -> int | None:
         return len(set(self.cells("patient")) - {""}) or None
+
+    @property
+    def endpoints(self) -> list[str]:
+        """What a cohort can be judged on: the standard outcomes, and any added column."""
+        added = (re.sub("_(days|event)$", "", c) for c in self.columns if c not in STANDARD_COLUMNS)
+        return list(dict.fromkeys(["response", "rfs", "os", *added]))
 
     @property
     def flagged(self) -> bool:

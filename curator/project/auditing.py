@@ -13,9 +13,9 @@ from curator.model.text import digest
 from curator.project.curating import Curating
 from curator.project.fetching import CachedTable, Fetching
 from curator.project.history import Ruling, Seen
-from curator.qualify.overlap import as_judged
+from curator.qualify.kinship import as_judged
 from curator.qualify.signs import people
-from curator.store import decisions, overlaps, pending, settings
+from curator.store import decisions, overlaps, pending, settings, studies
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -45,7 +45,7 @@ class Auditing(Curating, Fetching):
             if found := by_expression({accession: own, other: tables_of(other)}):
                 with self.writing():
                     overlaps.put_by_expression(self.db, found)
-                    pending.mark(self.db, [accession, other], deep=False)
+                    pending.mark(self.db, [accession, other], pending.RELATIVE)
         self.refresh(progress)
 
     def overlaps(self) -> list[Overlap]:
@@ -53,10 +53,15 @@ class Auditing(Curating, Fetching):
         self.refresh()
         with self.reading():
             in_force = standing(decisions.on_overlaps(self.db))
-            agreed = {
-                t: found[0] for t, found in in_force.items() if len({d.action for d in found}) == 1
+            # Where curators disagree, the safer ruling shows: that the patients are shared.
+            ruled = {
+                t: max(d, key=lambda one: getattr(one.action, "same", False))
+                for t, d in in_force.items()
             }
-            return as_judged(overlaps.load(self.db), agreed)
+            held = {
+                t: d for t, d in ruled.items() if all(studies.find(self.db, s) for s in t.studies)
+            }
+            return as_judged(overlaps.load(self.db), held)
 
     def audit(self, study: Seen) -> list[Finding]:
         """What looks wrong in a study's values, confirmed or suggested."""
@@ -94,7 +99,7 @@ class Auditing(Curating, Fetching):
                 for i in rows:
                     join((own, samples[rows[0] if grouped else i]), (own, samples[i]))
             for overlap in review.overlaps:
-                if overlap.status in ("certain", "confirmed"):
+                if overlap.is_firm:
                     other = overlap.other(own)
                     for ours, theirs in overlap.pairs_from(own):
                         join((own, ours), (other, theirs))

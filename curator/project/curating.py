@@ -7,6 +7,7 @@ from msgspec import Struct
 from curator.model.cohort import Cohort, Judged
 from curator.model.columns import STANDARD_COLUMNS
 from curator.model.decision import (
+    MOST_PATIENTS,
     Answer,
     Count,
     Decision,
@@ -24,6 +25,7 @@ from curator.model.text import listed
 from curator.project.history import Ruling, Seen, new_id
 from curator.project.mappings import Mappings, map_ruling
 from curator.qualify.cohorts import cohort_id
+from curator.qualify.waivers import shortfall
 from curator.store import studies
 
 GROUPS = {"os": ("os_days", "os_event"), "rfs": ("rfs_days", "rfs_event", "rfs_kind")}
@@ -44,8 +46,7 @@ class Curating(Mappings):
         """
         review = self._seen(study)
         if review.exclusion:
-            why = f"excluded by {review.exclusion.author}; include it first"
-            return Accepted(review.accession, [], dict.fromkeys(names, why))
+            return Accepted(review.accession, [], dict.fromkeys(names, _excluded(review.exclusion)))
         manner: Manner = "accepted" if names else "bulk"
         wanted = [c for name in names for c in GROUPS.get(name, [name])] or _sure_of(review)
         cohorts = {cohort.id: cohort for cohort in review.cohorts} | {"cohort": review.best}
@@ -54,9 +55,14 @@ class Curating(Mappings):
             column = review.columns.get(name)
             if name in cohorts:
                 rulings += _cohort_rulings(review, cohorts[name].cohort, manner)
-            elif column and column.mapping and (column.decision is None or names):
-                reason = column.decision.reason if column.decision else ""
-                rulings.append(map_ruling(review, name, column.mapping, reason, manner))
+            elif column and column.mapping and not column.broken:
+                own = (
+                    column.decision if column.decision and column.decision.manner == "set" else None
+                )
+                reason = own.reason if own else ""
+                rulings.append(
+                    map_ruling(review, name, column.mapping, reason, "set" if own else manner)
+                )
             elif not (column and column.confirmed):
                 skipped[name] = _why_not(review, name)
                 continue
@@ -75,6 +81,14 @@ class Curating(Mappings):
     ) -> Judged:
         """Confirm a cohort: the patients with one of the given values in each column."""
         review = self._seen(study)
+        if review.exclusion:
+            raise CuratorError(f"{review.accession} is {_excluded(review.exclusion)}")
+        for column, values in (where or {}).items():
+            if absent := set(values) - (held := set(review.cells(column))):
+                raise NotFoundError(
+                    f"No sample has {column} {listed(sorted(absent))}; there is "
+                    f"{listed(sorted(held - {''}), 8) or 'no value'}"
+                )
         cohort = self.preview_cohort(review, where, endpoint, keep_missing=keep_missing).cohort
         rulings = _cohort_rulings(review, cohort, "set")
         if replaces and replaces != cohort.id:
@@ -92,9 +106,10 @@ class Curating(Mappings):
     ) -> Judged:
         """What `define_cohort` would give. Nothing is saved."""
         review, where = self._seen(study), where or {}
-        for name in [*where, endpoint]:
-            if name and not {name, f"{name}_days"} & {*STANDARD_COLUMNS, *review.columns}:
-                raise NotFoundError(f"{review.accession} has no column {name}")
+        if unknown := where.keys() - {*STANDARD_COLUMNS, *review.columns}:
+            raise NotFoundError(f"{review.accession} has no column {listed(sorted(unknown))}")
+        if endpoint and endpoint not in review.endpoints:
+            raise NotFoundError(f"The endpoint must be one of {', '.join(review.endpoints)}")
         cohort = Cohort(cohort_id(review.accession, where), where, endpoint, keep_missing)
         with self.reading():
             return self._reviewer().trial(review.accession, cohort)
@@ -122,14 +137,15 @@ class Curating(Mappings):
         if results[criterion] == "pass":
             raise CuratorError(f"{judged.id} passes on {criterion}; there is nothing to waive")
         target = Target(review.accession, "waiver", f"{criterion}:{judged.id}")
+        waived = shortfall(criterion, results[criterion], judged.members, judged.endpoint)
         return self._decide(
-            [Ruling(target, Mark(), _required(reason, "A waiver needs a reason"))], review
+            [Ruling(target, waived, _required(reason, "A waiver needs a reason"))], review
         )
 
     def state_patients(self, accession: str, patients: int, citation: str) -> list[Decision]:
         """Record how many patients the paper has."""
-        if patients < 1:
-            raise CuratorError("A count of patients must be at least 1")
+        if not 1 <= patients <= MOST_PATIENTS:
+            raise CuratorError(f"A count of patients must be from 1 to {MOST_PATIENTS:,}")
         citation = _required(citation, "A count from a paper needs its citation")
         return self._decide([Ruling(self._target(accession, "count"), Count(patients), citation)])
 
@@ -144,16 +160,22 @@ class Curating(Mappings):
     def judge_overlap(
         self, one: str, another: str, *, same: bool, keep: str = "", reason: str = ""
     ) -> list[Decision]:
-        """Confirm or dismiss an overlap. `keep` names the study that gets the patients."""
-        a, b = sorted(self._held([one, another]))
+        """Confirm or dismiss an overlap. `keep` names the study that gets the patients.
+
+        Confirming one that was not found, as a paper may tell, makes one study stand for both.
+        """
+        if len(both := sorted(self._held([one, another]))) < 2:
+            raise CuratorError("Name two different studies")
+        a, b = both
         found = [overlap for overlap in self.review(a).overlaps if overlap.b == b]
-        if not found:
-            raise NotFoundError(f"No overlap of {a} and {b} has been found")
+        if not found and not (same and reason.strip()):
+            raise NotFoundError(f"No overlap of {a} and {b} was found; to state one, give a reason")
         if not same and found[0].status == "certain":
             raise CuratorError(f"The archives themselves state this overlap: {found[0].evidence}")
         if (keep := keep.upper()) not in ("", a, b):
             raise CuratorError(f"The study to keep must be {a} or {b}")
-        return self._decide([Ruling(Target(a, "overlap", b), JudgeOverlap(same, keep), reason)])
+        ruling = JudgeOverlap(same, keep, found[0].pairs if found else [])
+        return self._decide([Ruling(Target(a, "overlap", b), ruling, reason)])
 
     def note(self, accession: str, text: str) -> list[Decision]:
         target = self._target(accession, "note", new_id()[:8])
@@ -208,9 +230,15 @@ def _why_not(review: Review, name: str) -> str:
     column = review.columns.get(name)
     if column and column.state == "conflict":
         return "curators disagree; settle that first"
+    if column and column.broken:
+        return f"{column.broken}; set it anew, or clear it"
     if column and column.suggestion:
         return f"an open question: {column.suggestion.reason}"
     return "nothing is suggested" if name in STANDARD_COLUMNS else "no such column or cohort"
+
+
+def _excluded(exclusion: Decision) -> str:
+    return f"excluded by {exclusion.decider}; include it first"
 
 
 def _failure(review: Review) -> str:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from curator import __version__
 from curator.model.errors import CuratorError
 from curator.model.report import Progress
-from curator.model.text import counted
+from curator.model.text import counted, listed
 from curator.project.auditing import Auditing
 from curator.project.fetching import Fetching
 from curator.project.harvesting import silent
@@ -141,8 +141,11 @@ class Exporting(Auditing, Viewing, Fetching):
             ]
         rows = Counter(patient["person"] for patient in contents.patients)
         if repeated := sum(count > 1 for count in rows.values()):
-            contents.notes.append(
-                f"{counted(repeated, 'person has', 'people have')} more than one row: see `person`."
+            twice = {str(row["cohort"]) for row in contents.patients if rows[row["person"]] > 1}
+            raise CuratorError(
+                f"{counted(repeated, 'person is', 'people are')} in {listed(sorted(twice))} "
+                "more than once, as other studies' records show. Group their samples by patient, "
+                "or exclude a study or leave it out."
             )
         return contents
 

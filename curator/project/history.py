@@ -49,10 +49,10 @@ class History(Reviewing):
         """Take back your latest step, or your latest on one study. Gives what was taken back."""
         undone = set()
         with self.writing():
-            for step in self._steps(accession):
-                if step[0].undoes:
-                    undone.add(step[0].undoes)
-                elif step[0].step not in undone:
+            for whole in self._steps(accession):
+                if whole[0].undoes:
+                    undone |= {(d.undoes, d.target) for d in whole}
+                elif step := [d for d in whole if (d.step, d.target) not in undone]:
                     self._revert(step, undoes=step[0].step)
                     break
             else:
@@ -64,12 +64,12 @@ class History(Reviewing):
         """Take back your latest undo, if you have decided nothing since. Gives what now stands."""
         redone, restored = set(), []
         with self.writing():
-            for step in self._steps(accession):
-                if step[0].redoes:
-                    redone.add(step[0].redoes)
-                elif not step[0].undoes:
+            for whole in self._steps(accession):
+                if whole[0].redoes:
+                    redone |= {(d.redoes, d.target) for d in whole}
+                elif not whole[0].undoes:
                     break
-                elif step[0].step not in redone:
+                elif step := [d for d in whole if (d.step, d.target) not in redone]:
                     restored = self._revert(step, redoes=step[0].step)
                     break
         if not restored:
@@ -124,11 +124,10 @@ class History(Reviewing):
         self.refresh_near(accession for decision in made for accession in decision.target.studies)
 
     def _steps(self, accession: str | None) -> Iterator[list[Decision]]:
-        """This author's steps, newest first."""
+        """This author's steps, newest first: all of each, or what it did to one study."""
         for _, group in groupby(decisions.latest_by(self.db, self.author), lambda d: d.step):
-            step = list(group)[::-1]
-            if accession is None or any(accession.upper() in d.target.studies for d in step):
-                yield step
+            if step := [d for d in group if not accession or accession.upper() in d.target.studies]:
+                yield step[::-1]
 
     def _revert(
         self, step: list[Decision], *, undoes: str = "", redoes: str = ""
@@ -138,7 +137,8 @@ class History(Reviewing):
         for target, own in heads(step).items():
             log = self.history(target.accession)
             current, actions = heads(log)[target], [decision.action for decision in own]
-            if not (replaced := [head.id for head in current if head.action in actions]):
+            replaced = [h.id for h in current if h.author == self.author and h.action in actions]
+            if not replaced:
                 raise CuratorError(
                     f"{current[0].author} has since changed {target.topic} {target.subject} of "
                     f"{target.accession}, so that step cannot be taken back"
@@ -146,5 +146,6 @@ class History(Reviewing):
             before = [d for d in log if d.id in own[0].supersedes and d.action]
             for old in before or [Decision("", target, None, "", "", "")]:
                 links = {"supersedes": replaced, "undoes": undoes, "redoes": redoes}
-                made.append(structs.replace(old, id=new_id(), **signature, **links))
+                credit = "" if old.decider == self.author else old.decider
+                made.append(structs.replace(old, id=new_id(), credit=credit, **signature, **links))
         return decisions.append(self.db, made)

@@ -16,7 +16,15 @@ from curator.model.columns import (
 from curator.model.decision import Decision, Manner, Map, Override, Target
 from curator.model.edits import each_leaf, flipped, in_unit, with_reading
 from curator.model.errors import CuratorError, NotFoundError
-from curator.model.mapping import Constant, FromField, Mapping, evidence_digest, pattern_fault
+from curator.model.mapping import (
+    Constant,
+    FromField,
+    Listed,
+    Mapping,
+    evidence_digest,
+    keys_read,
+    pattern_fault,
+)
 from curator.model.review import Review
 from curator.model.study import Study
 from curator.model.suggestion import Suggestion
@@ -60,8 +68,7 @@ class Mappings(History):
         """Set single cells, by sample. Giving samples one `patient` value groups them."""
         review = self._seen(study)
         _check_name(column)
-        if unknown := values.keys() - set(review.study.samples):
-            raise NotFoundError(f"{review.accession} has no sample {listed(sorted(unknown))}")
+        _check_samples(review.study, values)
         rulings = [
             Ruling(
                 Target(review.accession, "cell", f"{column}:{sample}"),
@@ -121,6 +128,8 @@ class Mappings(History):
             return join_drugs(
                 drug for name in re.split(r"[+,;]", text) for drug in self._drugs(name)
             )
+        if column == "platform":
+            return text.upper()
         if column == "cancer":
             from curator.suggest.vocabulary import load_vocabulary
 
@@ -150,13 +159,18 @@ class Mappings(History):
         def check(leaf: Mapping) -> Mapping:
             if isinstance(leaf, Constant):
                 return Constant(self.typed_value(column, leaf.value), leaf.quote)
+            if isinstance(leaf, Listed):
+                _check_samples(study, leaf.values)
             if not isinstance(leaf, FromField):
                 return leaf
             _check_field(leaf, column)
             table = leaf.values and {k: self.typed_value(column, v) for k, v in leaf.values.items()}
             return structs.replace(leaf, key=field_key(study, leaf.key), values=table)
 
-        return each_leaf(mapping, check)
+        mapping = each_leaf(mapping, check)
+        if unknown := [key for key in keys_read(mapping) if key not in study.fields]:
+            raise NotFoundError(f"{study.accession} has no field {listed(unknown)}")
+        return mapping
 
 
 def map_ruling(
@@ -189,6 +203,11 @@ def _check_name(column: str) -> None:
         raise CuratorError(f"“{column}” is not a column that can be set")
     if not _COLUMN_NAME.fullmatch(column):
         raise CuratorError(f"“{column}” cannot name a column: use a-z, 0-9 and _, from a letter")
+
+
+def _check_samples(study: Study, values: dict[str, str]) -> None:
+    if unknown := values.keys() - set(study.samples):
+        raise NotFoundError(f"{study.accession} has no sample {listed(sorted(unknown))}")
 
 
 def _check_field(mapping: FromField, column: str) -> None:

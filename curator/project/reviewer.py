@@ -1,26 +1,32 @@
-"""One sitting over the store, in which a study is read and judged once however often it is met."""
+"""Reading a study and its relatives from the store, and rewriting what is derived from them."""
 
-from functools import lru_cache
 from sqlite3 import Connection
 
 from msgspec import structs
 
 from curator.model.cohort import Cohort, Judged
+from curator.model.overlap import Overlap
 from curator.model.review import Review
 from curator.project.suggesting import Suggesting
 from curator.qualify import overlap, reviews
 from curator.qualify.funnel import standing_of
+from curator.qualify.kinship import as_judged, through
 from curator.qualify.likeness import FEWEST_PAIRS
 from curator.qualify.rules import Rules
 from curator.store import decisions, overlaps, pending, standings, studies
 
 _COMMON_CLUE = 8  # a weak clue that more studies than this have says nothing
+_MOST_RECENT = 64
+Recent = dict[
+    str, tuple[object, Review]
+]  # studies as judged alone, with their version; oldest first
 
 
 class Reviewer:
-    def __init__(self, db: Connection, rules: Rules, suggesting: Suggesting) -> None:
-        self.db, self.rules, self.suggesting = db, rules, suggesting
-        self.alone = lru_cache(maxsize=256)(self._alone)
+    def __init__(
+        self, db: Connection, rules: Rules, suggesting: Suggesting, recent: Recent
+    ) -> None:
+        self.db, self.rules, self.suggesting, self.recent = db, rules, suggesting, recent
 
     def review(self, accession: str) -> Review:
         return self._among_relatives(self.alone(accession))
@@ -32,38 +38,59 @@ class Reviewer:
         return structs.replace(judged, cohort=structs.replace(cohort, endpoint=judged.endpoint))
 
     def _among_relatives(self, own: Review) -> Review:
-        found = overlap.as_judged(overlaps.load(self.db, own.accession), own.decisions)
-        relatives = [(pair, self.alone(pair.other(own.accession))) for pair in found]
+        found = overlaps.load(self.db, own.accession)
+        direct = self._judged(own, found)
+        # Only a cohort that would be exported is worth the search through third studies.
+        for near in direct if own.best.qualified else ():
+            middle = self.alone(near.other(own.accession))
+            for far in self._judged(middle, overlaps.load(self.db, middle.accession)):
+                if own.accession not in (far.a, far.b) and (link := through(middle, near, far)):
+                    found.append(link)
+        relatives = [(o, self.alone(o.other(own.accession))) for o in self._judged(own, found)]
         return reviews.among(own, relatives, self.rules)
 
-    def _alone(self, accession: str) -> Review:
-        study = studies.load(self.db, accession)
-        log = decisions.of_study(self.db, accession)
-        return reviews.alone(study, self.suggesting.of(study), log, self.rules)
+    def _judged(self, review: Review, found: list[Overlap]) -> list[Overlap]:
+        judged = as_judged(found, review.decisions)
+        return [o for o in judged if studies.find(self.db, o.other(review.accession))]
+
+    def alone(self, accession: str) -> Review:
+        version = studies.sources(self.db, accession), decisions.version(self.db, accession)
+        known_version, review = self.recent.pop(accession, (None, None))
+        if review is None or known_version != version:
+            study = studies.load(self.db, accession)
+            log = decisions.of_study(self.db, accession)
+            review = reviews.alone(study, self.suggesting.of(study), log, self.rules)
+        self.recent[accession] = version, review
+        if len(self.recent) > _MOST_RECENT:
+            del self.recent[next(iter(self.recent))]
+        return review
 
     def update(self, accession: str) -> None:
         """Rewrite a pending study's derived rows. Call it inside a write transaction."""
         from curator.search.index import index
 
         study = studies.id_of(self.db, accession)
-        deep = pending.take(self.db, study)
-        if deep is None:
+        depth = pending.take(self.db, study)
+        if depth is None:
             return
-        if deep:
-            self._find_overlaps(study, self.alone(accession))
+        relatives = overlaps.relatives(self.db, accession)
+        if depth == pending.VALUES:
+            relatives |= self._find_overlaps(study, self.alone(accession), relatives)
+        if depth != pending.RELATIVE:
+            affected = relatives | overlaps.cohorts_near(self.db, relatives)
+            pending.mark(self.db, affected - {accession}, pending.RELATIVE)
         review = self.review(accession)
         self.suggesting.save(accession)
         standings.put(self.db, study, standing_of(review), review.stop)
         index(self.db, study, review, self.suggesting.vocabulary)
 
-    def _find_overlaps(self, study: int, own: Review) -> None:
+    def _find_overlaps(self, study: int, own: Review, before: set[str]) -> set[str]:
         db, accession = self.db, own.accession
         sure = overlap.sure_clues(own.study)
         weak = overlaps.rare(db, overlap.weak_clues(own), _COMMON_CLUE)
-        before = overlaps.relatives(db, accession)
         candidates = before | overlaps.sharing(db, study, sure)
         candidates |= overlaps.sharing(db, study, weak, FEWEST_PAIRS)
         overlaps.add_clues(db, study, [*sure, *weak])
         compared = (overlap.compare(own, self.alone(other)) for other in sorted(candidates))
-        overlaps.replace(db, accession, [found for found in compared if found])
-        pending.mark(db, before | overlaps.relatives(db, accession), deep=False)
+        overlaps.replace(db, accession, [each for found in compared for each in found])
+        return overlaps.relatives(db, accession)

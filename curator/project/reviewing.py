@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import hashlib
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
-from functools import cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,7 +14,7 @@ from curator.model.report import Progress
 from curator.model.review import Review
 from curator.model.text import digest
 from curator.project.drugs import DrugData
-from curator.project.reviewer import Reviewer
+from curator.project.reviewer import Recent, Reviewer
 from curator.project.suggesting import Suggesting
 from curator.qualify.rules import Rules
 from curator.store import overlaps, pending, settings
@@ -40,7 +40,7 @@ class Reviewing(DrugData):
             yield review
 
     def refresh(self, progress: Progress | None = None) -> None:
-        basis = digest([self._suggester(), self.protocol, settings.get(self.db, "release")])
+        basis = self._basis()
         if settings.get(self.db, "computed_from") != basis:
             with self.writing():
                 pending.mark_all(self.db)
@@ -60,8 +60,11 @@ class Reviewing(DrugData):
     def refresh_near(self, accessions: Iterable[str]) -> None:
         """Like `refresh`, for these studies and their relatives alone."""
         near, suggesting = set(accessions), self._suggesting()
-        self._update(pending.first(self.db, len(near), near), suggesting)
+        with self.reading():
+            suggesting.start(batch := pending.first(self.db, len(near), near), None)
+        self._update(batch, suggesting)
         near |= {other for accession in near for other in overlaps.relatives(self.db, accession)}
+        near |= overlaps.cohorts_near(self.db, near)
         self._update(pending.first(self.db, len(near), near), suggesting)
 
     def _update(self, batch: list[str], suggesting: Suggesting) -> None:
@@ -76,7 +79,16 @@ class Reviewing(DrugData):
 
     def _reviewer(self, suggesting: Suggesting | None = None) -> Reviewer:
         rules = Rules(self.protocol, cache(self.check_drugs))
-        return Reviewer(self.db, rules, suggesting or self._suggesting())
+        recent = self._recent(self._basis())
+        return Reviewer(self.db, rules, suggesting or self._suggesting(), recent)
+
+    @cached_property
+    def _recent(self) -> Callable[[str], Recent]:
+        """Reviews worth keeping between calls, for as long as the rules stay the same."""
+        return lru_cache(maxsize=1)(lambda basis: {})
+
+    def _basis(self) -> str:
+        return digest([self._suggester(), self.protocol, settings.get(self.db, "release")])
 
     def _suggesting(self) -> Suggesting:
         return Suggesting(self.db, self.vocabulary_folder, self._suggester())

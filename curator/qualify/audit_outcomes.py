@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from curator.model.columns import is_missing
 from curator.model.mapping import apply
 from curator.model.review import Column, Review
-from curator.qualify.signs import Sign, association, per_patient, ranks
+from curator.qualify.signs import Series, Sign, association, per_patient, ranks
 
 _SURE = 2.5  # standard errors
 _BATCH = re.compile(
@@ -23,23 +23,29 @@ def inversions(review: Review) -> Iterator[Sign]:
         if name != "response" and not name.endswith("_event"):
             continue
         own = per_patient(review, name)
+        weight, reason = _against_the_data(review, name, own)
         if len(own) >= 20 and len(set(own.values())) == 1:
             yield Sign(f"{name} is the same for every patient", [name], [])
-        elif reason := _against_the_suggestion(review, column) or _against_the_data(review, name):
+        elif weight > _SURE:
             yield Sign(f"{name} looks inverted: {reason}", [name], [])
+        elif weight > -_SURE and _against_the_suggestion(review, column):
+            yield Sign(
+                f"{name} looks inverted: it is the opposite of what the study says", [name], []
+            )
 
 
-def _against_the_suggestion(review: Review, column: Column) -> str:
+def _against_the_suggestion(review: Review, column: Column) -> bool:
     suggestion = column.suggestion
     if not (suggestion and suggestion.mapping and suggestion.confidence == "high"):
-        return ""
+        return False
     suggested = apply(suggestion.mapping, review.study, column.name)
     same = [a == b for a, b in zip(column.cells, suggested, strict=True) if a and b]
-    return "it is the opposite of what the study says" if sum(same) < len(same) / 10 else ""
+    return sum(same) < len(same) / 10
 
 
-def _against_the_data(review: Review, name: str) -> str:
-    """Each witness is a column that normally rises (1) or falls (-1) with this one."""
+def _against_the_data(review: Review, name: str, own: Series) -> tuple[float, str]:
+    """How far the data speak against a column, in standard errors, and what says most."""
+    # Each witness is a column that normally rises (1) or falls (-1) with this one.
     witnesses = {
         "response": {
             "rfs_event": (-1, "responders relapse more often than the others"),
@@ -52,14 +58,12 @@ def _against_the_data(review: Review, name: str) -> str:
         days = name.removesuffix("event") + "days"
         witnesses[days] = (-1, "events come later than the end of the others' follow-up")
         witnesses["stage"] = (1, "events are rarer at higher stages")
-    own = per_patient(review, name)
     against = {
         reason: -direction * association(own, ranks(per_patient(review, witness)))
         for witness, (direction, reason) in witnesses.items()
     }
     weights = [weight for weight in against.values() if weight]
-    is_inverted = weights and sum(weights) / math.sqrt(len(weights)) > _SURE
-    return max(against, key=against.__getitem__) if is_inverted else ""
+    return sum(weights) / math.sqrt(len(weights) or 1), max(against, key=against.__getitem__)
 
 
 def confounding(review: Review) -> Iterator[Sign]:

@@ -2,8 +2,11 @@
 
 from collections.abc import Iterable
 
+from msgspec import structs
+
 from curator.model.columns import MAPPED_COLUMNS
-from curator.model.decision import Decision, Map, Override, Target, standing
+from curator.model.decision import Decision, JudgeOverlap, Map, Override, standing
+from curator.model.edits import misfit
 from curator.model.mapping import apply, evidence_digest, is_restricted
 from curator.model.review import Column, ColumnState, Review
 from curator.model.study import Study
@@ -20,16 +23,15 @@ def resolve(study: Study, suggestions: Iterable[Suggestion], log: list[Decision]
             )
         else:
             conflicts[target] = in_force
-    columns = columns_of(study, suggestions, decisions, conflicts)
-    return Review(study, columns, [], decisions, conflicts, log)
+    review = Review(study, {}, [], decisions, conflicts, log)
+    return structs.replace(review, columns=columns_of(review, suggestions, {}))
 
 
 def columns_of(
-    study: Study,
-    suggestions: Iterable[Suggestion],
-    decisions: dict[Target, Decision],
-    conflicts: dict[Target, list[Decision]],
+    review: Review, suggestions: Iterable[Suggestion], recalled: dict[str, str]
 ) -> dict[str, Column]:
+    """`recalled` has the columns whose lent values a lender has since changed."""
+    study, decisions, conflicts = review.study, review.decisions, review.conflicts
     suggested = {suggestion.column: suggestion for suggestion in suggestions}
     decided = {t.subject: d for t, d in decisions.items() if t.topic == "column"}
     disputed = {t.subject.partition(":")[0] for t in conflicts if t.topic in ("column", "cell")}
@@ -42,7 +44,14 @@ def columns_of(
     return {
         name: Column(name, "conflict", [""] * len(study.samples), None, suggested.get(name))
         if name in disputed
-        else _column(study, name, suggested.get(name), decided.get(name), overrides.get(name, {}))
+        else _column(
+            study,
+            name,
+            suggested.get(name),
+            decided.get(name),
+            overrides.get(name, {}),
+            recalled.get(name, ""),
+        )
         for name in [*(c for c in MAPPED_COLUMNS if c in names), *sorted(names - {*MAPPED_COLUMNS})]
     }
 
@@ -53,17 +62,27 @@ def _column(
     suggestion: Suggestion | None,
     decision: Decision | None,
     overrides: dict[str, str],
+    recalled_by: str,
 ) -> Column:
     mapping = suggestion.mapping if suggestion else None
     state: ColumnState = "suggested" if mapping else "question" if suggestion else "confirmed"
+    broken = ""
     if decision and isinstance(decision.action, Map):
-        mapping = decision.action.mapping
-        state = "stale" if _is_stale(decision, study) else "confirmed"
+        state = "stale" if recalled_by or _is_stale(decision, study) else "confirmed"
+        # An accepted suggestion that is stale gives way to today's; a curator's own mapping never.
+        if state == "confirmed" or decision.manner == "set" or mapping is None:
+            mapping = decision.action.mapping
+            if state == "stale":
+                broken = (
+                    f"{recalled_by} no longer has these values"
+                    if recalled_by
+                    else misfit(mapping, study)
+                )
     cells = apply(mapping, study, name) if mapping else [""] * len(study.samples)
     if overrides:
         cells = [overrides.get(s, cell) for s, cell in zip(study.samples, cells, strict=True)]
     restricted = mapping is not None and is_restricted(mapping, study)
-    return Column(name, state, cells, mapping, suggestion, decision, overrides, restricted)
+    return Column(name, state, cells, mapping, suggestion, decision, overrides, restricted, broken)
 
 
 def _is_stale(decision: Decision, study: Study) -> bool:
@@ -78,6 +97,8 @@ def _agree(decisions: list[Decision], study: Study) -> bool:
 
 def meaning(decision: Decision, study: Study) -> object:
     """What a decision comes to. Two mappings that give the same values agree."""
+    if isinstance(decision.action, JudgeOverlap):
+        return decision.action.same, decision.action.keep
     if not isinstance(decision.action, Map):
         return decision.action
     cells = apply(decision.action.mapping, study, decision.target.subject)

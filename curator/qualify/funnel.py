@@ -2,6 +2,7 @@
 
 from curator.model.protocol import Protocol
 from curator.model.review import FunnelStep, Review, Standing, Step
+from curator.model.text import listed
 from curator.qualify.protocols import criteria_of
 from curator.qualify.rules import Rules
 from curator.qualify.verdicts import sample_type_ruling
@@ -49,9 +50,14 @@ def standing_of(review: Review) -> Standing:
         verdicts={verdict.criterion: verdict.counts_as for verdict in best.verdicts},
         state=review.state,
         flagged=review.flagged,
-        reason=review.obstacle.reason,
+        reason=_disputes(review) or review.obstacle.reason,
         promise=_promise(review),
     )
+
+
+def _disputes(review: Review) -> str:
+    matters = listed(target.subject or target.topic for target in review.conflicts)
+    return f"curators disagree on {matters}" if matters else ""
 
 
 def _promise(review: Review) -> int:

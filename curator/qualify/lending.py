@@ -2,7 +2,7 @@
 
 from msgspec import structs
 
-from curator.model.mapping import FirstFilled, Listed, Mapping
+from curator.model.mapping import FirstFilled, Listed, Mapping, apply, walk
 from curator.model.overlap import Overlap
 from curator.model.review import Column, Review
 from curator.model.suggestion import Evidence, Option, Suggestion
@@ -21,10 +21,10 @@ _DISPUTABLE = ("drugs", "response")
 def with_loans(review: Review, relatives: list[Relative]) -> list[Suggestion]:
     """The study's own suggestions, amended by what its relatives say of the same samples."""
     suggestions = {c.name: c.suggestion for c in review.columns.values() if c.suggestion}
-    lenders = [r for r in relatives if r[0].status in ("certain", "confirmed") and r[0].pairs]
+    lenders = [r for r in relatives if r[0].is_firm and r[0].pairs]
     offers = [(name, lenders) for name in _SINGLY]
     for group in _TOGETHER:
-        if not any(name in review.columns for name in group[:2]):
+        if suggestions.keys().isdisjoint(group[:2]):
             able = [r for r in lenders if all(_lendable(r[1], name) for name in group[:2])]
             kinds = [set(lender.cells(group[-1])) for _, lender in able]
             alike = [
@@ -34,10 +34,37 @@ def with_loans(review: Review, relatives: list[Relative]) -> list[Suggestion]:
             ]
             offers += [(name, alike) for name in group]
     for name, able in offers:
-        own = review.columns.get(name)
-        if not (own and own.decision) and (loan := _loan(review, name, able)):
+        if loan := _loan(review, name, able):
             suggestions[name] = _amended(review, name, *loan)
     return list(suggestions.values())
+
+
+def recalled_loans(review: Review, relatives: list[Relative]) -> dict[str, str]:
+    """Confirmed columns with values that their lender no longer has, and that lender."""
+    recalled = {}
+    for name, column in review.columns.items():
+        mappings = walk(column.mapping) if column.decision and column.mapping else ()
+        for loan in (mapping for mapping in mappings if isinstance(mapping, Listed)):
+            for overlap, lender in relatives:
+                if lender.accession in loan.origin.split(", ") and any(
+                    value and loan.values.get(sample, value) != value
+                    for sample, value in _offered(overlap, lender, name)
+                ):
+                    recalled[name] = lender.accession
+    return recalled
+
+
+def _offered(overlap: Overlap, lender: Review, name: str) -> list[tuple[str, str]]:
+    """The borrower's samples, with the lender's values for them."""
+    cells = dict(zip(lender.study.samples, lender.cells(name), strict=True))
+    return [(theirs, cells.get(own, "")) for own, theirs in overlap.pairs_from(lender.accession)]
+
+
+def _as_suggested(review: Review, name: str) -> dict[str, str]:
+    column = review.columns.get(name)
+    mapping = column.suggestion.mapping if column and column.suggestion else None
+    cells = apply(mapping, review.study, name) if mapping else []
+    return dict(zip(review.study.samples, cells, strict=False))
 
 
 def _lendable(lender: Review, name: str) -> Column | None:
@@ -54,10 +81,7 @@ def _loan(
     origins, evidence = [], []
     for overlap, lender in lenders:
         if column := _lendable(lender, name):
-            cells = dict(zip(lender.study.samples, column.cells, strict=True))
-            pairs = [
-                (own, cells[s]) for own, s in overlap.pairs_from(review.accession) if cells.get(s)
-            ]
+            pairs = [pair for pair in _offered(overlap, lender, name) if pair[1]]
             for sample, value in pairs:
                 offered.setdefault(sample, set()).add(value)
             if pairs:
@@ -66,7 +90,9 @@ def _loan(
                 cited = source.evidence[:1] if source else []
                 evidence += [structs.replace(e, accession=lender.accession) for e in cited]
     values = {sample: min(found) for sample, found in offered.items() if len(found) == 1}
-    own_cells = dict(zip(review.study.samples, review.cells(name), strict=True))
+    if not values:
+        return None
+    own_cells = _as_suggested(review, name)
     overrides = name in _DISPUTABLE
     changes = any(
         v != own_cells.get(s) and (overrides or not own_cells.get(s)) for s, v in values.items()
@@ -88,7 +114,7 @@ def _amended(review: Review, name: str, lent: Listed, evidence: list[Evidence]) 
     if own.mapping is None:
         return structs.replace(own, evidence=evidence, options=[*own.options, theirs])
     ours_first = FirstFilled([own.mapping, lent])
-    cells = zip(review.study.samples, review.cells(name), strict=True)
+    cells = _as_suggested(review, name).items()
     clashes = sum(bool(cell) and lent.values.get(sample, cell) != cell for sample, cell in cells)
     if clashes and name in _DISPUTABLE:
         question = f"{lent.origin} differs on {counted(clashes, 'shared sample')}. Which is right?"

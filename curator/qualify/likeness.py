@@ -17,6 +17,8 @@ Match = tuple[Pairs, str]  # with its evidence
 FEWEST_PAIRS = 5
 _MOST_SAMPLES_PER_IDENTIFIER = 6
 _IDENTIFIER = re.compile(r"([a-z]*)0*(\d{1,12})([a-z\d]*)")
+_SEPARATED = re.compile(r"(?<![a-z\d])([a-z]+)[-_ .#](\d[a-z\d]*)")
+_TCGA = re.compile(r"tcga[-_.]([a-z\d]{2})[-_.]([a-z\d]{4})")
 _NUMBERING = re.compile(r"[a-z]?|pt|pat|patient|case|sample|subject|donor|tumou?r|rep|id|no|nr")
 _TIMES = ("os_days", "rfs_days")
 _CATEGORIES = ("sex", "stage", "grade", "er_status", "response", "os_event", "rfs_event")
@@ -33,12 +35,23 @@ def identifiers(review: Review) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
     labels = zip(review.study.cells("title"), review.cells("patient"), strict=True)
     for sample, (title, patient) in zip(review.study.samples, labels, strict=True):
-        words = re.findall(r"[a-z\d]+", f"{title} {patient}".lower().replace(sample.lower(), ""))
-        for word in {
-            "{}{}{}".format(*m.groups()) for w in words if (m := _IDENTIFIER.fullmatch(w))
-        }:
+        for word in _words(f"{title} | {patient}".lower().replace(sample.lower(), "")):
             found.setdefault(word, []).append(sample)
     return {word: s for word, s in found.items() if len(s) <= _MOST_SAMPLES_PER_IDENTIFIER}
+
+
+def _words(label: str) -> set[str]:
+    """`MDA-0123` gives `mda123`, and `123` too, as another study may drop the letters."""
+    label = _TCGA.sub(lambda code: f"tcga{int(code[1] + code[2], 36)}", label)
+    words = re.findall(r"[a-z\d]+", label) + ["".join(pair) for pair in _SEPARATED.findall(label)]
+    return {"".join(found.groups()) for word in words if (found := _IDENTIFIER.fullmatch(word))}
+
+
+def identifier_clues(review: Review) -> set[str]:
+    """An identifier that many studies use is still rare together with an age."""
+    ages = dict(zip(review.study.samples, _whole(review, "age_years"), strict=True))
+    found = identifiers(review)
+    return {*found, *(f"{word} {ages[own[0]]}" for word, own in found.items() if ages[own[0]])}
 
 
 def by_identifiers(a: Review, b: Review) -> Match | None:
@@ -91,12 +104,15 @@ def _split(word: str) -> tuple[str, int]:
 def _beats_numbering(prefix: str, common: list[str], *sides: dict[str, list[str]]) -> bool:
     """Whether more numbers coincide than if each study had numbered its own patients."""
     numbers = {_split(word)[1] for word in common}
-    span = range(min(numbers), max(numbers) + 1)
-    used = [{n for p, n in map(_split, side) if p == prefix and n in span} for side in sides]
-    by_chance = len(used[0]) * len(used[1]) / len(span)
-    if _NUMBERING.fullmatch(prefix) and min(numbers) < 100 and by_chance > len(numbers) / 2:
+    if not prefix:
         return False
-    return bool(prefix) and len(numbers) > by_chance + 4 * math.sqrt(by_chance)
+    if len(prefix) >= 3 and not _NUMBERING.fullmatch(prefix) and min(numbers) >= 1000:
+        return True
+    left, right = ({n for own, n in map(_split, side) if own == prefix} for side in sides)
+    # By chance, a number is as likely to be in the other study as its neighbours are.
+    steps = (-2, -1, 1, 2)
+    by_chance = sum(n + step in right for n in left for step in steps) / len(steps)
+    return len(numbers) > by_chance + 4 * math.sqrt(by_chance + 1)
 
 
 def _same_age(pair: tuple[str, str], left: dict[str, str], right: dict[str, str]) -> bool | None:

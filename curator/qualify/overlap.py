@@ -10,7 +10,6 @@ from collections.abc import Iterable
 
 from msgspec import structs
 
-from curator.model.decision import Decision, JudgeOverlap, Target
 from curator.model.overlap import INFERRED, Overlap, OverlapKind
 from curator.model.review import Review
 from curator.model.study import Role, Study
@@ -30,7 +29,7 @@ def sure_clues(study: Study) -> set[int]:
 
 def weak_clues(review: Review) -> set[int]:
     """It takes several of these, and rare ones."""
-    return _hashes([*likeness.identifiers(review), *likeness.fingerprints(review)])
+    return _hashes([*likeness.identifier_clues(review), *likeness.fingerprints(review)])
 
 
 def _hashes(texts: Iterable[str]) -> set[int]:
@@ -48,15 +47,20 @@ def _gsms(study: Study, *roles: Role) -> dict[str, list[str]]:
     return found
 
 
-def compare(one: Review, another: Review) -> Overlap | None:
+def compare(one: Review, another: Review) -> list[Overlap]:
+    """What the archives declare of two studies, and what their annotations suggest beyond that."""
     a, b = sorted((one, another), key=lambda review: review.accession)
-    if declared := _declared(a.study, b.study):
-        return declared
+    declared = _declared(a.study, b.study)
+    if declared and declared.inside:
+        return [declared]
+    found = [declared] if declared else []
+    paired = {sample for pair in declared.pairs for sample in pair} if declared else set()
     kind: OverlapKind
     for kind, find in (("identifiers", likeness.by_identifiers), ("clinical", likeness.by_values)):
-        if found := find(a, b):
-            return overlap_of(a.accession, b.accession, kind, *found)
-    return None
+        pairs, evidence = find(a, b) or (set(), "")
+        if len(new := {pair for pair in pairs if paired.isdisjoint(pair)}) >= likeness.FEWEST_PAIRS:
+            return [*found, overlap_of(a.accession, b.accession, kind, new, evidence)]
+    return found
 
 
 def overlap_of(
@@ -64,7 +68,8 @@ def overlap_of(
 ) -> Overlap:
     shared = min(len({left for left, _ in pairs}), len({right for _, right in pairs}))
     overlap = Overlap(a, b, kind, shared, evidence, sorted(pairs), list(inside))
-    return structs.replace(overlap, status="suggested") if kind in INFERRED else overlap
+    doubtful = kind in (*INFERRED, "stated") or not (pairs or overlap.inside)
+    return structs.replace(overlap, status="suggested") if doubtful else overlap
 
 
 def _declared(a: Study, b: Study) -> Overlap | None:
@@ -79,9 +84,7 @@ def _declared(a: Study, b: Study) -> Overlap | None:
         for side, (part, whole) in enumerate(((a, b), (b, a)))
         if _says(part, "subseries_of", whole)
         or _says(whole, "superseries_of", part)
-        or 0
-        < len({pair[side] for pair in pairs})
-        >= max(len(part.samples), part.about.sample_count)
+        or _are_all(len({pair[side] for pair in pairs}), part)
     ]
     if inside:
         part, whole = names if inside[0] == a.accession else names[::-1]
@@ -100,25 +103,9 @@ def _declared(a: Study, b: Study) -> Overlap | None:
     return None
 
 
+def _are_all(samples: int, study: Study) -> bool:
+    return samples >= max(len(study.samples), study.about.sample_count, 1)
+
+
 def _says(study: Study, kind: str, other: Study) -> bool:
     return any((r.kind, r.accession) == (kind, other.accession) for r in study.about.relations)
-
-
-def as_judged(found: Iterable[Overlap], decisions: dict[Target, Decision]) -> list[Overlap]:
-    """One overlap for each pair of studies, with what a curator made of it."""
-    by_pair: dict[tuple[str, str], Overlap] = {}
-    for overlap in found:
-        if first := by_pair.get((overlap.a, overlap.b)):
-            pairs, evidence = (
-                {*first.pairs, *overlap.pairs},
-                f"{first.evidence}; {overlap.evidence}",
-            )
-            overlap = overlap_of(first.a, first.b, first.kind, pairs, evidence, first.inside)
-        decision = decisions.get(Target(overlap.a, "overlap", overlap.b))
-        if decision and isinstance(judged := decision.action, JudgeOverlap):
-            overlap = structs.replace(overlap, keep=judged.keep)
-            if overlap.status != "certain":
-                status = "confirmed" if judged.same else "dismissed"
-                overlap = structs.replace(overlap, status=status)
-        by_pair[overlap.a, overlap.b] = overlap
-    return list(by_pair.values())

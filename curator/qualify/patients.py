@@ -10,8 +10,11 @@ from curator.model.review import Review
 from curator.qualify.rules import Rules
 
 SAMPLE_COLUMNS = (*ARCHIVE_COLUMNS, "patient", "sample_type", "timepoint")
-# A lesion may have a grade or a receptor status of its own; these are facts about the person.
-_PERSONAL = re.compile(r"drugs|response|.*_(?:days|event)")
+_DECISIVE = re.compile(r"drugs|response|.*_(?:days|event)")
+# These hold for the person. Anything else, such as a grade, may be one lesion's at one time.
+_PERSONAL = re.compile(
+    rf"{_DECISIVE.pattern}|cancer|regimen|setting|other_therapy|response_label|rfs_kind|age_years|sex"
+)
 _NOT_PRIMARY = re.compile(r"metasta|recurr|relapse|(?<![a-z])mets?(?![a-z])", re.IGNORECASE)
 _REPEAT = re.compile(
     r"repeat|duplicate|re-?(?:hyb|run|scan)|dye.?swap|rep(?:licate)?[ _.#-]*0?[2-9]|\dR\d$",
@@ -67,7 +70,9 @@ def timepoint_matters(review: Review, rules: Rules) -> bool:
     column = review.columns.get("timepoint")
     if not (column and rules.patients.pre_treatment):
         return False
-    return column.state in ("question", "conflict") or not {"on", "post"}.isdisjoint(column.cells)
+    return column.state in ("question", "conflict", "stale") or not {"on", "post"}.isdisjoint(
+        column.cells
+    )
 
 
 def _gates(review: Review, rules: Rules, where: dict[str, list[str]]) -> list[Gate]:
@@ -116,11 +121,21 @@ def _best_sample(review: Review, rows: list[int]) -> int:
 def _pool(member: Member, rows: list[int], cells: dict[str, list[str]]) -> list[str]:
     """Fill the member's gaps from the patient's other samples. Gives the disputed columns."""
     disputed = []
+    alike = [
+        i
+        for i in rows
+        if all(
+            cells[c][i] == member.values.get(c, "")
+            for c in ("sample_type", "timepoint")
+            if c in cells
+        )
+    ]
     for column, values in cells.items():
         if column in SAMPLE_COLUMNS:
             continue
-        stated = {values[i]: cells["sample"][i] for i in reversed(rows) if values[i]}
-        if len(stated) > 1 and _PERSONAL.fullmatch(column):
+        lenders = rows if _PERSONAL.fullmatch(column) else alike
+        stated = {values[i]: cells["sample"][i] for i in reversed(lenders) if values[i]}
+        if len(stated) > 1 and _DECISIVE.fullmatch(column):
             member.values.pop(column, None)
             disputed.append(column)
         elif len(stated) == 1 and column not in member.values:

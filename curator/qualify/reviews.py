@@ -12,7 +12,7 @@ from curator.model.suggestion import Suggestion
 from curator.qualify.cohorts import cohorts_of
 from curator.qualify.columns import columns_of, resolve
 from curator.qualify.funnel import steps_of
-from curator.qualify.lending import Relative, with_loans
+from curator.qualify.lending import Relative, recalled_loans, with_loans
 from curator.qualify.rules import Rules
 from curator.qualify.sharing import claims_on, duplicate_of
 
@@ -40,7 +40,7 @@ def among(review: Review, relatives: list[Relative], rules: Rules) -> Review:
         duplicate = duplicate_of(review, real)
         claims = {} if duplicate else claims_on(review, real)
         suggestions = with_loans(review, real)
-        columns = columns_of(review.study, suggestions, review.decisions, review.conflicts)
+        columns = columns_of(review, suggestions, recalled_loans(review, real))
         review = structs.replace(review, columns=columns, duplicate_of=duplicate)
         review = structs.replace(review, cohorts=cohorts_of(review, rules, claims))
     overlaps = [overlap for overlap, _ in relatives]

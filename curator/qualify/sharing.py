@@ -37,6 +37,10 @@ def _stands_for(other: Review, own: Review, overlap: Overlap) -> bool:
         return False
     if overlap.keep:
         return overlap.keep == other.accession
+    if any(
+        getattr(d.action, "keep", "") not in ("", other.accession) for d in other.decisions.values()
+    ):
+        return False  # it has given way to a third study, so it cannot stand for this one
     if own.accession not in overlap.inside:
         return _has_clinical(other) and not _has_clinical(own) and not own.best.qualified
     if other.accession in overlap.inside and not _outranks(other, own, overlap):

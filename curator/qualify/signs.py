@@ -30,18 +30,23 @@ def people(review: Review) -> dict[str, list[int]]:
 
 
 def numbers(review: Review, column: str) -> dict[int, float]:
-    return {i: float(cell) for i, cell in enumerate(review.cells(column)) if is_number(cell)}
+    cells = review.cells(column)
+    parsed = {cell: float(cell) for cell in set(cells) if is_number(cell)}
+    return {i: parsed[cell] for i, cell in enumerate(cells) if cell in parsed}
 
 
 def per_patient(review: Review, column: str) -> dict[int, float]:
     """`numbers`, for each patient's first sample alone, so that repeats add no weight."""
     values = numbers(review, column)
-    return {rows[0]: values[rows[0]] for rows in people(review).values() if rows[0] in values}
+    labels = review.cells("patient")
+    first = {labels[i] or i: i for i in reversed(values)}
+    return {i: values[i] for i in sorted(first.values())}
 
 
 def ranks(values: Series) -> dict[int, float]:
     ordered = sorted(values.values())
-    return {i: (bisect_left(ordered, v) + bisect_right(ordered, v)) / 2 for i, v in values.items()}
+    rank = {v: (bisect_left(ordered, v) + bisect_right(ordered, v)) / 2 for v in set(ordered)}
+    return {i: rank[value] for i, value in values.items()}
 
 
 def association(xs: Series, ys: Series, shift: int = 0) -> float:

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from curator.model.cohort import Basis, Cohort, Member, Result, Verdict, Waiver
+from curator.model.cohort import Basis, Cohort, Member, Result, Verdict
 from curator.model.columns import NO_DRUG, endpoint_columns, is_named_drug
 from curator.model.decision import Answer, Target
 from curator.model.platforms import chip_name
@@ -14,6 +14,7 @@ from curator.qualify import endpoints
 from curator.qualify.criteria import Ruling, own_criterion, worst
 from curator.qualify.patients import Roster, timepoint_matters
 from curator.qualify.rules import Rules
+from curator.qualify.waivers import shortfall, waiver_for
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,10 @@ def judge(case: Case) -> tuple[list[Verdict], list[str]]:
         waived = review.decisions.get(
             Target(review.accession, "waiver", f"{name}:{case.cohort.id}")
         )
-        waiver = Waiver(waived.reason, waived.author) if waived and result != "pass" else None
+        waiver = None
+        if waived and result != "pass":
+            waiver = waiver_for(shortfall(name, result, case.roster.members, case.endpoint), waived)
+            evidence += "" if waiver else "; a waiver lapsed when this changed"
         basis: Basis = "confirmed" if firm else "suggested"
         verdicts.append(Verdict(case.cohort.id, name, result, basis, evidence, waiver))
     read = dict.fromkeys([*selecting, *(c for _, _, reads in rulings for c in reads), *outcome])
@@ -180,7 +184,9 @@ def _size(case: Case) -> Ruling:
             f"{counted(absent, 'sample') if absent else 'the samples'}, not in the project",
         )
     reasons = Counter(left.reason for left in case.roster.left_out).most_common()
-    left_out = f" (left out: {listed((f'{n} {why}' for why, n in reasons), 3)})" if reasons else ""
+    left_out = (
+        f" (left out: {listed((f'{n} × {why}' for why, n in reasons), 3)})" if reasons else ""
+    )
     noun = "patient" if review.mapped_patients else "sample"
     tally = counted(size, noun) + left_out
     if size < least:
@@ -227,6 +233,9 @@ def _outcome(case: Case) -> Ruling:
     review, members, columns = case.review, case.roster.members, case.outcome_columns
     if not case.usable:
         return _no_usable_outcome(case)
+    if case.endpoint in ("response", "rfs", "os") and case.endpoint not in case.rules.endpoints:
+        wanted = " or ".join(case.rules.endpoints)
+        return "unknown", f"the cohort's endpoint is {case.endpoint}; the protocol wants {wanted}"
     if missing := sum(endpoints.lacks(member, columns) for member in members):
         return "fail", f"{missing} of {len(members)} have no {case.endpoint}"
     evidence = f"{case.endpoint} for {len(members)}"

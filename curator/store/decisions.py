@@ -5,13 +5,14 @@ from sqlite3 import Connection
 
 from msgspec.json import Decoder
 
-from curator.model.decision import Decision, Map
+from curator.model.decision import Decision, Map, changes_values, standing
 from curator.model.errors import CuratorError
 from curator.model.mapping import keys_read
 from curator.store import pending
 from curator.store.records import to_json
 
 _DECISION = Decoder(Decision)
+_EITHER_SIDE = "accession = ? OR (topic = 'overlap' AND subject = ?)"
 
 
 def append(
@@ -26,19 +27,31 @@ def append(
             continue
         target = decision.target
         row = [decision.id, target.accession, target.topic, target.subject, decision.author]
-        position = db.execute(
+        db.execute(
             "INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
             [*row, merged, to_json(decision)],
-        ).lastrowid
-        for old in decision.supersedes if target.topic == "column" else ():
-            stored = "SELECT position FROM decisions WHERE id = ?"
-            db.execute(f"DELETE FROM precedents WHERE decision = ({stored})", [old])
-        if isinstance(decision.action, Map) and decision.manner == "set":
-            keys = keys_read(decision.action.mapping)
-            db.executemany("INSERT INTO precedents VALUES (?, ?)", [(k, position) for k in keys])
+        )
+        depth = pending.VALUES if merged or changes_values(decision) else pending.DECISIONS
+        pending.mark(db, target.studies, depth)
         added.append(decision)
-    pending.mark(db, {accession for decision in added for accession in decision.target.studies})
+    for accession in {d.target.accession for d in added if d.target.topic == "column"}:
+        _index_precedents(db, accession)
     return added
+
+
+def _index_precedents(db: Connection, accession: str) -> None:
+    own = "SELECT position FROM decisions WHERE accession = ?"
+    db.execute(f"DELETE FROM precedents WHERE decision IN ({own})", [accession])
+    db.executemany(
+        "INSERT INTO precedents SELECT ?, position FROM decisions WHERE id = ?",
+        [
+            (key, decision.id)
+            for in_force in standing(of_study(db, accession)).values()
+            for decision in in_force
+            if isinstance(decision.action, Map) and decision.manner == "set"
+            for key in keys_read(decision.action.mapping)
+        ],
+    )
 
 
 def _select(db: Connection, clause: str, *values: object) -> Iterator[Decision]:
@@ -51,13 +64,21 @@ def by_id(db: Connection, decision: str) -> Decision | None:
     return found[0] if found else None
 
 
+def version(db: Connection, accession: str) -> tuple[object, ...]:
+    """Changes with the study's decisions, and with the precedents that any study has set."""
+    latest = f"SELECT id FROM decisions WHERE {_EITHER_SIDE} ORDER BY position DESC LIMIT 1"
+    found = db.execute(
+        f"SELECT ({latest}), max(decision), count(*) FROM precedents", [accession] * 2
+    )
+    return tuple(found.fetchone())
+
+
 def everything(db: Connection) -> list[Decision]:
     return list(_select(db, "ORDER BY position"))
 
 
 def of_study(db: Connection, accession: str) -> list[Decision]:
-    either_side = "accession = ? OR (topic = 'overlap' AND subject = ?)"
-    return list(_select(db, f"WHERE {either_side} ORDER BY position", accession, accession))
+    return list(_select(db, f"WHERE {_EITHER_SIDE} ORDER BY position", accession, accession))
 
 
 def on_overlaps(db: Connection) -> list[Decision]:

@@ -5,17 +5,19 @@ from sqlite3 import Connection
 
 from curator.store.records import to_json
 
+RELATIVE, DECISIONS, VALUES = range(3)  # what changed; each calls for more work than the last
 
-def mark(db: Connection, accessions: Iterable[str], *, deep: bool = True) -> None:
+
+def mark(db: Connection, accessions: Iterable[str], depth: int = VALUES) -> None:
     db.executemany(
         "INSERT INTO pending SELECT id, ? FROM studies WHERE accession = ?"
-        " ON CONFLICT DO UPDATE SET deep = max(deep, excluded.deep)",
-        [(deep, accession) for accession in accessions],
+        " ON CONFLICT DO UPDATE SET depth = max(depth, excluded.depth)",
+        [(depth, accession) for accession in accessions],
     )
 
 
 def mark_all(db: Connection) -> None:
-    db.execute("REPLACE INTO pending SELECT id, 1 FROM studies")
+    db.execute("REPLACE INTO pending SELECT id, ? FROM studies", [VALUES])
 
 
 def count(db: Connection) -> int:
@@ -27,13 +29,13 @@ def first(db: Connection, limit: int, among: Iterable[str] | None = None) -> lis
     chosen = "" if among is None else "WHERE accession IN (SELECT value FROM json_each(:among))"
     rows = db.execute(
         f"SELECT accession FROM pending JOIN studies ON id = study {chosen}"
-        " ORDER BY deep DESC, study LIMIT :limit",
+        " ORDER BY depth DESC, study LIMIT :limit",
         {"among": to_json(list(among or ())), "limit": limit},
     )
     return [row[0] for row in rows]
 
 
-def take(db: Connection, study: int) -> bool | None:
-    """Unmark a study. Gives whether the mark was deep, or None if there was none."""
-    rows = db.execute("DELETE FROM pending WHERE study = ? RETURNING deep", [study]).fetchall()
-    return bool(rows[0][0]) if rows else None
+def take(db: Connection, study: int) -> int | None:
+    """Unmark a study. Gives the mark's depth, or None if there was none."""
+    rows = db.execute("DELETE FROM pending WHERE study = ? RETURNING depth", [study]).fetchall()
+    return int(rows[0][0]) if rows else None

@@ -172,10 +172,11 @@ def _readings(review: Review, name: str, mapping: FromField) -> RenderableType:
 def _grounds(column: Column) -> list[Text]:
     said = []
     if column.state == "stale":
-        said.append(words("The values have changed since this was confirmed.", OPEN))
+        now = f" Now {column.broken}; correct it with e." if column.broken else ""
+        said.append(words(f"The values have changed since this was confirmed.{now}", OPEN))
     if made := column.decision:
         because = f": {made.reason}" if made.reason else ""
-        said.append(words(f"Confirmed by {made.author}, {made.time[:10]}{because}", GOOD))
+        said.append(words(f"Confirmed by {made.decider}, {made.time[:10]}{because}", GOOD))
     elif column.suggestion:
         said.append(words(clipped(column.suggestion.reason, 600)))
     if column.overrides:

@@ -235,6 +235,8 @@ class Walk(Desk):
             accepted = self.project.accept(self.review, *shown)
             self.reload()
             self.app.say(line(mark("pass"), f" Confirmed {listed(accepted.confirmed, 8)}"))
+            for name, why in accepted.skipped.items():
+                self.app.say(words(f"{name} is not confirmed: {why}", OPEN))
 
     def _go_on(self) -> None:
         waiting = [i for i, item in enumerate(self.items) if item.is_open or item.is_acceptable]

@@ -201,3 +201,38 @@ def test_notes_and_flags(small, cli):
     assert "ask the [authors]" in cli("show", "GSE1").stdout
     cli("note", "GSE1", "--unflag")
     assert not small.review("GSE1").flagged
+
+
+def test_a_stale_suggestion_gives_way_to_todays(project):
+    text = "Tumor biopsies of breast cancer patients. All patients were treated with {}."
+    project.store_parts([part(summary=text.format("epirubicin"))])
+    project.accept("GSE1", "drugs")
+    project.store_parts([part(summary=text.format("cisplatin"))])
+    drugs = project.review("GSE1").columns["drugs"]
+    assert (drugs.state, drugs.cells[0]) == ("stale", "cisplatin")
+
+
+def test_a_stale_table_that_misses_new_text_must_be_set_anew(small):
+    small.set("GSE1", "response", FromField("mystery", values={"7": "1", "8": "0", "9": "0"}))
+    small.store_parts([part(fields=FIELDS | {"mystery": ["7", "8", "seven", "9"]})])
+    assert "lacks seven" in small.accept("GSE1", "response").skipped["response"]
+
+
+def test_a_cohort_does_not_end_an_exclusion(small, cli):
+    small.exclude("GSE1", "not wanted")
+    assert "include it first" in cli("cohort", "GSE1", status=1).stderr
+
+
+def test_undo_on_one_study_leaves_the_rest_of_the_step(project):
+    project.store_parts([part("GSE1"), part("GSE2", first=9)])
+    project.exclude(["GSE1", "GSE2"], "both")
+    project.undo("GSE1")
+    assert [review.state for review in project.reviews(["GSE1", "GSE2"])] == ["new", "excluded"]
+    assert [decision.target.accession for decision in project.undo()] == ["GSE2"]
+
+
+def test_absurd_numbers_break_nothing(project, cli):
+    project.store_parts([part(fields={"age": ["9" * 400, "1e99", "50", "60"]})])
+    cli("count", "GSE1", 10**20, "--citation", "x", status=1)
+    cli("set", "GSE1", "age_years", "--field", "age", "--unit", "years")
+    assert "impossible" in cli("audit").stdout

@@ -181,3 +181,19 @@ def test_merge_is_commutative_and_idempotent(tmp_path_factory, moves):
     for project in team:
         project.close()
     assert outcomes[0] == outcomes[1] == outcomes[2]
+
+
+def test_undo_spares_a_colleagues_equal_decision(project, second):
+    project.exclude("GSE1", "too small")
+    second.exclude("GSE1", "retracted")
+    merged(project, second)
+    project.undo()
+    assert project.review("GSE1").exclusion.reason == "retracted"
+
+
+def test_undo_gives_a_colleagues_decision_back_to_them(project, second):
+    second.set("GSE1", "grade", "1")
+    merged(project, second)
+    project.set("GSE1", "grade", "2")
+    project.undo()
+    assert project.review("GSE1").columns["grade"].decision.decider == "second"

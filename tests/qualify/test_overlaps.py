@@ -219,3 +219,100 @@ def test_real_patients_under_new_accessions_by_expression(shared):
     }
     pairs = set(by_expression(tables).pairs)
     assert (len(pairs), pairs - truth) == (181, set())
+
+
+def twins(project, titles=None, others=None, *, with_ages=True, **second):
+    """Two finished studies of the same 120 patients, under different GSMs."""
+    titles = titles or [f"M{100 + 3 * i}" for i in range(120)]
+    years = ages(1) if with_ages else None
+    curate(project, "GSE1", fields={"title": titles}, age_years=years)
+    curate(
+        project,
+        "GSE2",
+        **{"first": 500} | second,
+        fields={"title": others or titles},
+        age_years=years,
+    )
+
+
+@pytest.mark.parametrize(
+    ("one", "other"), [("MDA-{}", "MDA{}"), ("MDA_{}", "MDA {}"), ("TCGA-BH-{}-01", "TCGA.BH.{}")]
+)
+@pytest.mark.parametrize("with_ages", [True, False])
+def test_identifiers_with_separators(project, one, other, with_ages):
+    titles = ([form.format(2000 + 7 * i) for i in range(120)] for form in (one, other))
+    twins(project, *titles, with_ages=with_ages)
+    assert found(project) == [("GSE1", "GSE2", 120, "identifiers")]
+
+
+def test_numbering_by_site_is_no_overlap(project):
+    twins(project, [f"PT{1001 + 1000 * (i // 40) + i % 40}" for i in range(120)], with_ages=False)
+    assert found(project) == []
+
+
+@pytest.mark.parametrize(
+    "link", [{"first": 120}, {"about": {"relations": [Relation("reanalysis_of", "GSE1")]}}]
+)
+def test_a_declared_link_does_not_hide_further_shared_patients(project, link):
+    twins(project, **link)
+    assert project.funnel().qualified == ["GSE1"]
+    assert project.overlaps()[0].status == "suggested"
+
+
+def test_common_identifiers_are_found_by_their_ages(project):
+    titles = [f"BC{i}" for i in range(120)]
+    for n in range(10, 20):
+        store(project, f"GSE{n}", first=1000 * n, fields={"title": titles, "age": ages(n)})
+    twins(project, titles)
+    assert found(project) == [("GSE1", "GSE2", 120, "identifiers")]
+
+
+def test_a_confirmed_overlap_outlives_its_evidence(project):
+    twins(project, [f"P{i}" for i in range(120)])
+    project.judge_overlap("GSE1", "GSE2", same=True)
+    project.set("GSE2", "age_years", "")
+    assert (found(project), project.funnel().qualified) == (
+        [("GSE1", "GSE2", 120, "stated")],
+        ["GSE1"],
+    )
+
+
+def test_an_overlap_known_from_a_paper(project):
+    curate(project, "GSE1")
+    curate(project, "GSE2", first=500)
+    project.judge_overlap("GSE1", "GSE2", same=True, keep="GSE2", reason="the paper says so")
+    assert project.funnel().qualified == ["GSE2"]
+    project.undo()
+    assert project.funnel().qualified == ["GSE1", "GSE2"]
+
+
+def test_two_parts_that_only_their_whole_links(project):
+    curate(project, "GSE1")
+    curate(project, "GSE2", first=121)
+    curate(
+        project,
+        "GSE3",
+        size=240,
+        cohort=False,
+        patient=[f"P{i % 120}" for i in range(240)],
+        response="1",
+    )
+    assert project.funnel().qualified == ["GSE1"]
+    assert {left.reason for left in project.review("GSE2").best.left_out} == {"counted in GSE1"}
+
+
+def test_keeping_one_of_three_copies_keeps_one(project):
+    project.store_parts(part(f"GSE{n}") for n in (1, 2, 3))
+    project.refresh()
+    project.judge_overlap("GSE1", "GSE3", same=True, keep="GSE3")
+    assert project.funnel().steps[0].passed == 1
+
+
+def test_lent_values_go_stale_when_the_lender_is_corrected(project):
+    store(project, "GSE1", size=150, response=None)
+    curate(project, "GSE2", cohort=False)
+    project.accept("GSE1", "response")
+    project.set("GSE2", "response", project.edited("GSE2", "response", flip=True))
+    assert project.review("GSE1").columns["response"].state == "stale"
+    project.accept("GSE1", "response")
+    assert project.cells("GSE1")["response"][:120] == project.cells("GSE2")["response"]

@@ -6,7 +6,7 @@ import pytest
 
 from curator.model.errors import CuratorError
 from curator.model.mapping import FromField
-from tests.curated import curate, evidence, results, store
+from tests.curated import curate, evidence, results, store, use
 from tests.made_up import part
 
 
@@ -29,7 +29,9 @@ def test_passing_is_not_qualifying_until_the_cohort_is_confirmed(project):
 
 
 def test_suggested_values_give_suggested_verdicts(project):
-    project.store_parts([part(fields={"chemotherapy": "epirubicin"}, size=120)])
+    project.store_parts(
+        [part(fields={"tissue": "breast tumor", "chemotherapy": "epirubicin"}, size=120)]
+    )
     verdicts = {v.criterion: (v.result, v.basis) for v in project.review("GSE1").best.verdicts}
     assert verdicts["drugs"] == ("pass", "suggested")
     assert verdicts["platform"] == ("pass", "confirmed")
@@ -209,3 +211,50 @@ def test_a_new_summary_or_field_leaves_decisions_standing(project):
     curate(project)
     store(project, about={"summary": "Revised."}, fields={"new": "x"})
     assert project.funnel().qualified == ["GSE1"]
+
+
+def test_a_time_point_whose_field_is_gone_holds_the_cohort_back(project):
+    curate(project, size=160, timepoint=["pre"] * 120 + ["post"] * 40)
+    store(project, size=160)
+    assert project.review("GSE1").best.awaiting == ["timepoint"]
+    assert "no field" in project.accept("GSE1", "timepoint").skipped["timepoint"]
+
+
+def test_a_later_biopsy_lends_the_outcome_but_not_its_grade(project):
+    columns = {"timepoint": ["pre", "post"], "grade": ["", "3"], "response": ["", "1"]}
+    (member,) = curate(project, size=2, patient="A", **columns).best.members
+    assert (member.values["response"], "grade" in member.values) == ("1", False)
+
+
+def test_a_waiver_lapses_when_the_shortfall_grows_or_changes(project):
+    curate(project, size=98, drugs="tamoxifen")
+    project.waive("GSE1", "patients", "two short")
+    project.waive("GSE1", "drugs", "a control")
+    assert project.funnel().qualified == ["GSE1"]
+    project.override("GSE1", "response", {"GSM1": ""})
+    assert "lapsed" in evidence(project.review("GSE1").best, "patients")
+    project.undo()
+    project.set("GSE1", "drugs", "cyclophosphamide")
+    assert "lapsed" in evidence(project.review("GSE1").best, "drugs")
+    assert project.funnel().qualified == []
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["--endpoint", "os_days"],
+        ["--endpoint", "age_years"],
+        ["-w", "drugs=cisplatin"],
+        ["-w", "nope=1"],
+    ],
+)
+def test_a_cohort_that_makes_no_sense_is_refused(project, cli, words):
+    curate(project, cohort=False, os_days="100", age_years="50")
+    cli("cohort", "GSE1", *words, status=1)
+    assert not project.review("GSE1").best.confirmed
+
+
+def test_an_endpoint_that_the_protocol_does_not_want_is_no_pass(project):
+    curate(project)
+    use(project, '[outcome]\nendpoints = ["os"]')
+    assert results(project.review("GSE1").best) == {"outcome": "unknown"}
