@@ -55,13 +55,19 @@ def run(folder: Path, quick: bool) -> Iterator[Row]:
 def _at_size(folder: Path, cohorts: int) -> Iterator[tuple[tuple[str, str], Row]]:
     folder.mkdir(parents=True)
     db, out, old = folder / "curator.db", folder / "manifest", folder / "old"
-    repeats = 3 if cohorts < 500 else 1
 
     def row(feature: str, interface: str, cost: Cost, *peer: object) -> tuple[tuple[str, str], Row]:
         return (feature, interface), Row(feature, interface, f"{cohorts} cohorts", cost, *peer)
 
+    def call(method: str, path: Path, **options: bool) -> Cost:
+        def afresh() -> None:  # an open project remembers its last reviews
+            with curator.open(db) as opened:
+                getattr(opened, method)(path, **options)
+
+        return time_call(afresh, 2)
+
     def command(*words: object) -> Cost:
-        return time_process([*CURATOR, "--db", db, *words], repeats)
+        return time_process([*CURATOR, "--db", db, *words], 1)
 
     with curator.open(db, author="benchmark") as project:
         project.store_parts(made_up(number) for number in range(1, cohorts + 1))
@@ -70,14 +76,10 @@ def _at_size(folder: Path, cohorts: int) -> Iterator[tuple[tuple[str, str], Row]
             project.accept(accession, *_CONFIRMED)
         assert len(project.export(old).cohorts) == cohorts
         project.override("GSE1", "age_years", {"GSM1000": "99"})
-        calls = {
-            "export": lambda: project.export(out),
-            "export --blind": lambda: project.export(folder / "blind", blind=True),
-            "report": lambda: project.report(folder / "report.html"),
-            "diff": lambda: diff(old, out),
-        }
-        for feature, call in calls.items():
-            yield row(feature, "library", time_call(call, repeats))
+    yield row("export", "library", call("export", out))
+    yield row("export --blind", "library", call("export", folder / "blind", blind=True))
+    yield row("report", "library", call("report", folder / "report.html"))
+    yield row("diff", "library", time_call(lambda: diff(old, out)))
     yield row("export", "CLI", command("export", out))
     yield row("report", "CLI", command("report", folder / "report.html"))
     yield row("diff", "CLI", command("diff", old, out))
@@ -85,7 +87,7 @@ def _at_size(folder: Path, cohorts: int) -> Iterator[tuple[tuple[str, str], Row]
     descriptor = out / "datapackage.json"
     peer = time_process(python(_VALIDATE, descriptor), 1)
     yield row("verify", "CLI", command("verify", out), "frictionless validate", peer, 0.5)
-    yield row("verify", "library", time_call(lambda: verify(out), repeats))
+    yield row("verify", "library", time_call(lambda: verify(out)))
     ours = time_call(lambda: curator.load_manifest(out).patients)
     peer = time_call(
         lambda: frictionless.Package(descriptor).get_resource("patients").to_pandas(), 1

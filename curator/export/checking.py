@@ -82,7 +82,7 @@ def _check_table(path: Path, resource: Resource, cohorts: set[str]) -> None:
 
     if next(lines, []) != names:
         raise fault("its header is not that of its schema", -1)
-    rows = list(lines)
+    rows = [*map(tuple, lines)]  # the garbage collector stops walking tuples of text
     for number, row in enumerate(rows):
         if len(row) != len(names):
             raise fault(f"it has {len(row)} cells for {len(names)} columns", number)

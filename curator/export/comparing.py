@@ -36,24 +36,30 @@ def diff(old: str | os.PathLike[str], new: str | os.PathLike[str]) -> list[Diffe
         elif package.file_hash(files[0]) == package.file_hash(files[1]):
             continue
         elif resource.format == "csv":
-            found += _compare(resource.name, *(_rows(file, resource) for file in files))
+            found += _compare(resource.name, *_unmatched(files, resource))
         else:
             found.append(Difference("files", "changed", [path]))
     return [*found, *_compare("provenance", _properties(before), _properties(after))]
 
 
-def _rows(path: Path, resource: Resource) -> Rows:
+def _unmatched(files: list[Path], resource: Resource) -> Iterator[Rows]:
+    """Each file's rows that the other lacks. Most are in both, and need no closer look."""
     primary = resource.schema.primary_key if resource.schema else []
-    names, lines = _KEYS.get(resource.name, primary), read_rows(path)
-    header, rows, seen = next(lines, []), Rows(), Counter[tuple[str, ...]]()
-    if lacking := [name for name in names if name not in header]:
-        raise InputError(str(path), f"no column {lacking[0]}; is it still separated by commas?", 1)
-    for line in filter(None, lines):
-        row = dict(zip(header, line, strict=False))
-        key = tuple(row.get(name, "") for name in names)
-        seen[key] += 1
-        rows[key if seen[key] == 1 else (*key, f"#{seen[key]}")] = row
-    return rows
+    names = _KEYS.get(resource.name, primary)
+    readers = [map(tuple, filter(None, read_rows(file))) for file in files]
+    headers = [next(reader, ()) for reader in readers]
+    old, new = map(Counter, readers)
+    tables = (old - new, new - old) if headers[0] == headers[1] else (old, new)
+    for file, header, lines in zip(files, headers, tables, strict=True):
+        if lacking := [name for name in names if name not in header]:
+            raise InputError(str(file), f"no column {lacking[0]}; is it still comma-separated?", 1)
+        rows, seen = Rows(), Counter[tuple[str, ...]]()
+        for line in lines.elements():
+            row = dict(zip(header, line, strict=False))
+            key = tuple(row.get(name, "") for name in names)
+            seen[key] += 1
+            rows[key if seen[key] == 1 else (*key, f"#{seen[key]}")] = row
+        yield rows
 
 
 def _properties(descriptor: Descriptor) -> Rows:

@@ -229,13 +229,14 @@ def _mappings(shown: Disclosure, column: Column) -> Iterator[m.MappingRow]:
         and column.state in ("confirmed", "suggested", "stale")
         and shown.shows(column.name)
     ):
+        decided = column.decision if column.confirmed else None  # nobody vouches for stale values
         yield m.MappingRow(
             *(review.accession, column.name, "", column.state),
-            column.decision.manner if column.decision else None,
+            decided.manner if decided else None,
             describe(column.mapping),
             json.encode(column.mapping).decode(),
             joined(shown.quotes(column)),
-            *_signature(column.decision),
+            *_signature(decided),
         )
     for sample, value in column.overrides.items():
         decision = review.decisions[Target(review.accession, "cell", f"{column.name}:{sample}")]

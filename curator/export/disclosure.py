@@ -100,5 +100,6 @@ class Disclosure:
 
 
 def _evidence(column: Column) -> list[Evidence]:
-    source = column.decision or column.suggestion
+    is_suggested = column.suggestion and column.mapping is column.suggestion.mapping
+    source = column.suggestion if is_suggested else column.decision
     return source.evidence if source else []

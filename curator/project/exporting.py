@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from collections.abc import Set as AbstractSet
 from functools import cache
 from pathlib import Path
@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from curator import __version__
 from curator.model.errors import CuratorError
 from curator.model.report import Progress
+from curator.model.review import Review
 from curator.model.text import counted, listed
 from curator.project.auditing import Auditing
 from curator.project.fetching import Fetching
@@ -23,6 +24,8 @@ from curator.store import studies
 if TYPE_CHECKING:
     from curator.export.contents import Contents
     from curator.model.manifest import Exported, Provenance
+
+_BATCH = 20
 
 
 class Exporting(Auditing, Viewing, Fetching):
@@ -119,9 +122,8 @@ class Exporting(Auditing, Viewing, Fetching):
         from curator.export.disclosure import Disclosure
         from curator.model.manifest import SourceRow
 
-        contents, keys = Contents(), self.person_keys(accessions)
-        check_drug = cache(self.drug_check().check)
-        for done, review in enumerate(self.reviews(accessions)):
+        contents, check_drug = Contents(), cache(self.drug_check().check)
+        for done, (review, keys) in enumerate(self._with_person_keys(accessions)):
             progress("Exporting studies", done, len(accessions))
             shown, accession = Disclosure(review, suggested, restricted), review.accession
             cohorts, notes = shown.cohorts()
@@ -149,6 +151,14 @@ class Exporting(Auditing, Viewing, Fetching):
             )
         return contents
 
+    def _with_person_keys(
+        self, accessions: list[str]
+    ) -> Iterator[tuple[Review, dict[tuple[str, str], str]]]:
+        """A few studies at a time, so that the reviews made for the keys are still at hand."""
+        for start in range(0, len(accessions), _BATCH):
+            keys = self.person_keys(batch := accessions[start : start + _BATCH])
+            yield from ((review, keys) for review in self.reviews(batch))
+
     def _provenance(self, contents: Contents, suggested: bool, restricted: bool) -> Provenance:
         from curator.export.selection import prisma
         from curator.model.manifest import VERSION, Provenance, Search
@@ -168,7 +178,7 @@ class Exporting(Auditing, Viewing, Fetching):
                 for s in searches
             ],
             releases=sorted({drug.release for drug in contents.drugs} - {""}),
-            curators=sorted({decision.author for decision in contents.decisions}),
+            curators=sorted({decision.decider for decision in contents.decisions}),
             funnel=self.funnel_steps(),
             prisma=prisma(contents.studies, searches, len(contents.cohorts)),
         )

@@ -162,5 +162,5 @@ def test_diff_names_rows_cells_files_and_rules(project, cli, folder, tmp_path):
 def test_diff_refuses_a_table_that_was_saved_with_semicolons(folder, tmp_path):
     copy = shutil.copytree(folder, tmp_path / "copy")
     (copy / "patients.csv").write_bytes(files(folder)["patients.csv"].replace(b",", b";"))
-    with pytest.raises(InputError, match="separated by commas"):
+    with pytest.raises(InputError, match="comma-separated"):
         diff(folder, copy)
