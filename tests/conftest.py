@@ -6,6 +6,7 @@ from click.testing import CliRunner
 from hypothesis import settings
 
 import curator
+from curator.demo.build import build
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -40,6 +41,15 @@ def shared():
 def project(tmp_path):
     with curator.open(tmp_path / "curator.db") as opened:
         yield opened
+
+
+@pytest.fixture(scope="session")
+def demo_file(tmp_path_factory):
+    """The demo's store, for tests to copy."""
+    path = tmp_path_factory.mktemp("demo") / "curator.db"
+    with curator.open(path) as opened:
+        build(opened)
+    return path
 
 
 @pytest.fixture

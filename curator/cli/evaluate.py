@@ -116,7 +116,7 @@ def evaluate() -> None:
       curator evaluate scores manifest scores.csv --out report
     """
     if not all(map(find_spec, _EXTRA)):
-        raise click.ClickException("this needs an extra: pip install 'cohort-curator[evaluate]'")
+        raise click.ClickException("this needs an extra: run pip install '.[evaluate]' in curator's folder")
 
 
 @evaluate.command()

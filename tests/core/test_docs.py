@@ -9,9 +9,7 @@ from pathlib import Path
 
 import pytest
 
-import curator
 from curator.cli import main
-from curator.demo.build import build
 
 ROOT = Path(__file__).parents[2]
 PAGES = {page.name: page.read_text(encoding="utf-8") for page in sorted(ROOT.glob("docs/*.md"))}
@@ -22,17 +20,9 @@ def blocks(text, language):
     return "".join(re.findall(rf"^```{language}\n(.*?)^```$", text, re.MULTILINE | re.DOTALL))
 
 
-@pytest.fixture(scope="module")
-def demo(tmp_path_factory):
-    path = tmp_path_factory.mktemp("demo") / "curator.db"
-    with curator.open(path) as project:
-        build(project)
-    return path
-
-
 @pytest.mark.parametrize("page", [n for n, text in PAGES.items() if blocks(text, "(?:sh|python)")])
-def test_the_examples_run(page, demo, tmp_path):
-    shutil.copy(demo, tmp_path)
+def test_the_examples_run(page, demo_file, tmp_path):
+    shutil.copy(demo_file, tmp_path)
     path = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     for command in (
         ["bash", "-euxo", "pipefail", "-c", blocks(PAGES[page], "sh")],

@@ -195,7 +195,7 @@ def test_refusals(evaluate, line, status, message):
 
 def test_without_the_extra_it_says_how_to_install(evaluate, monkeypatch):
     monkeypatch.setitem(sys.modules, "statsmodels", None)
-    assert "cohort-curator[evaluate]" in evaluate("scores manifest scores.csv", status=1).stderr
+    assert ".[evaluate]" in evaluate("scores manifest scores.csv", status=1).stderr
 
 
 @pytest.fixture

@@ -4,7 +4,6 @@ from contextlib import asynccontextmanager
 import pytest
 
 import curator
-from curator.demo.build import build
 from curator.tui.app import CuratorApp
 from tests.tui.driving import Driver, trial
 
@@ -31,14 +30,6 @@ def studied(project):
     project.store_parts([trial()])
     project.refresh()
     return project
-
-
-@pytest.fixture(scope="session")
-def demo_file(tmp_path_factory):
-    path = tmp_path_factory.mktemp("demo") / "demo.db"
-    with curator.open(path) as built:
-        build(built)
-    return path
 
 
 @pytest.fixture
