@@ -67,11 +67,12 @@ class Not(Struct, frozen=True):
 Condition = Text | Label | Between | FieldValue | Accession | Sample | Having | All | Either | Not
 EVERYTHING, NOTHING = All(), Either()
 Labels = frozenset[tuple[str, str]]  # kinds and values
+POSSIBLE_PATIENTS = "possible patients"  # the kind of a label such as 240..278
 FACETS = ("cancer", "drug", "outcome", "platform", "organism", "archive", "year", "state")
 
 
 def all_of(*conditions: Condition) -> Condition:
-    parts = [p for c in conditions for p in conjuncts(c)]
+    parts = list(dict.fromkeys(part for each in conditions for part in conjuncts(each)))
     return parts[0] if len(parts) == 1 else All(tuple(parts))
 
 

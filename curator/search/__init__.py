@@ -1,0 +1,1 @@
+"""Finding studies: the index, the query language and the order of hits."""

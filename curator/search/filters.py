@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterable, Sequence
 from sqlite3 import Connection
-from typing import Literal, get_args
+from typing import get_args
 
 from curator.model.cohort import Result
 from curator.model.columns import NO_DRUG, choices, is_missing
 from curator.model.platforms import FAMILIES, equivalents, is_platform
 from curator.model.review import State
 from curator.model.search import (
+    POSSIBLE_PATIENTS,
     Between,
     Condition,
     Either,
@@ -43,14 +44,25 @@ class Filters:
 
     def condition(self, name: str, value: str) -> Condition:
         """Values between commas are alternatives."""
-        if name in ("samples", "patients"):
-            column: Literal["samples", "patients"] = "samples" if name == "samples" else "patients"
-            return Between(column, *count_range(name, value))
+        if name == "samples":
+            return Between("samples", *count_range(name, value))
+        if name == "patients":
+            return self.patients(*count_range(name, value))
         value = value.removeprefix("=")
         if name == "field":
             return self._field(value)
         parts = [self._one(name, each.strip()) for each in value.split(",") if each.strip()]
-        return parts[0] if len(parts) == 1 else Either(tuple(parts))
+        labels = [part for part in parts if isinstance(part, Label)]
+        if labels and len(labels) == len(parts):
+            return Label(labels[0].kind, tuple({v: None for each in labels for v in each.values}))
+        return parts[0] if len(parts) == 1 else Either(tuple(dict.fromkeys(parts)))
+
+    def patients(self, low: int, high: int = _ANY_NUMBER) -> Condition:
+        """Where the patients are an open question, every answer must give a count in range."""
+        spans = label_values(self._db, POSSIBLE_PATIENTS)
+        within = tuple(s for s in spans if all(low <= int(n) <= high for n in s.split("..")))
+        known = Between("patients", low, high)
+        return Either((known, Label(POSSIBLE_PATIENTS, within))) if within else known
 
     def _one(self, name: str, typed: str) -> Condition:
         value = typed.lower()

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from curator.model.mapping import apply
 from curator.model.review import Review
-from curator.model.search import Labels
+from curator.model.search import POSSIBLE_PATIENTS, Labels
 from curator.suggest.vocabulary import Vocabulary
 
 _READ = (
@@ -20,14 +20,31 @@ def labels_of(review: Review, vocabulary: Vocabulary) -> tuple[Labels, Counter[L
     rows = list(zip(*(_cells(review, name) for name in _READ), strict=True))
     by_row: dict[tuple[object, ...], _Found] = {}
     by_patient: dict[str, _Found] = {}
-    for patient, row in zip(review.cells("patient"), rows, strict=True):
+    groupings = sorted(_answers(review, "patient"), key=_distinct)
+    is_bounded = len(groupings) > 1 and not review.patients  # one answer alone bounds nothing
+    patients = groupings[0] if is_bounded else review.cells("patient")
+    for patient, row in zip(patients, rows, strict=True):
         key = (row[0], row[1], row[-1], *map(bool, row))
         if key not in by_row:
             by_row[key] = set(_clinical(dict(zip(_READ, row, strict=True)), review, vocabulary))
         by_patient.setdefault(patient, set()).update(by_row[key])
     found = set(_of_study(review, vocabulary)).union(*by_row.values())
+    if is_bounded:
+        found.add((POSSIBLE_PATIENTS, f"{_distinct(patients)}..{_distinct(groupings[-1])}", False))
     by_patient.pop("", None)
     return _labels(found), Counter(map(_labels, by_patient.values()))
+
+
+def _answers(review: Review, name: str) -> list[list[str]]:
+    """If a column is an open question, the cells that each answer would give."""
+    column = review.columns.get(name)
+    if not (column and column.state == "question" and column.suggestion):
+        return []
+    return [apply(option.mapping, review.study, name) for option in column.suggestion.options]
+
+
+def _distinct(cells: list[str]) -> int:
+    return len(set(cells) - {""})
 
 
 def _cells(review: Review, name: str) -> list[str]:
@@ -35,11 +52,9 @@ def _cells(review: Review, name: str) -> list[str]:
 
     Of an outcome it matters only that there is one, whatever its unit or direction.
     """
-    column = review.columns.get(name)
-    if not (column and column.state == "question" and column.suggestion):
+    if not (answers := _answers(review, name)):
         return review.cells(name)
-    answers = [apply(option.mapping, review.study, name) for option in column.suggestion.options]
-    rows = list(zip(column.cells, *answers, strict=True))
+    rows = list(zip(review.cells(name), *answers, strict=True))
     by_value = name in ("cancer", "drugs", "rfs_kind")
     agreed = {row: row[0] or (_shared(row) if by_value else max(row)) for row in set(rows)}
     return [agreed[row] for row in rows]

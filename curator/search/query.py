@@ -9,6 +9,7 @@ from msgspec import Struct
 from curator.model.search import (
     EVERYTHING,
     NOTHING,
+    POSSIBLE_PATIENTS,
     Accession,
     All,
     Between,
@@ -72,7 +73,7 @@ class Reader:
             _fused(all_of(*every, firm)),
             _fused(firm),
             tuple(part for run in runs for part in self._synonyms.each(run.typed)),
-            None if curated == EVERYTHING and not _says_confirmed(nodes) else _confirmed(curated),
+            None if curated == EVERYTHING else _confirmed(curated),
             frozenset(self._synonyms.sought),
         )
 
@@ -82,8 +83,15 @@ class Reader:
         for node in group.parts:
             if isinstance(node, Filter) and node.name == "saved" and node.value:
                 node = self._saved_search(node.value)
-            is_run = isinstance(node, Group) and node.operator == "beside"
-            nodes += self._unfolded(node) if isinstance(node, Group) and is_run else [node]
+            match node:
+                case Group("beside"):
+                    nodes += self._unfolded(node)
+                case Group("AND", parts) if any(isinstance(part, Filter) for part in parts):
+                    filters = tuple(part for part in parts if isinstance(part, Filter))
+                    nodes += self._unfolded(Group("beside", filters))
+                    nodes.append(Group("AND", tuple(p for p in parts if p not in filters)))
+                case _:
+                    nodes.append(node)
         return nodes
 
     def _saved_search(self, name: str) -> Group:
@@ -103,13 +111,12 @@ class Reader:
         for node in acting:
             if node.name == "having" and self._is_finished(node):
                 low, high = count_range(node.name, node.value)
-                enough = Between("patients", low, 10**9)
+                enough = self._filters.patients(low)
                 condition = all_of(condition, enough, Having(low, high, clinical))
         for node in acting:
             if node.name == "confirmed" and self._is_finished(node):
-                condition = _by_basis(
-                    condition, choose(node.name, node.value.lower(), ("yes", "no"))
-                )
+                wanted = choose(node.name, node.value.lower(), ("yes", "no"))
+                condition = _by_basis(condition, wanted)
         return condition
 
     def _condition(self, node: Node) -> Condition:
@@ -157,10 +164,6 @@ def _are_accessions(node: Words) -> bool:
     return all(map(_ACCESSION.fullmatch, node.typed))
 
 
-def _says_confirmed(nodes: Sequence[Node]) -> bool:
-    return any(isinstance(node, Filter) and node.name == "confirmed" for node in nodes)
-
-
 def _refuse_misspelt_filter(word: str) -> None:
     if named := re.match(r"([A-Za-z]{3,}):[^\s/]", word):
         from difflib import get_close_matches
@@ -183,7 +186,7 @@ def _confirmed(condition: Condition) -> Condition:
     match condition:
         case All(parts) | Either(parts):
             return type(condition)(tuple(map(_confirmed, parts)))
-        case Label(kind, values) if kind in (*_CLINICAL, "verdict"):
+        case Label(kind, values) if kind in (*_CLINICAL, "verdict", POSSIBLE_PATIENTS):
             return Label(f"confirmed {kind}", values)
         case Between("patients"):
             return All((condition, Label("confirmed patients", ("yes",))))

@@ -18,7 +18,7 @@ _TOKEN = re.compile(
     rf"""(?P<minus>(?<![^\s(])-(?=[\w"(]))
     | (?P<filter>(?i:{"|".join(FILTERS)}))(?::|(?=[<>=]))(?P<value>(?:"[^"]*"?|[^\s()"])*)
     | "(?P<phrase>[^"]*)"
-    | (?P<operator>[()]|(?:AND|OR|NOT)(?![^\s("]))
+    | (?P<operator>[()]|(?:AND|OR|or|NOT)(?![^\s("]))
     | (?P<word>[^\s()"]+)""",
     re.VERBOSE,
 )
@@ -80,7 +80,7 @@ def _tokens(query: str, typing: bool) -> _Tokens:
         elif found["phrase"] is not None:
             tokens.append(Phrase(found["phrase"]))
         else:
-            tokens.append(found[0])
+            tokens.append(found[0].upper())
     return tokens
 
 

@@ -97,7 +97,8 @@ def _chosen(sql: Statement, condition: Condition, few: int) -> str:
     parts = conjuncts(condition)
     rarest = None
     for part in parts:
-        if listing := sql.listing(part):
+        in_order = isinstance(part, Label) and part.kind == "state"  # it has the queue's own index
+        if not in_order and (listing := sql.listing(part)):
             ((found,),) = sql.rows(f"SELECT count(*) FROM ({listing} LIMIT {few:d})")
             if found < few:
                 rarest, few = part, found

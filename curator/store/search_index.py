@@ -11,10 +11,11 @@ from curator.model.search import Document, Labels
 from curator.store.records import to_json
 
 _DOCUMENT = Decoder(Document)
-_ADD_POINTS = (
-    "UPDATE standings SET promise = promise + ? * points FROM search_leanings"
-    " WHERE standings.study = search_leanings.study AND +state IN ('new', 'started')"
-)
+_ADD_POINTS = """
+UPDATE standings
+SET promise = promise + :sign * (SELECT points FROM search_leanings WHERE study = standings.study)
+WHERE +state IN ('new', 'started') AND study IN (SELECT study FROM search_leanings {only})
+"""
 _ENOUGH_STUDIES = 1000  # to say how common a word is
 _ENOUGH_DEFINITIONS = 100  # to say what an abbreviation means
 
@@ -117,11 +118,11 @@ def _label_id(db: Connection, kind: str, value: str) -> int:
 
 def lean(db: Connection, study: int) -> None:
     """Add what was learnt to a standing that has just been written."""
-    db.execute(f"{_ADD_POINTS} AND standings.study = ?", [1, study])
+    db.execute(_ADD_POINTS.format(only="WHERE study = :study"), {"sign": 1, "study": study})
 
 
 def put_leanings(db: Connection, points: Mapping[int, int]) -> None:
-    db.execute(_ADD_POINTS, [-1])
+    db.execute(_ADD_POINTS.format(only=""), {"sign": -1})
     db.execute("DELETE FROM search_leanings")
     db.executemany("INSERT INTO search_leanings VALUES (?, ?)", points.items())
-    db.execute(_ADD_POINTS, [1])
+    db.execute(_ADD_POINTS.format(only=""), {"sign": 1})

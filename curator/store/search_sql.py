@@ -59,10 +59,12 @@ class Statement:
                 return f"SELECT study FROM standings WHERE {column} BETWEEN {low:d} AND {high:d}"
             case Accession(pattern):
                 return f"SELECT id FROM studies WHERE accession GLOB {self.bind(pattern)}"
-            case Either(parts) if parts and all(isinstance(p, Accession | Sample) for p in parts):
-                return " UNION ".join(str(self.listing(part)) for part in parts)
             case Sample(number):
                 return f"SELECT study FROM clues WHERE clue = {number:d}"
+            case Either(parts) if parts:
+                listings = [listing for part in parts if (listing := self.listing(part))]
+                if len(listings) == len(parts):
+                    return f"SELECT * FROM ({' UNION ALL '.join(listings)})"
         return None
 
     def test(self, condition: Condition, *, of_group: bool = False) -> str:

@@ -1,7 +1,9 @@
 import pytest
 
 from curator.model.errors import CuratorError
+from curator.model.mapping import EachSample, FromField
 from curator.model.search import QueryError
+from curator.model.suggestion import Option, Suggestion
 from tests.made_up import part
 
 ONE, TWO, MICE = "GSE1", "GSE2", "E-MTAB-3"
@@ -52,6 +54,7 @@ ONE, TWO, MICE = "GSE1", "GSE2", "E-MTAB-3"
         ("drug:taxane confirmed:no", [TWO]),
         ("drug:taxane patients:10+", [ONE, TWO]),
         ("drug:taxane having:10+", [TWO]),
+        ("drug:taxane arm AND having:10+", [TWO]),
         ("drug:taxane having:4", [ONE]),
         ("drug:tamoxifen outcome:response having:2", [ONE]),
         ("drug:paclitaxel,tamoxifen having:12", [ONE]),
@@ -101,6 +104,17 @@ def test_survival_is_found_while_its_unit_is_an_open_question(project):
     project.store_parts([part(fields=fields)])
     assert project.review(ONE).columns["os_days"].state == "question"
     assert [hit.basis for hit in project.search("outcome:os")] == ["suggested"]
+
+
+def test_an_open_count_of_patients_matches_if_every_answer_does(project, found, monkeypatch):
+    options = [Option("by pair", FromField("pair")), Option("one each", EachSample())]
+    question = Suggestion("patient", None, "low", "Which?", options=options)
+    monkeypatch.setattr("curator.suggest.engine.suggest", lambda *_: [question])
+    project.store_parts([part(fields={"pair": ["a", "a", "b", "b", "c", "c"]})])
+    assert (
+        found("patients:3..6") == found("having:3+") == found("patients:3+ confirmed:no") == [ONE]
+    )
+    assert found("patients:4+") == found("patients:<6") == found("having:4+") == []
 
 
 def test_filters_follow_decisions(trials, found):

@@ -27,7 +27,7 @@ def test_a_study_about_the_words_outranks_one_that_mentions_them(project, add_te
     add_texts(("Colitis", "Only the ventricle"))
     add_texts(*abstracts(12, "Colitis", GUT), *abstracts(40, "Hearts", HEART))
     assert project.matching("colitis")[0] == "GSE1"
-    assert accessions(project.search("colitis")).index("GSE1") > 6
+    assert "GSE1" not in accessions(project.search("colitis", 5))
 
 
 def test_near_misses_fill_a_limit_and_keep_to_the_filters(project, add_texts, found):

@@ -38,6 +38,7 @@ from tests.made_up import part
         ("-mouse liver", "Human liver", "Mouse liver"),
         ("human (fat pad OR liver)", "Human liver", "Human fat"),
         ("liver AND rat OR kidney AND pig", "Pig kidney", "Rat kidney"),
+        ("liver or kidney", "Kidney", "Lung"),
         ("gse1", "Anything", "Unlike GSE1"),
         ("ratio 1:2", "A ratio of 1:2", "A ratio"),
     ],
