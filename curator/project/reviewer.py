@@ -1,5 +1,6 @@
 """Reading a study and its relatives from the store, and rewriting what is derived from them."""
 
+from functools import lru_cache
 from sqlite3 import Connection
 
 from msgspec import structs
@@ -13,6 +14,7 @@ from curator.qualify.funnel import standing_of
 from curator.qualify.kinship import as_judged, through
 from curator.qualify.likeness import FEWEST_PAIRS
 from curator.qualify.rules import Rules
+from curator.qualify.traits import Traits
 from curator.store import decisions, overlaps, pending, standings, studies
 
 _COMMON_CLUE = 8  # a weak clue that more studies than this have says nothing
@@ -27,6 +29,7 @@ class Reviewer:
         self, db: Connection, rules: Rules, suggesting: Suggesting, recent: Recent
     ) -> None:
         self.db, self.rules, self.suggesting, self.recent = db, rules, suggesting, recent
+        self.traits = lru_cache(_MOST_RECENT)(lambda accession: Traits(self.alone(accession)))
 
     def review(self, accession: str) -> Review:
         return self._among_relatives(self.alone(accession))
@@ -75,7 +78,7 @@ class Reviewer:
             return
         relatives = overlaps.relatives(self.db, accession)
         if depth == pending.VALUES:
-            relatives |= self._find_overlaps(study, self.alone(accession), relatives)
+            relatives |= self._find_overlaps(study, self.traits(accession), relatives)
         if depth != pending.RELATIVE:
             affected = relatives | overlaps.cohorts_near(self.db, relatives)
             pending.mark(self.db, affected - {accession}, pending.RELATIVE)
@@ -84,13 +87,13 @@ class Reviewer:
         standings.put(self.db, study, standing_of(review), review.stop)
         index(self.db, study, review, self.suggesting.vocabulary)
 
-    def _find_overlaps(self, study: int, own: Review, before: set[str]) -> set[str]:
-        db, accession = self.db, own.accession
-        sure = overlap.sure_clues(own.study)
-        weak = overlaps.rare(db, overlap.weak_clues(own), _COMMON_CLUE)
+    def _find_overlaps(self, study: int, own: Traits, before: set[str]) -> set[str]:
+        db, accession = self.db, own.study.accession
+        sure = own.sure_clues()
+        weak = overlaps.rare(db, own.weak_clues(), _COMMON_CLUE)
         candidates = before | overlaps.sharing(db, study, sure)
         candidates |= overlaps.sharing(db, study, weak, FEWEST_PAIRS)
         overlaps.add_clues(db, study, [*sure, *weak])
-        compared = (overlap.compare(own, self.alone(other)) for other in sorted(candidates))
+        compared = (overlap.compare(own, self.traits(other)) for other in sorted(candidates))
         overlaps.replace(db, accession, [each for found in compared for each in found])
         return overlaps.relatives(db, accession)

@@ -11,13 +11,14 @@ from curator.model.errors import CuratorError, InputError
 from curator.model.report import Progress
 from curator.model.study import Study
 from curator.project.history import History
+from curator.project.searching import Searching
 from curator.qualify.agreement import Agreement, agreements
 from curator.store import connection, decisions, standings, studies
 
 PathLike = str | os.PathLike[str]
 
 
-class Teamwork(History):
+class Teamwork(History, Searching):
     def share(self, file: PathLike) -> int:
         """Write the decision log as text, and return its length. What the file had is kept."""
         path, log = Path(file), {decision.id: decision for decision in self.history()}
@@ -67,6 +68,7 @@ class Teamwork(History):
         self._copy(Path(file), decisions.erase_all)
         with type(self)(file) as fresh:
             fresh.refresh()
+            fresh.learn()  # from nothing, so that the order of the queue tells nothing either
 
     def _copy(self, target: Path, amend: Callable[[Connection], None] | None = None) -> None:
         if target.exists():

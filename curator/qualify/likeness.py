@@ -6,21 +6,15 @@ Either kind of match also happens by chance, so each is weighed against what cha
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator
 
-from curator.model.review import Review
 from curator.model.text import counted
+from curator.qualify.traits import IDENTIFIER, TIMES, Traits
 
 Pairs = set[tuple[str, str]]
 Match = tuple[Pairs, str]  # with its evidence
 
 FEWEST_PAIRS = 5
-_MOST_SAMPLES_PER_IDENTIFIER = 6
-_IDENTIFIER = re.compile(r"([a-z]*)0*(\d{1,12})([a-z\d]*)")
-_SEPARATED = re.compile(r"(?<![a-z\d])([a-z]+)[-_ .#](\d[a-z\d]*)")
-_TCGA = re.compile(r"tcga[-_.]([a-z\d]{2})[-_.]([a-z\d]{4})")
 _NUMBERING = re.compile(r"[a-z]?|pt|pat|patient|case|sample|subject|donor|tumou?r|rep|id|no|nr")
-_TIMES = ("os_days", "rfs_days")
 _CATEGORIES = ("sex", "stage", "grade", "er_status", "response", "os_event", "rfs_event")
 
 
@@ -28,44 +22,20 @@ def matched(left: dict[str, list[str]], right: dict[str, list[str]]) -> Pairs:
     return {(a, b) for key in left.keys() & right.keys() for a in left[key] for b in right[key]}
 
 
-def identifiers(review: Review) -> dict[str, list[str]]:
-    """Samples by the words of their titles and patient labels that could name a person."""
-    if set(review.cells("sample_type")) == {"cell_line"}:
-        return {}
-    found: dict[str, list[str]] = {}
-    labels = zip(review.study.cells("title"), review.cells("patient"), strict=True)
-    for sample, (title, patient) in zip(review.study.samples, labels, strict=True):
-        for word in _words(f"{title} | {patient}".lower().replace(sample.lower(), "")):
-            found.setdefault(word, []).append(sample)
-    return {word: s for word, s in found.items() if len(s) <= _MOST_SAMPLES_PER_IDENTIFIER}
-
-
-def _words(label: str) -> set[str]:
-    """`MDA-0123` gives `mda123`, and `123` too, as another study may drop the letters."""
-    label = _TCGA.sub(lambda code: f"tcga{int(code[1] + code[2], 36)}", label)
-    words = re.findall(r"[a-z\d]+", label) + ["".join(pair) for pair in _SEPARATED.findall(label)]
-    return {"".join(found.groups()) for word in words if (found := _IDENTIFIER.fullmatch(word))}
-
-
-def identifier_clues(review: Review) -> set[str]:
-    """An identifier that many studies use is still rare together with an age."""
-    ages = dict(zip(review.study.samples, _whole(review, "age_years"), strict=True))
-    found = identifiers(review)
-    return {*found, *(f"{word} {ages[own[0]]}" for word, own in found.items() if ages[own[0]])}
-
-
-def by_identifiers(a: Review, b: Review) -> Match | None:
+def by_identifiers(a: Traits, b: Traits) -> Match | None:
     """Each family of identifiers (M157, M196…) stands or falls by itself."""
-    left, right = identifiers(a), identifiers(b)
+    left, right = a.identifiers, b.identifiers
     families: dict[str, list[str]] = {}
     for word in sorted(left.keys() & right.keys()):
         families.setdefault(_split(word)[0], []).append(word)
-    ages = _by_sample(a, "age_years"), _by_sample(b, "age_years")
+    if max(map(len, families.values()), default=0) < FEWEST_PAIRS:
+        return None
+    ages = a.by_sample("age_years"), b.by_sample("age_years")
     found = {
         prefix: {(x, y) for word in words for x in left[word] for y in right[word]}
         for prefix, words in families.items()
     }
-    cancers = [set(review.cells("cancer")) - {""} for review in (a, b)]
+    cancers = [set(side.review.cells("cancer")) - {""} for side in (a, b)]
     comparable = not all(cancers) or not cancers[0].isdisjoint(cancers[1])
     believed = [
         prefix
@@ -97,7 +67,7 @@ def _is_believable(ages_agree: bool | None, beats_numbering: bool) -> bool:
 
 
 def _split(word: str) -> tuple[str, int]:
-    prefix, number, _ = _IDENTIFIER.findall(word)[0]
+    prefix, number, _ = IDENTIFIER.findall(word)[0]
     return prefix, int(number)
 
 
@@ -128,41 +98,19 @@ def _ages_agree(pairs: Pairs, left: dict[str, str], right: dict[str, str]) -> bo
     return sum(known.values()) >= 0.8 * len(known)
 
 
-def _by_sample(review: Review, column: str) -> dict[str, str]:
-    return {s: v for s, v in zip(review.study.samples, review.cells(column), strict=True) if v}
-
-
-def _whole(review: Review, column: str) -> list[str]:
-    return [cell.partition(".")[0] for cell in review.cells(column)]
-
-
-def fingerprints(review: Review) -> dict[str, list[str]]:
-    """Samples by their patient's age together with a survival time."""
-    found: dict[str, list[str]] = {}
-    for column in _TIMES:
-        for key, sample in _fingerprints(review, column):
-            found.setdefault(key, []).append(sample)
-    return found
-
-
-def _fingerprints(review: Review, column: str) -> Iterator[tuple[str, str]]:
-    rows = zip(review.study.samples, _whole(review, "age_years"), review.cells(column), strict=True)
-    return ((f"{column} {age} {float(days):.0f}", s) for s, age, days in rows if age and days)
-
-
-def by_values(a: Review, b: Review) -> Match | None:
-    pairs = matched(fingerprints(a), fingerprints(b))
+def by_values(a: Traits, b: Traits) -> Match | None:
+    pairs = matched(a.fingerprints, b.fingerprints)
     if len(pairs) < FEWEST_PAIRS:
         return None
     all_pairs = len(a.study.samples) * len(b.study.samples)
-    chance = all_pairs * _chance_equal(_whole(a, "age_years"), _whole(b, "age_years"))
-    chance *= sum(_chance_equal(_whole(a, time), _whole(b, time)) for time in _TIMES)
+    chance = all_pairs * _chance_equal(a.whole("age_years"), b.whole("age_years"))
+    chance *= sum(_chance_equal(a.whole(time), b.whole(time)) for time in TIMES)
     for column in _CATEGORIES:
-        left, right = _by_sample(a, column), _by_sample(b, column)
+        left, right = a.by_sample(column), b.by_sample(column)
         pairs = {(x, y) for x, y in pairs if x not in left or right.get(y, left[x]) == left[x]}
         both_stated = len(left) * len(right) / all_pairs
-        chance *= 1 - both_stated + _chance_equal(a.cells(column), b.cells(column))
-    patients = _by_sample(a, "patient")
+        chance *= 1 - both_stated + _chance_equal(a.review.cells(column), b.review.cells(column))
+    patients = a.by_sample("patient")
     if len({patients.get(x, x) for x, _ in pairs}) < FEWEST_PAIRS or len(pairs) < 10 * chance:
         return None
     return pairs, (

@@ -1,0 +1,102 @@
+"""What a study's samples can be recognised by.
+
+Each study leaves these as clues in an index. Only studies with clues in common are compared, so
+the work of finding overlaps grows with the number of studies and not with its square.
+"""
+
+import hashlib
+import re
+from collections.abc import Iterable
+from functools import cached_property
+
+from curator.model.review import Review
+from curator.model.study import Role
+
+Samples = dict[str, list[str]]  # by what they are recognised by
+IDENTIFIER = re.compile(r"(?<![a-z\d])([a-z]*)0*(\d{1,12})([a-z\d]*)")
+TIMES = ("os_days", "rfs_days")
+_GSM = re.compile(r"GSM(\d{1,15})")
+_SEPARATED = re.compile(r"(?<![a-z\d])([a-z]+)[-_ .#]0*(\d{1,12})([a-z\d]*)")
+_TCGA = re.compile(r"tcga[-_.]([a-z\d]{2})[-_.]([a-z\d]{4})")
+_MOST_SAMPLES_PER_IDENTIFIER = 6
+
+
+class Traits:
+    def __init__(self, review: Review) -> None:
+        self.review, self.study = review, review.study
+
+    def sure_clues(self) -> set[int]:
+        """One of these in common is worth a comparison."""
+        accession, relations = self.study.accession, self.study.about.relations
+        named = {accession, accession.replace("E-GEOD-", "GSE"), *(r.accession for r in relations)}
+        return set(map(int, self.related_gsms)) | _hashes(named)
+
+    def weak_clues(self) -> set[int]:
+        """It takes several of these, and rare ones. A common identifier is rare with an age."""
+        ages = dict(zip(self.study.samples, self.whole("age_years"), strict=True))
+        aged = (f"{word} {ages[own[0]]}" for word, own in self.identifiers.items() if ages[own[0]])
+        return _hashes([*self.identifiers, *aged, *self.fingerprints])
+
+    @cached_property
+    def gsms(self) -> Samples:
+        """An import has its GSMs in its source names."""
+        return self._gsms_in("source")
+
+    @cached_property
+    def related_gsms(self) -> Samples:
+        """Those, and the GSMs that its samples are declared to be re-analyses of."""
+        is_linked = self.study.with_role("relation")
+        return self._gsms_in("source", "relation") if is_linked else self.gsms
+
+    def _gsms_in(self, *roles: Role) -> Samples:
+        found: Samples = {}
+        samples = self.study.samples
+        for cells in (samples, *(field.cells() for field in self.study.with_role(*roles))):
+            for sample, cell in zip(samples, cells, strict=True):
+                for number in _GSM.findall(cell):
+                    found.setdefault(number, []).append(sample)
+        return found
+
+    @cached_property
+    def identifiers(self) -> Samples:
+        """The words of titles and patient labels that could name a person."""
+        if set(self.review.cells("sample_type")) == {"cell_line"}:
+            return {}
+        found: Samples = {}
+        labels = self.study.cells("title"), self.review.cells("patient")
+        for sample, title, patient in zip(self.study.samples, *labels, strict=True):
+            for word in _words(f"{title} | {patient}".replace(sample, "").lower()):
+                found.setdefault(word, []).append(sample)
+        return {word: s for word, s in found.items() if len(s) <= _MOST_SAMPLES_PER_IDENTIFIER}
+
+    @cached_property
+    def fingerprints(self) -> Samples:
+        """A patient's age together with a survival time."""
+        found: Samples = {}
+        ages = self.whole("age_years")
+        for time in TIMES:
+            for sample, age, days in zip(
+                self.study.samples, ages, self.review.cells(time), strict=True
+            ):
+                if age and days:
+                    found.setdefault(f"{time} {age} {float(days):.0f}", []).append(sample)
+        return found
+
+    def by_sample(self, column: str) -> dict[str, str]:
+        cells = zip(self.study.samples, self.review.cells(column), strict=True)
+        return {sample: cell for sample, cell in cells if cell}
+
+    def whole(self, column: str) -> list[str]:
+        return [cell.partition(".")[0] for cell in self.review.cells(column)]
+
+
+def _words(label: str) -> set[str]:
+    """`MDA-0123` gives `mda123`, and `123` too, as another study may drop the letters."""
+    if "tcga" in label:
+        label = _TCGA.sub(lambda code: f"tcga{int(code[1] + code[2], 36)}", label)
+    return set(map("".join, IDENTIFIER.findall(label) + _SEPARATED.findall(label)))
+
+
+def _hashes(texts: Iterable[str]) -> set[int]:
+    hashed = (hashlib.blake2b(text.encode(), digest_size=5).digest() for text in texts)
+    return {-1 - int.from_bytes(value) for value in hashed}
