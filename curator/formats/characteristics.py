@@ -6,13 +6,13 @@ from collections.abc import Container, Sequence
 
 Fact = tuple[str, str]  # the name is empty for text that has none
 
+_BRACKETS = r"\([^()]*\)|\[[^\[\]]*\]"
 # A name ends at the first colon that is not in brackets, an address, a ratio or a time of day.
-_BEFORE_COLON = re.compile(
-    r"(?:\([^()]*\)|\[[^\[\]]*\]|\b\d+:(?=\d)|:(?=//)|[^:]){1,300}+(?=:)", re.DOTALL
-)
-_BEFORE_EQUALS = re.compile(r"[^\W\d][\w ./()-]{0,59}(?==)")
+_BEFORE_COLON = re.compile(rf"(?:{_BRACKETS}|\b\d+:(?=\d)|:(?=//)|[^:]){{1,300}}+(?=:)", re.DOTALL)
+_BEFORE_EQUALS = re.compile(rf"[^\W\d](?:{_BRACKETS}|[\w ./-]){{0,59}}+(?==)")
 _FURTHER_NAME = {
-    sign: re.compile(rf"[;,] *([^\W\d][^;,:=]{{0,59}}){sign}(?!//)") for sign in (":", "=")
+    sign: re.compile(rf"[;,] *([^\W\d](?:{_BRACKETS}|[^;,:=]){{0,59}}+){sign}(?!//)")
+    for sign in (":", "=")
 }
 _MOST_RARE_NAMES = 20
 

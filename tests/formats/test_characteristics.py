@@ -1,0 +1,19 @@
+"""Where the name of a characteristic ends."""
+
+import pytest
+
+from curator.formats.characteristics import facts_of
+
+
+@pytest.mark.parametrize(
+    ("text", "facts"),
+    [
+        ("Did_Die(0=No,1=Yes) = 1", [("Did_Die(0=No,1=Yes)", "1")]),
+        ("died [1=yes] = 0", [("died [1=yes]", "0")]),
+        ("pooled tumours (n=3)", [("", "pooled tumours (n=3)")]),
+        ("age = 61; dead (0=no, 1=yes) = 1", [("age", "61"), ("dead (0=no, 1=yes)", "1")]),
+        ("age: 61; dead (0=no; 1=yes): 1", [("age", "61"), ("dead (0=no; 1=yes)", "1")]),
+    ],
+)
+def test_a_legend_in_brackets_is_part_of_the_name(text, facts):
+    assert facts_of([[text]])[0][: len(facts)] == facts
