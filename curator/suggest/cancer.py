@@ -36,7 +36,7 @@ def read_cancer(dossier: Dossier, fact: Fact) -> Suggestion | None:
 
 
 def _table(cancers: Cancers, fact: Fact, *, picked: bool = False) -> dict[str, str]:
-    if len(fact.counts) > _MOST_VALUES and not cancers.find(" ; ".join([*fact.counts][:20])):
+    if not picked and not any(cancers.find(fact.said(value)) for value in fact.glimpse):
         return {}
     table = {}
     for value in fact.counts:

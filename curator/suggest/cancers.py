@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from itertools import pairwise
+from typing import Literal
 
 from msgspec import Struct
 
@@ -30,6 +31,7 @@ class Cancer(Struct, frozen=True, forbid_unknown_fields=True):
     broader: str = ""
     umbrella: bool = False  # its narrower cancers are different diseases, never one cohort
     liquid: bool = False  # blood and marrow are samples of the tumour
+    course: Literal["", "rapid", "slow"] = ""  # deaths come within two years, or over decades
 
 
 class Cancers:

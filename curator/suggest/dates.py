@@ -1,5 +1,6 @@
 """A survival time that a study gives only as two dates."""
 
+import re
 from datetime import datetime
 
 from curator.model.mapping import Between
@@ -14,6 +15,7 @@ _FORMATS = (
     *("%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d-%b-%Y", "%d-%b-%y"),
     *("%m/%d/%Y", "%d/%m/%Y", "%m-%d-%Y", "%d-%m-%Y", "%m/%d/%y", "%d/%m/%y"),
 )
+_DATE = re.compile(r"\d{1,4}([-/.])\w{1,3}\1\d{1,4}")
 _STARTS = ("diagnosis", "dx", "diag", "surgery", "surg", "operation", "randomization", "start")
 
 
@@ -21,9 +23,12 @@ def time_between_dates(
     dossier: Dossier, column: str, endpoint: str, event: Suggestion | None
 ) -> Suggestion | None:
     """From diagnosis or surgery to the event, or else to the last follow-up."""
-    dates = [fact for fact in dossier.tagged("date", without=["local"]) if not fact.pattern]
+    dates = [
+        fact for fact in dossier.facts if _is_date(fact) and not fact.has("local", "predicted")
+    ]
     ends = {endpoint_of(fact): fact for fact in reversed(dates)}
-    last = ends.get(FOLLOW_UP)
+    seen = {endpoint_of(fact): fact for fact in reversed(dates) if fact.has("followup")}
+    last = seen.get(endpoint) or seen.get(FOLLOW_UP)
     ended = ends.get(endpoint) or (last if endpoint in DEATHS else None)
     starts = (f for word in _STARTS for f in dates if word in "".join(words(f.name)))
     start = next((fact for fact in starts if not endpoint_of(fact)), None)
@@ -35,6 +40,11 @@ def time_between_dates(
     reason = f"The time from {start.shown} to {ended.shown}, or to {last.shown} with no event."
     evidence = [fact.evidence()[0] for fact in dict.fromkeys((start, ended, last))]
     return Suggestion(column, mapping, "medium", reason, evidence)
+
+
+def _is_date(fact: Fact) -> bool:
+    is_written = fact.tags and _DATE.fullmatch(next(iter(fact.counts)))
+    return bool(fact.has("date") or is_written) and not fact.pattern
 
 
 def _format(facts: list[Fact]) -> str | None:

@@ -13,9 +13,10 @@ from curator.suggest.lexicon import words
 from curator.suggest.quantities import Quantities
 from curator.suggest.values import completed, flags, only, read_each
 
-_ADULT, _OLDEST = 18, 120
+_SCHOOL_AGE, _ADULT, _OLDEST = 6, 18, 120
 _BAND = re.compile(r"[>≥]|over|under|older|younger", re.IGNORECASE)
-_CHILDHOOD = {"neuroblastoma", "medulloblastoma", "wilms tumour", "retinoblastoma"}
+_OF_INFANTS = {"neuroblastoma", "wilms tumour", "retinoblastoma", "hepatoblastoma"}
+_OF_CHILDREN = {"medulloblastoma", "rhabdoid tumour"}
 _CHILDREN = re.compile(r"\b(?:pa?ediatric|childhood|children|infants?)\b", re.IGNORECASE)
 _OTHER_AGES = ("unlike", "death", "relapse", "metastasis", "followup", "group", "measure", "date")
 
@@ -23,7 +24,9 @@ _OTHER_AGES = ("unlike", "death", "relapse", "metastasis", "followup", "group", 
 def suggest_age(dossier: Dossier) -> Suggestion | None:
     facts = [fact for fact in dossier.tagged("age", without=_OTHER_AGES) if fact.doubt <= 3]
     # "Age at transplant" is the patient's, and "block age" is not.
-    facts = [fact for fact in facts if words(fact.name)[0] not in fact.unknown]
+    facts = [
+        fact for fact in _of_patient(dossier, facts) if words(fact.name)[0] not in fact.unknown
+    ]
     facts.sort(key=lambda fact: (fact.doubt, not fact.has("diagnosis")))
     return choose(dossier, (read_age(dossier, fact) for fact in facts))
 
@@ -37,7 +40,7 @@ def read_age(dossier: Dossier, fact: Fact) -> Suggestion | None:
     youngest = min(filter(None, ages.numbers.values()), default=0)
     if ages.unit in (None, "years") and youngest >= _ADULT:  # then 0 means "not known"
         ages.numbers = {value: age for value, age in ages.numbers.items() if age}
-    unit = ages.unit or _unstated_unit(dossier, ages.largest)
+    unit = ages.unit or _unstated_unit(dossier, ages)
     if not unit or (unit == "years" and ages.largest > _OLDEST and not any(ages.rests.values())):
         return ages.ask_unit("age_years")
     is_sure = ages.unit or unit == "years"
@@ -46,17 +49,27 @@ def read_age(dossier: Dossier, fact: Fact) -> Suggestion | None:
     return structs.replace(found, mapping=ages.mapping(unit))
 
 
-def _unstated_unit(dossier: Dossier, largest: float) -> Unit | None:
-    if largest > _OLDEST:
-        return "days" if largest > 12 * _OLDEST else None
-    is_titled = _CHILDREN.search(dossier.study.about.title)
-    of_children = is_titled or _CHILDHOOD & dossier.cancer_names
-    return None if of_children and largest > 60 else "years"
+def _unstated_unit(dossier: Dossier, ages: Quantities) -> Unit | None:
+    """Children who seem too old for their disease may have their ages in months."""
+    if ages.largest > _OLDEST:
+        return "days" if ages.largest > 12 * _OLDEST else None
+    title = dossier.study.about.title
+    cancers = {*(dossier.vocabulary.cancers.find(title) or dossier.cancer_names)}
+    if cancers & _OF_INFANTS:
+        return None if ages.median > _SCHOOL_AGE else "years"
+    of_children = _CHILDREN.search(title) or cancers & _OF_CHILDREN
+    return None if of_children and (ages.largest > 60 or ages.median > _ADULT) else "years"
+
+
+def _of_patient(dossier: Dossier, facts: list[Fact]) -> list[Fact]:
+    """In a transplant, the donor is someone else."""
+    own = [fact for fact in facts if not fact.has("donor")]
+    return own if own or any(dossier.about("transplant")) else facts
 
 
 def suggest_sex(dossier: Dossier) -> Suggestion | None:
     facts = sorted(dossier.tagged("sex", without=["unlike"]), key=lambda fact: fact.doubt)
-    return choose(dossier, (read_sex(dossier, fact) for fact in facts))
+    return choose(dossier, (read_sex(dossier, fact) for fact in _of_patient(dossier, facts)))
 
 
 def read_sex(dossier: Dossier, fact: Fact) -> Suggestion | None:

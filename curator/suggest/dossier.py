@@ -33,9 +33,11 @@ class Dossier:
 
     @cached_property
     def cancers(self) -> list[tuple[str, Sentence]]:
-        """Each mention of a cancer in the prose."""
+        """Each mention of a cancer in the prose, unless cancers come up only in passing."""
         find = self.vocabulary.cancers.find
-        return [(name, sentence) for sentence in self.sentences for name in find(sentence.text)]
+        found = [(name, sentence) for sentence in self.sentences for name in find(sentence.text)]
+        is_aside = all(not s.is_direct and "aside" in self.topics(s) for _, s in found)
+        return [] if is_aside else found
 
     @cached_property
     def cancer_names(self) -> set[str]:
@@ -54,6 +56,16 @@ class Dossier:
     def drugs_in_prose(self) -> set[str]:
         return {drug for found in self.mentions.values() for m in found for drug in m.drugs}
 
+    def drugs_of(self, mention: Mention) -> tuple[str, ...]:
+        """For a code with several meanings, the one that the drugs in the study's text fit."""
+        if not mention.alternatives:
+            return mention.drugs
+        known = self.drugs_in_prose.union(
+            {*mention.alternatives[0]}.intersection(*mention.alternatives)
+        )
+        fitting = [drugs for drugs in mention.alternatives if known.issuperset(drugs)]
+        return fitting[0] if len(fitting) == 1 else mention.drugs
+
     @cached_property
     def laboratory(self) -> Sentence | None:
         """The words that show the samples to be cultures or animals, and not from the clinic."""
@@ -61,15 +73,20 @@ class Dossier:
         for scope in (design, self.sentences):
             dishes = [s for s in scope if "dish" in self.topics(s)]
             clinics = [s for s in scope if "patients" in self.topics(s) and s not in dishes]
+            clinics = [s for s in clinics if s.is_direct or not s.is_general()]
             if dishes or clinics:
                 return dishes[0] if len(dishes) > len(clinics) else None
         return None
 
     @cached_property
     def is_of_patients(self) -> bool:
-        """For a study whose samples are held, the sample types have settled this already."""
+        """Whether the design or the fields speak of patients, and not only the summary."""
         said = any(sentence.is_direct for sentence in self.about("patients"))
-        return not self.laboratory and (self.size > 0 or said)
+        clinical = self.tagged(
+            "patient", "response", "age", "stage", "survival", "os", "pfs", "rfs"
+        )
+        said = said or bool(clinical) or any(" responder" in fact.wording for fact in self.facts)
+        return said and not self.laboratory
 
     def tagged(self, *tags: str, without: Iterable[str] = ()) -> list[Fact]:
         """The facts whose names have any of `tags`. A prediction is never an observation."""
@@ -78,7 +95,9 @@ class Dossier:
 
     def topics(self, sentence: Sentence) -> list[str]:
         if sentence not in self._topics:
-            self._topics[sentence] = self.vocabulary["prose"].meanings(sentence.text)
+            found = " ".join(self.vocabulary["prose"].meanings(sentence.text)).split()
+            names_line = "cell_line" in self.vocabulary["material"].meanings(sentence.text)
+            self._topics[sentence] = found + ["dish"] * names_line
         return self._topics[sentence]
 
     def about(self, topic: str) -> Iterator[Sentence]:

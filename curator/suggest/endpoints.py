@@ -12,9 +12,16 @@ from curator.suggest.values import completed, flags, is_unsure, opposite, stated
 
 DEATHS = ("os", "dss")
 RELAPSES = ("rfs", "dfs", "pfs", "efs", "dmfs")  # in order of preference
+_ENDED_BY_DEATH = ("dfs", "pfs", "efs")
 FOLLOW_UP, UNNAMED = "followup", ""
-_UNLIKE = ("age", "date", "predicted", "measure", "local", "prior", "later", "visit", "stage")
+_UNLIKE = (
+    *("age", "date", "predicted", "measure", "local", "prior", "later", "visit", "stage"),
+    "competing",
+)
 _BARE = {"event", "status", "censor", "followup", "patient", "clinical", "id"}
+_OTHER_EVENTS = (*DEATHS, "death", "alive", "survival", "status", "event", "censor", "relapse")
+_VITAL = re.compile(r"(?:dead|died|deceased|alive)\b(?!\W*(?:\?|or\b))", re.IGNORECASE)
+_VITAL_AT = re.compile(rf"{_VITAL.pattern}\D* (?:at|after) \d", re.IGNORECASE)
 _MOST_STATES = 12
 
 
@@ -69,6 +76,7 @@ def find_times(dossier: Dossier) -> list[Time]:
             and (not fact.doubt or fact.has("origin"))
             and not fact.has("therapy", "sample", "diagnosis")
         )
+        is_bare |= fact.has("status") and any(map(_VITAL_AT.match, fact.counts))
         if not (endpoint or is_bare) or fact.has(*_UNLIKE, "id") or fact.doubt > 3:
             continue
         values = Quantities(fact, dossier.vocabulary["names"])
@@ -90,7 +98,7 @@ def find_statuses(dossier: Dossier, times: list[Time]) -> list[Status]:
         *(read_status(dossier, fact, endpoint_of(fact)) for fact in others),
         *(marked_status(dossier, time) for time in times),
     ]
-    return [status for status in found if status and _is_about_outcome(status, times)]
+    return [status for status in found if status and _is_about_outcome(dossier, status, times)]
 
 
 def read_status(dossier: Dossier, fact: Fact, endpoint: str) -> Status | None:
@@ -101,6 +109,9 @@ def read_status(dossier: Dossier, fact: Fact, endpoint: str) -> Status | None:
     for kind in ("relapse",) if endpoint in RELAPSES else ("death", "relapse")[: 2 - is_named]:
         texts = {value: fact.said(value) for value in fact.counts}
         table = completed(fact, _worded(dossier, texts, kind, is_named))
+        if endpoint in _ENDED_BY_DEATH and table:
+            deaths = _worded(dossier, texts, "death", False)
+            table = {value: bit for value, bit in deaths.items() if bit == "1"} | table
         is_split = len(set(table.values())) > 1 or (is_named and len(table) == len(fact.counts))
         if fact.share(table) >= ENOUGH and is_split:
             if not is_named:
@@ -133,7 +144,8 @@ def _worded(dossier: Dossier, texts: dict[str, str], kind: str, is_named: bool) 
     table = {}
     for value, text in texts.items():
         found = next(stated(text, vocabulary[kind]), None)
-        if found and not is_unsure(text):
+        is_plain = kind == "death" and _VITAL.match(text)  # "dead, cause unknown"
+        if found and (is_plain or not is_unsure(text)):
             table[value] = opposite(found[0]) if found[1] else found[0]
         elif (is_named or kind == "death") and (
             bit := vocabulary[f"{kind}_code"].exact(words(text))
@@ -161,7 +173,7 @@ def _endpoint_in(dossier: Dossier, texts: list[str], kind: str) -> str:
     return "dmfs" if "distant" in tags and "local" not in tags else "rfs"
 
 
-def _is_about_outcome(status: Status, times: list[Time]) -> bool:
+def _is_about_outcome(dossier: Dossier, status: Status, times: list[Time]) -> bool:
     fact = status.fact
     says_so = fact.has("event", "status", "censor", "followup")
     if fact.has("response", "therapy", "tissue", "sample", "patient id") and not says_so:
@@ -170,7 +182,8 @@ def _is_about_outcome(status: Status, times: list[Time]) -> bool:
         return False
     if status.endpoint == "dmfs" and not fact.has("dmfs", "relapse", "event", "followup", "rfs"):
         # "Metastasis" alone is as often the state at diagnosis.
-        return not fact.has("diagnosis") and any(time.endpoint == "dmfs" for time in times)
+        own = ("dmfs",) if dossier.tagged(*_OTHER_EVENTS) else ("dmfs", UNNAMED)
+        return not fact.has("diagnosis") and any(time.endpoint in own for time in times)
     if endpoint_of(fact) not in (UNNAMED, FOLLOW_UP):
         return fact.doubt <= 2
     if status.endpoint == "os":
@@ -178,6 +191,7 @@ def _is_about_outcome(status: Status, times: list[Time]) -> bool:
         is_spelt = any(len(value) > 1 for value in status.table)
         return says_so or (is_spelt and fact.field.role != "source")
     if status.endpoint in RELAPSES:
-        return not fact.unknown and not fact.is_text and (says_so or fact.has("group", "disease"))
+        is_plain = not fact.unknown and (says_so or fact.has("group", "disease"))
+        return bool(fact.legend and says_so) or (is_plain and not fact.is_text)
     is_nested = "control" in fact.unknown and status.is_worded  # cases are those with the event
     return (is_nested or (says_so and not fact.unknown)) and {*fact.tags} <= _BARE

@@ -26,6 +26,7 @@ _PACKED_NAME = re.compile(
 )
 _PACKED_START = r"(?:^|[;,|\n]|\. )\s*"
 _PACKED_VALUE = r"(.*?)\s*(?:[;|\n]|[,.] [^,:=;]*[:=]|$)"
+_GLIMPSE = 20
 _REFERENCE = re.compile(r"reference|pool", re.IGNORECASE)
 _NO_RANGE = r"(?![a-z\d]|\s*(?:[-/&]|or|and|to)\s*(?:[iv]+[abc]?|[1-4][abc]?)\b)"
 # A cue to look for, the name that the piece would have as a field, and the piece.
@@ -58,6 +59,7 @@ class Fact:
             head, legend = split_legend(gloss, self.counts)
             self.legend = self.legend or legend
             self.tags += () if legend else read_label(head, lexicon).tags
+        self._tag_set = frozenset(self.tags)
 
     @cached_property
     def counts(self) -> dict[str, int]:
@@ -77,6 +79,15 @@ class Fact:
         return [self._parts[code] for code in self.field.codes]
 
     @cached_property
+    def glimpse(self) -> list[str]:
+        """Enough of its values to show whatever half of the samples say."""
+        if len(self.counts) <= _GLIMPSE:
+            return [*self.counts]
+        filled = [cell for cell in self.cells if cell]
+        # Steps of the golden ratio fall in with no pattern, such as alternating pre and post.
+        return [filled[int(step * 0.618034 % 1 * len(filled))] for step in range(_GLIMPSE)]
+
+    @cached_property
     def wording(self) -> str:
         """The words of all its values, between spaces."""
         return f" {' '.join(word for value in self.counts for word in words(value))} "
@@ -93,7 +104,7 @@ class Fact:
         return len(self.unknown) + bool(self.pattern)
 
     def has(self, *tags: str) -> bool:
-        return any(tag in self.tags for tag in tags)
+        return not self._tag_set.isdisjoint(tags)
 
     def overlaps(self, other: "Fact") -> bool:
         return any(a and b for a, b in zip(self.cells, other.cells, strict=True))

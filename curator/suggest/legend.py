@@ -7,6 +7,7 @@ _MOST_CODES = 9
 _SIGN = r"[\s_]*[=:]"
 _GLOSS_END = re.compile(r"\.\s|\n(?!\s*\w{1,2} ?=)|\s[A-Z][A-Z_ ]+:|[;,]\s*[^\W\d]\w\w[\w .]*:")
 _UNIT_FIRST = re.compile(r"[^\d]{0,40}\b(?:days|weeks|months|years)\b[^\d]*$", re.IGNORECASE)
+_IS_CODED = r" (?:is|was|are|were)(?: (?:\w*coded|given|scored|recorded)(?: as)?:?)? (?=\d\b)"
 _EDGE = " _,;:=/|.()[]\"'\n"
 
 
@@ -40,12 +41,15 @@ def split_legend(text: str, values: Collection[str]) -> tuple[str, dict[str, str
 
 
 def find_gloss(name: str, prose: str, values: Collection[str]) -> str:
-    """What the prose says after `NAME:`, if that explains codes or a unit."""
-    if len(name) < 2 or name.lower() not in prose.lower():
+    """What the prose says after `NAME:` or "NAME is coded", if that explains codes or a unit."""
+    parts = re.split(r"[\s_]+", name.lower())
+    if len(name) < 2 or max(parts, key=len) not in prose.lower():
         return ""
-    for found in re.finditer(rf"(?<!\w){re.escape(name)}\s*[:=(]", prose, re.I):
+    written = r"[\s_]+".join(map(re.escape, parts))
+    for found in re.finditer(rf"(?<!\w){written}(?:\s*[:=(]|({_IS_CODED}))", prose, re.I):
         gloss = _GLOSS_END.split(prose[found.end() : found.end() + 400], maxsplit=1)[0].strip()
-        if _UNIT_FIRST.match(gloss) or ("=" in gloss and len(split_legend(gloss, values)[1]) > 1):
+        is_legend = ("=" in gloss or found[1]) and len(split_legend(gloss, values)[1]) > 1
+        if is_legend or (_UNIT_FIRST.match(gloss) and not found[1]):
             return gloss
     return ""
 

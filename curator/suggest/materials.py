@@ -25,8 +25,11 @@ _TYPES = {
     **dict.fromkeys(("normal", "control", "lining"), "normal"),
     **{kind: kind for kind in ("cell_line", "tumour")},
 }
-_CODES = {"t": "tumour", "n": "normal", "nt": "normal", "m": "tumour", "p": "tumour"}
-_CODE_IN_NAME = r"\d[-_. ]?(n?t|n)\d?$|^(n?t|n)[-_. ]?\d+$"
+_CODES = {
+    **dict.fromkeys(("t", "ca", "m", "p"), "tumour"),
+    **dict.fromkeys(("n", "nt", "adj"), "normal"),
+}
+_CODE_IN_NAME = r"\d[-_. ]?(n?t|n)\d?$|^(n?t|n)[-_. ]?\d+$|[-_](n?t|n)[-_]\d+$"
 # Comparisons, packed facts and paragraphs speak of more than the sample's own material.
 _NOT_A_LABEL = re.compile(r"(?i)(?<![a-z])(?:vs|versus|against|compared)(?![a-z])|[:=].*[:=]")
 _LONGEST_LABEL, _FEW = 200, 50
@@ -64,6 +67,8 @@ def find_materials(dossier: Dossier, cancers: set[str]) -> list[Material]:
 
 
 def read_material(dossier: Dossier, fact: Fact, cancers: set[str]) -> Material:
+    if len(fact.counts) > _FEW and not fact.has("line") and not _has_words(dossier, fact):
+        return Material(fact, {}, {})
     found = {value: _meaning(dossier, fact, value, cancers) for value in fact.counts}
     meanings = {meaning for meaning, _ in found.values()}
     ignored = {"", "subtype"}
@@ -82,7 +87,7 @@ def read_material(dossier: Dossier, fact: Fact, cancers: set[str]) -> Material:
         found = {value: each for value, each in found.items() if words(value) != ("normal",)}
     table = {v: _TYPES.get(m, "other") for v, (m, _) in found.items() if m not in ignored}
     codes = {value.lower() for value in fact.counts}
-    if codes <= _CODES.keys() and "t" in codes and codes & {"n", "nt"}:
+    if codes <= _CODES.keys() and codes & {"t", "ca"} and codes & {"n", "nt", "adj"}:
         table = {value: _CODES[value.lower()] for value in fact.counts}
     keywords = {each: [word for m, word in found.values() if m == each] for each in _STRENGTH}
     return Material(fact, table, keywords)
@@ -107,7 +112,13 @@ def _may_tell(fact: Fact) -> bool:
     if words(fact.name) == ("tumor",):
         return True
     said = {words(value) for value in fact.counts} if len(fact.counts) <= 4 else set()
-    return ("normal",) in said and bool(said & {("tumor",), ("cancer",)})
+    is_mixed = ("normal",) in said and bool(said & {("tumor",), ("cancer",)})
+    return is_mixed or any(value[:1] == ("healthy",) for value in said)
+
+
+def _has_words(dossier: Dossier, fact: Fact) -> bool:
+    """A quick test, since most names are only numbered."""
+    return bool(dossier.vocabulary["material"].scan(tuple(fact.wording.split())))
 
 
 def _rank(fact: Fact) -> int:

@@ -1,9 +1,7 @@
 """Which samples are of one person."""
 
-import math
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from curator.model.mapping import EachSample, Joined, Mapping
 from curator.model.suggestion import Confidence, Evidence, Option, Suggestion
@@ -12,12 +10,12 @@ from curator.suggest.choosing import first_filled, lowest, question
 from curator.suggest.dossier import Dossier
 from curator.suggest.facts import Fact
 from curator.suggest.prose import stated_counts
-from curator.suggest.stems import Stem, find_stem, groups_of, lettered_stem
+from curator.suggest.repeats import ASSUMED, signs_of_repeats
+from curator.suggest.stems import Stem, counted_stem, find_stem, groups_of, lettered_stem
 
 COLUMN = "patient"
-_ID_TAGS = {"patient", "id", "pair", "sample", "clinical"}
+_ID_TAGS = {"patient", "donor", "id", "pair", "sample", "clinical"}
 _CHECKED = ("sex", "age_years", "timepoint", "sample_type")
-_ASSUMED = Option("one patient per sample", EachSample())
 
 
 class Patients:
@@ -38,6 +36,10 @@ class Patients:
         names.sort(key=lambda fact: fact.field.role not in ("title", "source"))
         for fact in names:
             if stem := self._stem(fact):
+                return self._from_stem(fact, stem)
+        for fact in names:
+            stem = counted_stem(self.dossier, fact)
+            if stem and self._is_consistent(self.dossier.cells(stem.mapping, COLUMN)):
                 return self._from_stem(fact, stem)
         if repeated := [fact for fact in names if self._is_repeated_material(fact)]:
             first = repeated[0]
@@ -65,16 +67,22 @@ class Patients:
                     joined, "medium", f"{why} within {centre.shown}", fact.evidence()
                 )
         asked = f"Samples with the same {fact.shown} differ in sex or age; are they one patient?"
-        return question(COLUMN, asked, fact.evidence(), [Option("yes", mapping), _ASSUMED])
+        return question(COLUMN, asked, fact.evidence(), [Option("yes", mapping), ASSUMED])
 
     def _stem(self, fact: Fact) -> Stem | None:
         kinds = [
             self.known[column] for column in ("sample_type", "timepoint") if column in self.known
         ]
+        kinds += (f.cells for f in self.dossier.facts if self._is_occasion(f))
         stem = find_stem(self.dossier, fact) or lettered_stem(fact, [*zip(*kinds, strict=True)])
         return (
             stem if stem and self._is_consistent(self.dossier.cells(stem.mapping, COLUMN)) else None
         )
+
+    def _is_occasion(self, fact: Fact) -> bool:
+        """As "diagnosis" and "relapse"."""
+        lexicon = self.dossier.vocabulary["timepoint"]
+        return 1 < len(fact.counts) <= 3 and all(map(lexicon.meanings, fact.counts))
 
     def _is_identifier(self, fact: Fact) -> bool:
         if not fact.has("patient", "pair") or not {*fact.tags} <= _ID_TAGS:
@@ -142,48 +150,10 @@ class Patients:
         tumours = self.known.get("sample_type", []).count("tumour") or size
         compared, quotes = self._compared(size, tumours)
         is_stated = compared.startswith(", as")
-        if not is_stated and (sign := next(self._signs_of_repeats(), None)):
+        if not is_stated and (sign := next(signs_of_repeats(self.dossier, self.known), None)):
             return sign
         single = [sentence.evidence for sentence in self.dossier.about("single")]
         is_sure = (is_stated or (single and not compared)) and tumours == size
         reason = f"No identifier is given, so each sample counts as a patient: {size:,}{compared}."
         confidence: Confidence = "high" if is_sure else "medium"
         return Suggestion(COLUMN, EachSample(), confidence, reason, quotes + single[:1])
-
-    def _signs_of_repeats(self) -> Iterator[Suggestion]:
-        ask = "; which samples are of one patient?"
-        if twins := self._twins():
-            mapping = Joined([fact.mapping() for fact in twins])
-            options = [Option("those with the same clinical data", mapping), _ASSUMED]
-            evidence = [fact.evidence()[0] for fact in twins]
-            yield question(
-                COLUMN, f"Many samples have the same clinical data{ask}", evidence, options
-            )
-        size = self.dossier.size
-        for count, said in stated_counts(self.dossier.study):
-            both = rf"\b{size}\b[^.]{{0,80}}\b(?:from|of|representing) {re.escape(said.quote)}"
-            if count < size and re.search(both, self.dossier.study.passages[said.passage]):
-                asked = f"The text says that the {size:,} samples are of {count:,} patients{ask}"
-                yield question(COLUMN, asked, [said], [_ASSUMED])
-        for sentence in self.dossier.about("serial"):
-            if sentence.is_direct or "patients" in self.dossier.topics(sentence):
-                asked = f"The text speaks of several samples from each patient{ask}"
-                yield question(COLUMN, asked, [sentence.evidence], [_ASSUMED])
-        chips = Counter(self.dossier.study.cells("platform")).most_common(2)
-        if len(chips) == 2 and chips[1][1] >= 0.95 * chips[0][1]:
-            asked = f"{chips[0][0]} and {chips[1][0]} have about as many samples{ask}"
-            yield question(COLUMN, asked, [], [_ASSUMED])
-        if len({*self.known.get("timepoint", ())} - {""}) > 1:
-            yield question(COLUMN, f"The samples are from several time points{ask}", [], [_ASSUMED])
-
-    def _twins(self) -> list[Fact]:
-        """Fields that would tell any two patients apart, if they often fail to."""
-        size = self.dossier.size
-        varied = [f for f in self.dossier.facts if f.has("age", "time", "days", "months", "years")]
-        varied = [fact for fact in varied if len(fact.counts) >= 10 and fact.filled * 4 >= size]
-        varied = sorted(varied, key=lambda fact: (not fact.has("age"), -len(fact.counts)))[:2]
-        rows = Counter(row for row in zip(*(f.cells for f in varied), strict=True) if all(row))
-        repeated = sum(count for count in rows.values() if count > 1)
-        combinations = math.prod(len(fact.counts) for fact in varied)
-        is_telling = len(varied) > 1 and varied[0].has("age") and combinations > 3 * rows.total()
-        return varied if is_telling and repeated > 0.6 * rows.total() > 0 else []

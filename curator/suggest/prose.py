@@ -9,13 +9,25 @@ from curator.model.suggestion import Evidence
 _END = re.compile(r"(?<!\bvs)(?<!\bal)(?<!\b[a-z]\.[a-z])[.!?]\s+(?=[A-Z\d])|\n")
 _FEW_VALUES = 3
 _PEOPLE = r"(?:patients|pts|women|men|children|subjects|individuals|participants|cases)\b"
+_TUMOURS = r"(?:cancers|tumou?rs|[a-z]+omas|metastases|controls|donors)\b"
 _NOT_A_QUALIFIER = (
     r"(?!(?:of|from|in|for|with|and|or|to|samples?|arrays?|tumou?rs|genes?|years?|months?|days?"
     r"|weeks?|biopsies|specimens|arms|groups?|cycles?|mg|other|out|were|was|are)\b)"
 )
-_COUNT = re.compile(
+_NUMBER_OF = (
     r"(?<![\w.,/-])(?<!stage )(?<!grade )(?<!phase )(?<!type )([1-9]\d{0,2}(?:,?\d{3})?) "
-    rf"(?:{_NOT_A_QUALIFIER}[a-z(][\w+/()-]*,? ){{0,6}}?{_PEOPLE}|{_PEOPLE} \(n ?= ?(\d+)\)",
+    rf"(?:{_NOT_A_QUALIFIER}[a-z(][\w+/()-]*,? ){{0,6}}?"
+)
+_PATIENT_COUNT, _TUMOUR_COUNT = (
+    re.compile(rf"{_NUMBER_OF}{noun}|{noun} \(n ?= ?(\d+)\)", re.IGNORECASE)
+    for noun in (_PEOPLE, _TUMOURS)
+)
+# Background, results and subgroups, as opposed to what was done.
+_GENERAL = re.compile(
+    r"\b(?:is|are|may|can|will|often|commonly|usually|currently|remains?|standard|many|most|some"
+    r"|however|although|despite|eventually|frequently|typically|widely|majority|subset|subgroup"
+    r"|correlat\w+|associat(?:ed|ions)|predicted|significant\w*|for (?:cases|patients)"
+    r"|previously (?:shown|reported)|published|ha(?:s|ve) been (?:shown|used))\b|\d ?%",
     re.IGNORECASE,
 )
 
@@ -37,6 +49,9 @@ class Sentence(NamedTuple):
     def is_direct(self) -> bool:
         """About these very samples; a summary also gives background and other cohorts."""
         return self.passage != "summary"
+
+    def is_general(self, until: int | None = None) -> bool:
+        return _GENERAL.search(self.text[:until]) is not None
 
 
 def sentences(study: Study) -> list[Sentence]:
@@ -60,10 +75,19 @@ def explanations(study: Study) -> str:
 
 def stated_counts(study: Study) -> list[tuple[int, Evidence]]:
     """The numbers of patients that the study's prose states, each with its words."""
+    return _counts(study, _PATIENT_COUNT)
+
+
+def tumour_counts(study: Study) -> list[tuple[int, Evidence]]:
+    """As "230 breast cancers" and "12 controls", which are usually of as many people."""
+    return _counts(study, _TUMOUR_COUNT)
+
+
+def _counts(study: Study, pattern: re.Pattern[str]) -> list[tuple[int, Evidence]]:
     return [
         (int((found[1] or found[2]).replace(",", "")), Evidence(found[0], passage=place))
         for place, text in study.passages.items()
-        for found in _COUNT.finditer(text)
+        for found in pattern.finditer(text)
     ]
 
 

@@ -2,6 +2,7 @@
 
 import re
 from functools import cached_property
+from statistics import median
 
 from msgspec import structs
 
@@ -14,6 +15,8 @@ from curator.suggest.lexicon import Lexicon, words
 
 _NUMBER = r"(-?[\d.,]*\d)"
 _QUANTITY = re.compile(rf"(\D*?)(?<![<≤])(?<![<≤] ){_NUMBER}(\D*)")
+_EITHER_COMMA = re.compile(r"[1-9]\d{0,2},\d{3}", re.ASCII)
+_HUNDREDS = 300
 _UNKNOWN_CODES = (999, 9999, 99999)
 
 
@@ -30,10 +33,21 @@ class Quantities:
                 number, rest = parse_number(found[2]), f"{found[1]} {found[3]}".strip()
             if number is not None and number >= 0:
                 self.numbers[value], self.rests[value] = number, rest
+        self._read_commas()
         self._drop_unknown_codes()
         self._units = {rest: unit_in(rest, lexicon) for rest in set(self.rests.values())}
         named = next((unit for unit in DAYS_IN if fact.has(unit)), None)
         self._named_unit = unit_in(fact.field.unit, lexicon) or named
+
+    def _read_commas(self) -> None:
+        """`1,234` has a decimal comma beside `12,5`, and is a thousand beside whole numbers."""
+        either = [value for value in self.fact.counts if _EITHER_COMMA.fullmatch(value)]
+        is_decimal = either and any("," in value for value in self.numbers)
+        are_whole = len(self.numbers) > 2 and all(map(str.isdecimal, self.numbers))
+        if is_decimal or (either and are_whole and max(self.numbers.values()) > _HUNDREDS):
+            for value in either:
+                self.numbers[value] = float(value.replace(",", "." if is_decimal else ""))
+                self.rests[value] = ""
 
     def _drop_unknown_codes(self) -> None:
         *_, second, top = 0, 0, *sorted(set(self.numbers.values()))
@@ -61,6 +75,10 @@ class Quantities:
     def largest(self) -> float:
         return max(self.numbers.values(), default=0)
 
+    @cached_property
+    def median(self) -> float:
+        return median([number for number in self.cells if number is not None] or [0])
+
     def ask_unit(self, column: str) -> Suggestion:
         units: list[Unit] = ["months", "years", "days", "weeks"]
         options = [Option(unit, self.mapping(unit)) for unit in units]
@@ -74,7 +92,7 @@ class Quantities:
         if len({*self._units.values()} - {None}) > 1:
             own = {value: self._units[self.rests[value]] or unit for value in numbers}
             numbers = {v: n * DAYS_IN[own[v]] / DAYS_IN[unit] for v, n in numbers.items()}
-        elif not any(self.rests.values()):
+        elif all(parse_number(value) is not None for value in numbers):
             codes = sorted(
                 v for v in fact.counts if v not in numbers and parse_number(v) is not None
             )

@@ -14,7 +14,7 @@ from curator.suggest.treatment_fields import drugs_in_name
 from curator.suggest.values import bits, flags, flipped, is_unsure, opposite, stated
 
 _MOST_CATEGORIES = 15
-_UNLIKE = ("prior", "later", "date", "time", "days", "months", "years", "unlike", "free")
+_UNLIKE = ("prior", "later", "date", "time", "unlike", "free")
 # The labels for yes and no in a field named after a category.
 _ANSWERS = {
     "pcr": ("pCR", "RD"),
@@ -36,7 +36,7 @@ Category = tuple[str, str]  # its label, and "1", "0" or "?"
 
 def suggest_response(dossier: Dossier) -> list[Suggestion]:
     """`response` and `response_label`."""
-    named = dossier.tagged("response", without=_UNLIKE)
+    named = [f for f in dossier.tagged("response", without=_UNLIKE) if not _is_duration(f)]
     named.sort(
         key=lambda f: (not f.has("pcr"), f.has("benefit", "scale"), not f.has("best"), f.doubt)
     )
@@ -49,6 +49,11 @@ def suggest_response(dossier: Dossier) -> list[Suggestion]:
     best = settled[0][0]
     options = [Option(s.reason[:-1], s.mapping) for s, *_ in settled[1:3] if s.mapping]
     return [structs.replace(best, options=best.options + options), *settled[0][1:]]
+
+
+def _is_duration(fact: Fact) -> bool:
+    """As "response (months)", and unlike "response at 12 months"."""
+    return fact.has("days", "months", "years") and not any(map(str.isdigit, fact.unknown))
 
 
 def _has_responses(dossier: Dossier, fact: Fact) -> bool:
@@ -72,7 +77,9 @@ def read_response(dossier: Dossier, fact: Fact, *, picked: bool = False) -> list
     labels = {value: label for value, (label, _) in categories.items()}
     responders = ", ".join(sorted({labels[value] for value in table if table[value] == "1"}))
     why = f"gives the response, counting {responders or 'none'} as responding"
-    is_sure = is_named and not fact.has("scale")
+    # "pCR: 1" says what 1 is, and "response: 1" only implies it.
+    is_implied = bool(bits(fact)) and "responder" in labels.values()
+    is_sure = is_named and not fact.has("scale") and not is_implied
     response = tabled("response", fact, table, why, "high" if is_sure else "medium")
     label = tabled("response_label", fact, labels, "gives the category", response.confidence)
     if fact.is_text:
@@ -110,8 +117,10 @@ def _categories(dossier: Dossier, fact: Fact) -> dict[str, Category]:
 def _is_yes_or_no(dossier: Dossier, fact: Fact) -> bool:
     """Whether the name is such that 1 or "yes" answers it; "HPV PCR: positive" is not."""
     is_foreign = len(fact.unknown) > 1 or words(fact.name)[0] in fact.unknown
+    sides = {(m[-1], is_not) for m, is_not in stated(fact.name, dossier.vocabulary["response"])}
     return not (
-        (is_foreign and not drugs_in_name(dossier, fact))
+        (len(sides) > 1 and not fact.legend and bits(fact))  # "pCR/RD: 1" could be either
+        or (is_foreign and not drugs_in_name(dossier, fact))
         or fact.has("scale")
         or (fact.has("best") and not fact.legend and bits(fact))
         or (fact.has("sensitive") and fact.has("resistant"))

@@ -19,7 +19,10 @@ from curator.suggest.materials import (
 )
 
 COLUMN = "sample_type"
-_IN_A_DISH = re.compile(r"(?i:dmso|vehicle|[nµμu]g/ml)|\d ?[nµμu]M\b")
+_IN_A_DISH = re.compile(r"(?i:dmso|vehicle|ethanol(?! (?:inj|abl))|etoh|[nµμu]g/ml)|\d ?[nµμu]M\b")
+_TUMOUR_SAMPLES = re.compile(
+    r"tumou?r|omas?\b|metastas|malignant|cancers|cancer (?:tissue|sample|specimen|biops|and)", re.I
+)
 _CLINICAL = (
     *("os", "rfs", "dfs", "pfs", "efs", "dmfs", "survival", "death", "relapse", "followup"),
     *("grade", "pcr", "best", "tnm", "figo"),
@@ -31,9 +34,10 @@ class SampleTypes:
         self.dossier = dossier
         self.materials = find_materials(dossier, {*dossier.filled(cancer)} - {""})
         self.has_cancer = cancer is not None or self._says("tumour")
-        clinical = dossier.tagged(*_CLINICAL)
+        clinical = dossier.tagged(*_CLINICAL, without=("age", "measure", "unlike"))
         self.is_clinical = any(
-            len(f.counts) > 1 and f.doubt < 2 and not f.pattern for f in clinical
+            len(f.counts) > 1 and f.doubt < 2 and not (f.pattern and f.has("grade"))
+            for f in clinical
         )
 
         dosed = [f for f in dossier.tagged("therapy") if _IN_A_DISH.search(" ".join(f.counts))]
@@ -99,14 +103,16 @@ class SampleTypes:
 
     def _tumours(self) -> Suggestion | None:
         dossier = self.dossier
-        clinics = sorted(dossier.about("patients"), key=lambda s: s.passage != "design")
+        # Most summaries of work on cells speak of patients too, as background.
+        clinics = [s for s in dossier.about("patients") if s.is_direct or not s.is_general()]
+        clinics.sort(key=lambda sentence: sentence.passage != "design")
         for material in self.materials:
             if material.is_constant and material.types == {"tumour"}:
                 is_plain = (clinics or material.rank == OF_MATERIAL) and not any(
                     dossier.about("dish")
                 )
                 return _constant(material, "high" if is_plain or self.is_clinical else "medium")
-        if self.has_cancer and clinics:
+        if self.has_cancer and clinics and (self.is_clinical or not self._is_other_material()):
             return quoted(COLUMN, "tumour", clinics[0], "high" if self.is_clinical else "medium")
         if self.is_clinical and (self.has_cancer or not dossier.study.about.summary):
             reason = "The samples have clinical data, and nothing says that they are not tumours."
@@ -115,6 +121,13 @@ class SampleTypes:
             )
         options = [Option(kind, Constant(kind)) for kind in ("tumour", "cell_line", "other")]
         return question(COLUMN, "Are these samples patients' tumours?", [], options)
+
+    def _is_other_material(self) -> bool:
+        """Whether the design speaks of blood or normal tissue, and not of tumours."""
+        vocabulary, design = self.dossier.vocabulary, self.dossier.study.about.design
+        is_liquid = any(map(vocabulary.cancers.is_liquid, self.dossier.cancer_names))
+        others = {"normal", "benign", "blood"} & {*vocabulary["material"].meanings(design)}
+        return bool(others) and not is_liquid and not _TUMOUR_SAMPLES.search(design)
 
     def _layered(self, varying: list[Material], rest: Suggestion | None) -> Suggestion | None:
         """The fields that tell samples apart, over what the rest are."""

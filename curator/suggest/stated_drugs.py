@@ -30,10 +30,13 @@ def stated_drugs(dossier: Dossier, said: list[Statement]) -> Suggestion | None:
     arms = [each for each in related if each.has_arms]
     if arms or not all(covers(names, drugs, drug) for drug in stated):
         return _ask(names, arms + trusted)
-    if others := next(dossier.about("others"), None):
+    compared = [*dossier.about("others"), *(s for s in dossier.about("arms") if s.is_direct)]
+    if compared:
         found = _ask(names, trusted)
         asked = "The text speaks of a comparison group too; what were its patients given?"
-        return structs.replace(found, reason=asked, evidence=[*found.evidence, others.evidence])
+        return structs.replace(
+            found, reason=asked, evidence=[*found.evidence, compared[0].evidence]
+        )
     drugs = next((more for each in related if (more := _refined(names, each, said)) > drugs), drugs)
     best = max([best, *related], key=lambda each: len(each.drugs & drugs))
     evidence = dict.fromkeys(each.sentence.evidence for each in [best, *trusted])

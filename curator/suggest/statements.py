@@ -6,7 +6,7 @@ from typing import NamedTuple
 from curator.model.columns import NO_DRUG, UNSPECIFIED, is_named_drug
 from curator.model.drugs import Mention
 from curator.suggest.dossier import Dossier
-from curator.suggest.prose import Sentence
+from curator.suggest.prose import Sentence, stated_counts
 
 
 def _cue(pattern: str) -> re.Pattern[str]:
@@ -15,40 +15,58 @@ def _cue(pattern: str) -> re.Pattern[str]:
 
 _GIVEN_BEFORE = _cue(
     r"\b(?:treated\b[^.;]{0,30}\b(?:with|by)|receiv(?:ed|ing)|underwent|undergoing|were given"
-    r"|(?:randomi[sz]ed|assigned) to|(?:trial|cycles|phase \S+ study) of)\b[^.;]{0,70}$"
+    r"|(?:randomi[sz]ed|assigned) to|(?:trial|cycles|courses|weeks|phase \S+ study) of"
+    r"|were assigned|(?:collected|obtained|taken)\b[^.;]{0,80}\b(?:before|prior to))"
+    r"\b(?:[^.;]|\.\d){0,70}$"
 )
 _GIVEN_AFTER = _cue(
     r"\)?(?:[ -]only)?[ -]treated\b(?! with)|[^.;]{0,20}\b(?:was|were) (?:given|administered)"
+    r"| (?:monotherapy |clinical )?trial\b"
 )
 _HINT_BEFORE = _cue(
-    r"\b(?:(?:neo-?)?adjuvant|pre-?operative|(?:first|second)-line|(?:treatment|therapy) with"
-    r"|respon\w+ to|pre-|before|prior to|after|following|benefit from|efficacy of)[^.;]{0,25}$"
+    r"\b(?:(?:neo-?)?adjuvant|pre-?operative|pre-?surgical|(?:first|second)-line"
+    r"|(?:treatment|therapy) with|respon\w+ to|pre-|before|prior to|after|following"
+    r"|benefit from|efficacy of)[^.;]{0,25}$"
 )
 _HINT_AFTER = _cue(r"\)?[ -](?:based |containing )?(?:\w*therapy|treatment|regimen|respon)")
-_COURSE = _cue(r"\b(?:(?:neo-?)?adjuvant|pre-?operative|first-line) $")
+_COURSE = _cue(
+    r"\b(?:(?:neo-?)?adjuvant|pre-?operative|pre-?surgical|first-line) (?:dose-dense |weekly )?$"
+)
 _DENIED = _cue(
     r"\b(?:no|not|non|never|without|nor|previously|previous|prior(?! to)|failed|failure of"
+    r"|despite|after the last|(?:ineligible|unfit) for|previously treated for [\w ]{1,30} with"
+    r"|(?:resistant|intolerant|inadequately|inadequate response) to"
     r"|refractory to|progress\w+ (?:on|after)|(?:none of (?:\w+ ){1,3}|no patients? )received)"
     r"(?:[ -](?:be|been|received?|receiving|treated|given|with|any|to|of|exposure|exposed|use"
-    r"|undergo|treatment|\w*therapy|systemic|(?:neo-?)?adjuvant|further|additional))*[ -]$"
+    r"|undergo|treatment|\w*therapy|systemic|(?:neo-?)?adjuvant|further|additional|targeted))*[ -]$"
 )
 _DENIED_AFTER = _cue(r"[ -](?:na[iï]ve|free|refractory|pretreated)\b|[\w ]{0,12}\bif\b|:? no$")
-# Background, results and subgroups, as opposed to what was done.
-_GENERAL = _cue(
-    r"\b(?:is|are|may|can|will|often|commonly|usually|currently|remains?|standard|many|most|some"
-    r"|correlat\w+|associat(?:ed|ions)|predicted|significant\w*|for (?:cases|patients)"
-    r"|previously (?:shown|reported)|published|ha(?:s|ve) been (?:shown|used))\b|\d ?%"
-)
 _SEVERAL_ARMS = _cue(
-    r"\b(?:either|versus|vs|with or without|placebo|arms|randomi[sz]ed|respectively|alone or"
-    r"|(?<!previously )untreated|compared (?:with|to)|or not|(?:did|had) not"
+    r"\b(?:either|versus|vs|with (?:or|and) without|placebo|arms|randomi[sz]ed|respectively"
+    r"|alone or|(?<!previously )untreated|compared (?:with|to)|or not|(?:did|had) not"
     r"|of (?:whom|which|these))\b|\+/-|±"
 )
-_SUBGROUP = _cue(r"\bn ?= ?\d|\d+ (?:patients|were|with)\b|received")
+_ONLY_SOME = _cue(
+    r"\b(?:some|most|subset|subgroup|majority|half)\b|\d ?% (?:of|received|were)"
+    r"|\bwho (?:relapsed|recurred|developed)|\b(?:at|upon) (?:relapse|recurrence)\W+(?:\w+ )?rece"
+)
+_NUMBERS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+_WHO_GOT = _cue(
+    r"(?:^|[,;] |\band )(?:only |the )?([\w+-]+) (?:patients |women |cases )?(?:also )?"
+    r"(?:received|were treated|were given)"
+)
+_NOT_GIVEN = _cue(
+    r"\b(?:excluded|exclusion|were matched|(?:adjusted|stratified) (?:for|by))\b"
+    r"|\d ?[nµμu](?:(?-i:M)|g/ml)\b"
+)
+_FINDING = _cue(r"\bwe (?:found|show(?:ed)?|observed|demonstrated?)\b|\bsuggest")
+_ADD_ON = _cue(r"with (?:or|and) without|\+/-|±|alone or (?:in combination|with|plus)|plus placebo")
+_SUBGROUP = _cue(r"\bn ?= ?\d|(?<!\+)\d+ (?:patients|were|with)\b|received")
 _WITH_CHEMOTHERAPY = _cue(
     r"chemotherapy (?:and|plus|\+|(?:combined|in combination) with)"
     r"|(?:and|plus|\+|combination with) (?:\w+ )?chemotherapy"
 )
+_DRUG_LIKE = _cue(r"\b[a-z]{3,}(?:mab|nib|ciclib|parib|lisib|sertib|zomib|platin|rubicin|taxel)\b")
 _EVERYONE = _cue(r"\b(?:all|every|each) (?:\w+ ){0,2}(?:patients?|women|subjects?)\b|uniformly")
 _UNTREATED = _cue(
     r"systemically untreated|treated (?:with|by) surgery (?:alone|only)"
@@ -65,10 +83,13 @@ class Statement(NamedTuple):
     sentence: Sentence
     drugs: frozenset[str]
     has_arms: bool  # not everyone got the same
+    backbone: frozenset[str] = frozenset()  # what every arm got: "X with or without Y"
 
     @property
-    def is_of_everyone(self) -> bool:
-        return not self.has_arms and _EVERYONE.search(self.sentence.text) is not None
+    def of_everyone(self) -> frozenset[str]:
+        """The drugs that it gives to every patient in so many words."""
+        is_plain = not self.has_arms and _EVERYONE.search(self.sentence.text)
+        return self.drugs if is_plain else self.backbone
 
 
 def is_denied(text: str, mention: Mention) -> bool:
@@ -86,7 +107,7 @@ def statements(dossier: Dossier) -> list[Statement]:
             found.append(read)
     for sentence in dossier.sentences:
         text = sentence.text
-        if _UNTREATED.search(text) and not _GENERAL.search(text):
+        if _UNTREATED.search(text) and not sentence.is_general():
             is_some = sentence in dossier.mentions or bool(_SOME.search(text))
             found.append(Statement(sentence, frozenset([NO_DRUG]), is_some))
         elif _UNNAMED.search(text) and not dossier.mentions:
@@ -96,6 +117,8 @@ def statements(dossier: Dossier) -> list[Statement]:
 
 def _read(dossier: Dossier, sentence: Sentence, mentions: list[Mention]) -> Statement | None:
     text = sentence.text
+    if _NOT_GIVEN.search(text):
+        return None
     given: list[Mention] = []
     for before, mention in zip([None, *mentions], mentions, strict=False):
         # A denial runs on through a list: "no prior taxane or anthracycline".
@@ -109,26 +132,52 @@ def _read(dossier: Dossier, sentence: Sentence, mentions: list[Mention]) -> Stat
     first = min(mention.start for mention in plain + hinted)
     if sentence.passage != "title":
         given = [mention for mention in given if mention.start >= first - 25]
-    drugs = {drug for mention in given for drug in mention.drugs or [UNSPECIFIED]}
-    if is_open_ended(text, given):
+    drugs = {drug for mention in given for drug in dossier.drugs_of(mention) or [UNSPECIFIED]}
+    if is_open_ended(dossier, text, given):
         drugs.add(UNSPECIFIED)
 
     of_patients = "patients" in dossier.topics(sentence)
     is_course = any(_COURSE.search(text, max(0, m.start - 20), m.start) for m in given)
     if sentence.is_direct:
-        is_firm = of_patients or is_course or (dossier.is_of_patients and "cells" not in text)
+        # "Resistance to X therapy" in a title is as often about a mechanism.
+        is_clinical = dossier.is_of_patients and "cells" not in text.lower()
+        is_firm = of_patients or is_course or is_clinical
     else:
-        is_firm = (is_course or (of_patients and bool(plain))) and not _GENERAL.search(
-            text, 0, first
-        )
-    return Statement(sentence, frozenset(drugs), _has_arms(text, given)) if is_firm else None
+        is_aside = sentence.is_general(first) or _FINDING.search(text)
+        is_firm = (is_course or (of_patients and bool(plain))) and not is_aside
+    if not is_firm:
+        return None
+    has_arms = _has_arms(text, given) or _is_subgroup(dossier, text[:first])
+    return Statement(sentence, frozenset(drugs), has_arms, _backbone(text, given))
 
 
-def is_open_ended(text: str, mentions: list[Mention]) -> bool:
+def _is_subgroup(dossier: Dossier, lead: str) -> bool:
+    """Whether the words before the drug give it only to some: "12 patients received"."""
+    if not (found := _WHO_GOT.search(lead)):
+        return _ONLY_SOME.search(lead) is not None
+    who = found[1].lower()
+    if who.endswith(("positive", "negative", "+", "risk")):
+        return who not in dossier.study.about.title.lower()
+    count = _NUMBERS.index(who) + 1 if who in _NUMBERS else int(who) if who.isdecimal() else 0
+    most = max((number for number, _ in stated_counts(dossier.study)), default=0)
+    return 0 < count < min(most, dossier.study.sample_count or most) or bool(
+        _ONLY_SOME.search(lead)
+    )
+
+
+def _backbone(text: str, given: list[Mention]) -> frozenset[str]:
+    if not (added := _ADD_ON.search(text, given[0].end)) or _SOME.search(text, 0, added.start()):
+        return frozenset()
+    return frozenset(drug for m in given if m.end <= added.start() for drug in m.drugs)
+
+
+def is_open_ended(dossier: Dossier, text: str, mentions: list[Mention]) -> bool:
     """As "cisplatin-based" and "chemotherapy plus trastuzumab", which have other drugs too."""
     named = [mention for mention in mentions if any(map(is_named_drug, mention.drugs))]
     is_based = len(named) == 1 and text.startswith(("-based", " based"), named[0].end)
-    return is_based or (len(mentions) == 1 and _WITH_CHEMOTHERAPY.search(text) is not None)
+    alike = _DRUG_LIKE.findall(text, max(0, mentions[0].start - 25), mentions[-1].end + 30)
+    has_unknown = bool(named) and not all(map(dossier.vocabulary.drugs.mentions, alike))
+    return is_based or has_unknown or bool(len(mentions) == 1 and _WITH_CHEMOTHERAPY.search(text))
 
 
 def _has_arms(text: str, given: list[Mention]) -> bool:

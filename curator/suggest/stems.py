@@ -10,6 +10,7 @@ from curator.model.suggestion import Confidence
 from curator.suggest.dossier import Dossier
 from curator.suggest.facts import Fact
 from curator.suggest.lexicon import words
+from curator.suggest.prose import stated_counts
 
 _NAMED = (
     r"(?<![a-z])(?:patient|pat|pt|subject|case|individual|participant)"
@@ -24,10 +25,10 @@ _UNNAMED = (
     r"(\d+)",
     r"(\d+)\D*$",
 )
-_LETTERED = r"([\w-]*\d)[-_ ]?[a-z]$"
+_LETTERED = r"([\w-]*\d)[-_ ]?[a-z](?:$|[ ;,(])"
 _MATERIALS = ("tumour", "normal", "benign", "blood", "model")
 _OTHER_PEOPLE = {"healthy", "biological", "biol", "control"}
-_MOST_SAMPLES, _TRIAL = 16, 200
+_FEWEST_COUNTED, _MOST_SAMPLES, _TRIAL = 8, 16, 200
 
 
 class Stem(NamedTuple):
@@ -79,8 +80,23 @@ def lettered_stem(fact: Fact, kinds: Sequence[object]) -> Stem | None:
     groups = groups_of(_parts(fact.cells, _LETTERED))
     if len(groups) < 3 or any(len({kinds[row] for row in rows}) < len(rows) for rows in groups):
         return None
-    is_lettered = all(len({fact.cells[row][-1] for row in rows}) == len(rows) for rows in groups)
+    marks = _parts(fact.cells, f"({_LETTERED})")
+    is_lettered = all(len({marks[row] for row in rows}) == len(rows) for rows in groups)
     return Stem(FromField(fact.field.key, _LETTERED), "medium") if is_lettered else None
+
+
+def counted_stem(dossier: Dossier, fact: Fact) -> Stem | None:
+    """A part that takes as many values as the text has patients, whatever the rest of the name."""
+    counts = {count for count, _ in stated_counts(dossier.study)}
+    # "20 patients who responded" may be numbered apart from the 15 who did not.
+    if len(counts) != 1 or not _FEWEST_COUNTED <= (count := counts.pop()) < len(fact.counts):
+        return None
+    for pattern in _UNNAMED:
+        ids = _parts(fact.cells, pattern)
+        is_paired = not _is_numbering(ids) or any(dossier.about("paired"))
+        if all(ids) and len({*ids}) == count and is_paired:
+            return Stem(FromField(fact.field.key, pattern), "medium")
+    return None
 
 
 def _parts(names: list[str], pattern: str) -> list[str]:

@@ -73,6 +73,10 @@ def _kind(pair: Pair) -> Suggestion:
 def _read(outcomes: Outcomes, prefix: str, pair: Pair) -> Reading:
     dossier, (endpoint, status, time) = outcomes.dossier, pair
     event = status and settle(f"{prefix}_event", status, *outcomes.signs(status, time))
+    if event and endpoint == "dss" and (others := dossier.tagged("competing")):
+        asked = f"Should the deaths in {others[0].shown} be left out of overall survival?"
+        options = [Option("yes", event.mapping)] if event.mapping else []
+        event = question(event.column, asked, event.evidence + others[0].evidence(), options)
     if not time:
         return event, time_between_dates(dossier, f"{prefix}_days", endpoint, event)
     days = read_time(dossier, f"{prefix}_days", time, outcomes.times)

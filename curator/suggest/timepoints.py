@@ -37,9 +37,13 @@ def suggest_timepoint(dossier: Dossier) -> Suggestion | None:
 
 def read_timepoint(dossier: Dossier, fact: Fact, *, picked: bool = False) -> Suggestion | None:
     is_when = picked or _is_about_when(fact)
-    if len(fact.counts) > 15 and not fact.is_text:
+    if len(fact.counts) > 15 and not (fact.is_text or fact.has("id")):
         return None
     lexicon = dossier.vocabulary["timepoint"]
+    if not is_when and not any(
+        lexicon.meanings(fact.said(value)) or _ELAPSED.search(value) for value in fact.glimpse
+    ):
+        return None
     firm: dict[str, str] = {}
     weak: dict[str, str] = {}
     keywords: dict[str, list[str]] = {"pre": [], "on": [], "post": []}
@@ -52,6 +56,8 @@ def read_timepoint(dossier: Dossier, fact: Fact, *, picked: bool = False) -> Sug
             firm[value] = found.pop()
         elif not found and (when := _loosely(text, [h.meaning for h in hits], fact, is_when)):
             weak[value] = when
+    if fact.is_text and {*firm.values()} == {"pre"}:  # "2 weeks" beside "baseline"
+        weak |= {value: when for value in fact.counts if (when := _elapsed(value))}
     table = weak | firm
     # "Pre" and "after" alone count where the field is about time, or has the two sides.
     if not is_when and not ("pre" in table.values() and len(set(table.values())) > 1):
@@ -75,12 +81,17 @@ def _loosely(text: str, meanings: list[str], fact: Fact, is_when: bool) -> str:
     side = only([meaning.split()[0] for meaning in meanings])
     if side and (is_when or (is_label and "untreated" not in text.lower())):
         return side
-    if is_when and (elapsed := _ELAPSED.search(text)):
-        # Day 1 and cycle 1 may be before the first dose or after it.
-        return {0: "pre", 1: ""}.get(int(elapsed[1] or elapsed[2]), "on")
-    if fact.is_text and (marked := _IN_NAME.search(text)):
+    if is_when and _ELAPSED.search(text):
+        return _elapsed(text)
+    if (fact.is_text or fact.has("id")) and (marked := _IN_NAME.search(text)):
         return {"before": "pre", "after": "post"}.get(marked[1].lower(), marked[1].lower())
     return ""
+
+
+def _elapsed(text: str) -> str:
+    """Day 1 and cycle 1 may be before the first dose or after it."""
+    found = _ELAPSED.search(text)
+    return {0: "pre", 1: ""}.get(int(found[1] or found[2]), "on") if found else ""
 
 
 def _from_prose(dossier: Dossier) -> Suggestion | None:

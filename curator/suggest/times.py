@@ -1,24 +1,19 @@
 """Reading a time in days. An unstated unit is inferred from the range and from other times."""
 
 import re
-from statistics import median
 from typing import NamedTuple
 
 from curator.model.columns import DAYS_IN, Unit
 from curator.model.suggestion import Confidence, Suggestion
 from curator.suggest.dossier import Dossier
 from curator.suggest.endpoints import UNNAMED, Time
+from curator.suggest.units import plausible_units
 
-# Follow-up in clinical series runs from about three years to about twenty-five.
-_MOST_YEARS, _FEWEST_MONTHS, _MOST_MONTHS, _FEWEST_DAYS, _SURELY_DAYS = 25, 32, 320, 480, 1500
+_SURELY_DAYS = 1500
 _LONGEST_LIFE_DAYS = 70 * DAYS_IN["years"]
 _FOLLOW_UP = re.compile(
     r"median (?:\w+ ){0,2}(?:follow[- ]?up|survival)\D{0,25}"
     r"(\d+(?:\.\d+)?) (days|weeks|months|years)",
-    re.IGNORECASE,
-)
-_RAPID = re.compile(
-    r"metastatic|advanced|unresectable|refractory|recurrent|relapsed|glioblastoma|pancrea",
     re.IGNORECASE,
 )
 
@@ -55,20 +50,13 @@ def _unit(dossier: Dossier, time: Time, times: list[Time]) -> Inferred | None:
             return Inferred(other.values.unit, "high", f"like {other.fact.shown}")
     if unit := _stated_follow_up(dossier, time):
         return Inferred(unit, "medium", "going by the median that the text gives")
-    largest = max(each.values.largest for each in [time, *alike])
+    longest = max([time, *alike], key=lambda each: (each.values.largest, each.endpoint == "os"))
+    units = plausible_units(dossier, longest)
+    if len(units) != 1 or units == ["weeks"]:  # weeks are too rare to be assumed
+        return None
+    is_sure = longest.values.largest >= _SURELY_DAYS
     why = f"going by its range (up to {values.largest:g})"
-    if largest >= _FEWEST_DAYS:
-        return Inferred("days", "high" if largest >= _SURELY_DAYS else "medium", why)
-    if _FEWEST_MONTHS <= largest <= _MOST_MONTHS:
-        in_weeks = any(re.search(r"survival.{0,40} weeks", s.text) for s in dossier.sentences)
-        return None if in_weeks else Inferred("months", "medium", why)
-    is_rapid = time.endpoint == "pfs" or any(
-        _RAPID.search(s.text) for s in dossier.sentences if s.is_direct
-    )
-    is_exact = any(not number.is_integer() for number in values.numbers.values())
-    if 4 <= largest <= _MOST_YEARS and is_exact and not is_rapid:
-        return Inferred("years", "medium", why)
-    return None
+    return Inferred(units[0], "high" if is_sure else "medium", why)
 
 
 def _share_a_unit(time: Time, other: Time) -> bool:
@@ -79,11 +67,10 @@ def _share_a_unit(time: Time, other: Time) -> bool:
 
 
 def _stated_follow_up(dossier: Dossier, time: Time) -> Unit | None:
-    typical = median(number for number in time.values.cells if number is not None)
     for text in dossier.study.passages.values():
         for number, written in _FOLLOW_UP.findall(text):
             days = float(number) * DAYS_IN[written.lower()]
             for unit, length in DAYS_IN.items():
-                if 0.8 * days <= typical * length <= 1.25 * days:
+                if 0.8 * days <= time.values.median * length <= 1.25 * days:
                     return unit
     return None

@@ -11,11 +11,14 @@ from curator.suggest.dossier import Dossier
 from curator.suggest.facts import Fact
 from curator.suggest.lexicon import words
 from curator.suggest.statements import is_denied, is_open_ended
-from curator.suggest.values import answers, flags
+from curator.suggest.values import answers, flags, stated
 
 _ENDOCRINE = "class:endocrine therapy"
 _AFTER_SURGERY = re.compile(r"\([^()]*\bpost[ -]?(?:sx|op|surg)[^()]*\)", re.IGNORECASE)
 _EITHER = re.compile(r"\bor\b|\+/-|±", re.IGNORECASE)
+# Letters joined to a regimen's code add a drug to it, as in "X-CHOP".
+_LETTERS = r"\b(?!(?i:dd|da|[hl]d|i[vp]|[rc]t|pre|non|neo|adj|low|on|no|[a-c])\b)[A-Z]\w{0,2}\b"
+_AFFIX = re.compile(rf"{_LETTERS}-\0|\0-{_LETTERS}")
 _HARMLESS = frozenset(("placebo", "surgery", "weekly", "cycles", "dose", "week", "only", "days"))
 _MOST_VALUES = 400
 
@@ -59,7 +62,8 @@ def drugs_in_name(dossier: Dossier, fact: Fact) -> list[str]:
 def read_treatment(dossier: Dossier, fact: Fact, *, picked: bool = False) -> Treatment | None:
     if len(fact.counts) > _MOST_VALUES:
         return None
-    is_named = picked or (fact.has("therapy") and fact.doubt <= 3)
+    is_course = dossier.vocabulary["setting"].exact(words(fact.name)).endswith("adjuvant")
+    is_named = picked or is_course or (fact.has("therapy") and fact.doubt <= 3)
     own = (
         []
         if fact.legend and not answers(fact, dossier.vocabulary["answer"])
@@ -67,12 +71,17 @@ def read_treatment(dossier: Dossier, fact: Fact, *, picked: bool = False) -> Tre
     )
     if not is_named and not own and not fact.is_text and not fact.has("group", "centre", "comment"):
         return None
+    if fact.is_text and not picked and not any(_tells(dossier, text) for text in fact.glimpse):
+        return None
     if_yes = join_drugs(own) or (_ENDOCRINE if fact.has("hormone") else UNSPECIFIED)
     table: dict[str, str] = {}
     unsure: dict[str, Mention] = {}
     if (is_named and not fact.has("arm")) or own:
         answered = flags(fact, dossier.vocabulary["answer"])
         table = {value: if_yes if bit == "1" else NO_DRUG for value, bit in answered.items()}
+    if own:  # "imatinib: adjuvant"
+        setting = dossier.vocabulary["setting"]
+        table |= {value: if_yes for value in fact.counts if setting.exact(words(value))}
     if not is_named and own:
         return (
             Treatment(fact, table, {}) if fact.share(table) >= ENOUGH and fact.doubt <= 3 else None
@@ -81,7 +90,7 @@ def read_treatment(dossier: Dossier, fact: Fact, *, picked: bool = False) -> Tre
         text = _AFTER_SURGERY.sub("", fact.said(value)).replace("_", " ")
         mentions = dossier.vocabulary.drugs.mentions(text, bold=is_named)
         given = [mention for mention in mentions if not is_denied(text, mention)]
-        if open_code := next((m for m in given if not _drugs(dossier, m)), None):
+        if open_code := next((m for m in given if not dossier.drugs_of(m)), None):
             unsure[value] = open_code
         elif given:
             table[value] = _given(dossier, text, given)
@@ -94,16 +103,16 @@ def read_treatment(dossier: Dossier, fact: Fact, *, picked: bool = False) -> Tre
     return found if is_read and (is_named or found.named_share) else None
 
 
-def _drugs(dossier: Dossier, mention: Mention) -> tuple[str, ...]:
-    """For a code with several meanings, the one whose drugs the study's text names."""
-    fitting = [drugs for drugs in mention.alternatives if {*drugs} <= dossier.drugs_in_prose]
-    return fitting[0] if len(fitting) == 1 else mention.drugs
+def _tells(dossier: Dossier, text: str) -> bool:
+    return "untreated" in words(text) or bool(
+        dossier.vocabulary.drugs.mentions(text.replace("_", " "))
+    )
 
 
 def _given(dossier: Dossier, text: str, mentions: list[Mention]) -> str:
-    drugs = {drug for mention in mentions for drug in _drugs(dossier, mention)}
+    drugs = {drug for mention in mentions for drug in dossier.drugs_of(mention)}
     if len(mentions) > 1 and _EITHER.search(text, mentions[0].end, mentions[-1].start):
-        shared = set.intersection(*({*_drugs(dossier, mention)} for mention in mentions))
+        shared = set.intersection(*({*dossier.drugs_of(mention)} for mention in mentions))
         return join_drugs([*shared, UNSPECIFIED])
     classes = {each for drug in drugs for each in dossier.vocabulary.drugs.classes_of(drug)}
     rest = text
@@ -112,7 +121,7 @@ def _given(dossier: Dossier, text: str, mentions: list[Mention]) -> str:
     # An item of a list that names no known drug is still a drug: "paclitaxel + XY-123".
     items = [item for item in re.split(r"\+|/(?=[A-Za-z]{4})|\bplus\b", rest) if "\0" not in item]
     is_partial = any(_may_be_drug(dossier, item) for item in items)
-    is_partial |= is_open_ended(text, mentions)
+    is_partial |= is_open_ended(dossier, text, mentions) or _AFFIX.search(rest) is not None
     return join_drugs([*(drugs - classes), *[UNSPECIFIED] * is_partial])
 
 
@@ -121,7 +130,8 @@ def _may_be_drug(dossier: Dossier, item: str) -> bool:
     meanings = dossier.vocabulary["treatment"].meanings(item)
     if meanings or _HARMLESS & {*said}:
         return UNSPECIFIED in meanings
-    return 0 < len(said) <= 3 and len(said[0]) > 1 and said[0].isalpha()
+    is_word = 0 < len(said) <= 3 and len(said[0]) > 1 and said[0].isalpha()
+    return is_word and not said[-1].endswith(("ectomy", "resection"))
 
 
 def _unnamed(dossier: Dossier, text: str, is_named: bool) -> str:
@@ -136,4 +146,5 @@ def _unnamed(dossier: Dossier, text: str, is_named: bool) -> str:
         return ""
     if hits[0].meaning == "radiation":
         return UNSPECIFIED if any(hit.meaning == UNSPECIFIED for hit in hits) else NO_DRUG
-    return hits[0].meaning
+    _, is_negated = next(stated(text, dossier.vocabulary["treatment"]))
+    return NO_DRUG if is_negated else hits[0].meaning

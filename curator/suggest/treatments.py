@@ -17,7 +17,7 @@ COLUMN = "drugs"
 _NOT_GIVEN = ("predicted", "prior", "later", "measure")
 _UNLIKE = (
     *(*_NOT_GIVEN, "response", "date", "time", "days", "months", "years", "visit", "surgical"),
-    *("age", "stage", "os", "pfs", "er", "after", "event"),
+    *("age", "stage", "os", "pfs", "er", "after", "event", "unlike"),
 )
 
 
@@ -44,8 +44,8 @@ class Treatments:
         if not self.fields:
             return stated if stated and stated.mapping else self._from_response_field() or stated
         found = unite(self.dossier, self.fields)
-        if everyone := next((each for each in self.statements if each.is_of_everyone), None):
-            stated = quoted(COLUMN, join_drugs(everyone.drugs), everyone.sentence)
+        if everyone := next((each for each in self.statements if each.of_everyone), None):
+            stated = quoted(COLUMN, join_drugs(everyone.of_everyone), everyone.sentence)
         said = stated.mapping if stated else None
         if not (found.mapping and stated and isinstance(said, Constant)):
             return found

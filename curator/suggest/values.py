@@ -61,7 +61,7 @@ def code(text: str) -> str:
 
 def answers(fact: Fact, lexicon: Lexicon) -> dict[str, str]:
     """The values that say yes ("1") or no ("0") in words, themselves or by their legend."""
-    table = {}
+    table = {"+": "1", "-": "0"} if fact.counts.keys() == {"+", "-"} else {}
     for value in fact.counts:
         head = _DETAIL.sub("", fact.said(value))
         if answer := lexicon.exact(tuple(word for word in words(head) if not word.isdigit())):

@@ -65,6 +65,7 @@ def _extended(old: Cancer, new: Cancer) -> Cancer:
         new.broader or old.broader,
         new.umbrella or old.umbrella,
         new.liquid or old.liquid,
+        new.course or old.course,
     )
 
 

@@ -27,6 +27,7 @@ FAC = "cyclophosphamide+doxorubicin+fluorouracil"
         ("GSE20271", "drugs", {FAC: 94, f"{FAC}+paclitaxel": 84}),
         ("GSE16391", "rfs_event", {"1": 10, "0": 38, "": 7}),
         ("GSE20181", "patient", ASKS),
+        ("GSE20194", "patient", ASKS),
     ],
 )
 def test_trials(shared, accession, column, expected):

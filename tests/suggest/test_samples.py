@@ -75,9 +75,9 @@ def test_identifiers_that_restart_at_each_centre():
 
 def test_the_assumption_is_sure_only_if_the_text_gives_the_same_count():
     assert suggested(study(summary="We profiled 4 patients."), "patient").confidence == "high"
-    doubted = suggested(study(summary="We profiled 3 patients."), "patient")
+    doubted = suggested(study(summary="We profiled 9 patients."), "patient")
     assert doubted.confidence == "medium"
-    assert "speaks of 3" in doubted.reason
+    assert "speaks of 9" in doubted.reason
 
 
 def test_signs_of_several_samples_for_each_patient_raise_a_question():

@@ -1,0 +1,85 @@
+"""Signs that a study with no patient identifier has several samples from some patients."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from curator.model.mapping import EachSample, Joined
+from curator.model.suggestion import Evidence, Option, Suggestion
+from curator.suggest.choosing import question
+from curator.suggest.dossier import Dossier
+from curator.suggest.facts import Fact
+from curator.suggest.prose import stated_counts, tumour_counts
+from curator.suggest.quantities import Quantities
+
+ASSUMED = Option("one patient per sample", EachSample())
+_PERSONAL = (
+    *("age", "sex", "stage", "category", "tnm", "grade", "er", "response", "therapy"),
+    *("os", "rfs", "dfs", "pfs", "efs", "dmfs", "survival", "death", "relapse", "followup"),
+)
+_FEWEST_AGES, _FEWEST_TWINS = 10, 3
+
+
+def signs_of_repeats(dossier: Dossier, known: dict[str, list[str]]) -> Iterator[Suggestion]:
+    """A question for each, the plainest first. `known` has the cells of other columns."""
+    if twins := _twins(dossier):
+        option = Option("those with the same clinical data", Joined([f.mapping() for f in twins]))
+        evidence = [fact.evidence()[0] for fact in twins[:3]]
+        yield _ask("Some samples have the same clinical data", evidence, option)
+    types = Counter(known.get("sample_type", ()))
+    yield from _too_few_stated(dossier, types["tumour"] or dossier.size)
+    for sentence in dossier.about("serial"):
+        if sentence.is_direct or "patients" in dossier.topics(sentence):
+            yield _ask("The text speaks of several samples from each patient", [sentence.evidence])
+    if 0 < types["tumour"] < dossier.size:
+        for sentence in dossier.about("paired"):
+            yield _ask("The text speaks of tumours with matched samples", [sentence.evidence])
+    is_even = types["normal"] == types["tumour"] > 1
+    if is_even and not any(" healthy " in fact.wording for fact in dossier.facts):
+        yield _ask("There are as many normal samples as tumours", [])
+    chips = Counter(dossier.study.cells("platform")).most_common(2)
+    if len(chips) == 2 and chips[1][1] >= 0.95 * chips[0][1]:
+        yield _ask(f"{chips[0][0]} and {chips[1][0]} have about as many samples", [])
+    if len({*known.get("timepoint", ())} - {""}) > 1:
+        yield _ask("The samples are from several time points", [])
+
+
+def _ask(sign: str, evidence: list[Evidence], *options: Option) -> Suggestion:
+    asked = f"{sign}; which samples are of one patient?"
+    return question("patient", asked, evidence, [*options, ASSUMED])
+
+
+def _too_few_stated(dossier: Dossier, tumours: int) -> Iterator[Suggestion]:
+    size, study = dossier.size, dossier.study
+    people = stated_counts(study)
+    for count, said in people:
+        both = rf"\b{size}\b[^.]{{0,80}}\b(?:from|of|representing) {re.escape(said.quote)}"
+        if count < size and re.search(both, study.passages[said.passage]):
+            yield _ask(f"The text says that the {size:,} samples are of {count:,} patients", [said])
+    every = people + tumour_counts(study)
+    # The design counts these samples; a summary's numbers may be those of other cohorts.
+    counts = {n: said for n, said in every if said.passage == "design"} or dict(every)
+    is_explained = any(count in (size, tumours) for count, _ in every)
+    if tumours / 4 <= sum(counts) < tumours and not is_explained:
+        sign = f"The text accounts for only {sum(counts):,} of the {tumours:,} samples"
+        yield _ask(sign, [*counts.values()][:2])
+
+
+def _twins(dossier: Dossier) -> list[Fact]:
+    """The clinical fields, if samples that agree in the rest share an age too often for chance."""
+    facts = dossier.tagged(*_PERSONAL, without=("id", "visit"))
+    facts = [fact for fact in facts if len(fact.counts) > 1 and fact.filled * 4 >= dossier.size]
+    age = next((f for f in facts if f.has("age") and len(f.counts) >= _FEWEST_AGES), None)
+    others = [fact for fact in facts if not fact.has("age")]
+    if not age or not others:
+        return []
+    ages = Quantities(age, dossier.vocabulary["names"]).cells
+    rows = [row for row in zip(ages, *(f.cells for f in others), strict=True) if row[0]]
+    chance = _pairs(Counter(row[0] for row in rows).values()) / (_pairs([len(rows)]) or 1)
+    expected = chance * _pairs(Counter(row[1:] for row in rows).values())
+    is_excess = _pairs(Counter(rows).values()) >= 2 * expected + 2 * expected**0.5 + _FEWEST_TWINS
+    return [age, *(f for f in others if f.filled >= age.filled)] if is_excess else []
+
+
+def _pairs(sizes: Iterable[int]) -> float:
+    return sum(size * (size - 1) / 2 for size in sizes)
