@@ -26,7 +26,7 @@ _GRADE = re.compile(
     rf"(?:tumou?r|who|histolog[a-z]+|grade|grading|sbr|g|[\s_.:-])*{_NUMERAL}(?:\.0)?[ab]?"
     r"(?:\s*[(=:,-]?\s*(?:well|mod|poor|undiff|low|high|intermediate)[^\d/]*)?"
 )
-_SIGN = re.compile(r"(?:er\w?\s*)?\(?(\+|-(?!\w))", re.IGNORECASE)
+_SIGN = re.compile(r"(?:er\w?\s*)?\(?(\+|-(?=ve\b|\W|$))", re.IGNORECASE)
 
 
 def suggest_stage(dossier: Dossier) -> Suggestion | None:

@@ -29,6 +29,7 @@ _PLAIN = re.compile(
     r"respon(?:der|se|ded|sive)|\bn?pcr\b|remission|resistant|sensitive|refractory", re.IGNORECASE
 )
 _STATE_OF_DISEASE = re.compile(r"(?:castrat\w+|hormone|androgen|insulin) (?:resist|sens|refr)")
+_SHORT_OF = re.compile(r"<(?= ?[a-z])|\b(?:less|worse|other) than ", re.IGNORECASE)  # "<pCR"
 _RECIST = {"CR", "PR", "SD", "PD"}
 
 Category = tuple[str, str]  # its label, and "1", "0" or "?"
@@ -132,7 +133,7 @@ def _category(dossier: Dossier, text: str, is_prose: bool) -> Category | None:
     if is_unsure(text):
         return None
     found: list[Category] = []
-    for meaning, is_negated in stated(text, dossier.vocabulary["response"]):
+    for meaning, is_negated in stated(_SHORT_OF.sub("not ", text), dossier.vocabulary["response"]):
         label, bit = meaning.rsplit(maxsplit=1)
         if is_negated:
             label = {"pCR": "RD", "responder": "non-responder"}.get(label, f"no {label}")

@@ -69,9 +69,7 @@ def read_treatment(dossier: Dossier, fact: Fact, *, picked: bool = False) -> Tre
         if fact.legend and not answers(fact, dossier.vocabulary["answer"])
         else drugs_in_name(dossier, fact)
     )
-    if not is_named and not own and not fact.is_text and not fact.has("group", "centre", "comment"):
-        return None
-    if fact.is_text and not picked and not any(_tells(dossier, text) for text in fact.glimpse):
+    if not (is_named or own or _names_drugs(dossier, fact)):
         return None
     if_yes = join_drugs(own) or (_ENDOCRINE if fact.has("hormone") else UNSPECIFIED)
     table: dict[str, str] = {}
@@ -103,10 +101,10 @@ def read_treatment(dossier: Dossier, fact: Fact, *, picked: bool = False) -> Tre
     return found if is_read and (is_named or found.named_share) else None
 
 
-def _tells(dossier: Dossier, text: str) -> bool:
-    return "untreated" in words(text) or bool(
-        dossier.vocabulary.drugs.mentions(text.replace("_", " "))
-    )
+def _names_drugs(dossier: Dossier, fact: Fact) -> bool:
+    """A quick test of a field whose name does not say that it is a treatment."""
+    text = " ; ".join(map(fact.said, fact.glimpse)).replace("_", " ")
+    return "untreated" in text.lower() or bool(dossier.vocabulary.drugs.mentions(text))
 
 
 def _given(dossier: Dossier, text: str, mentions: list[Mention]) -> str:
