@@ -15,8 +15,8 @@ from curator.archives.errors import MissingError, PassingError
 from curator.archives.hosts import BIOSTUDIES, EBI_FILES, locate
 from curator.archives.replies import expecting_shape, unpacked
 from curator.archives.results import Fetched, Stamp
-from curator.formats.biostudies import ListedFile, magetab_files, read_pagetab
-from curator.formats.magetab import read_idf, read_sdrf, sdrf_names
+from curator.formats.biostudies import MagetabFile, magetab_files, read_pagetab
+from curator.formats.magetab import MIRROR_CUT, read_idf, read_sdrf, sdrf_names
 from curator.formats.source import read_whole
 from curator.model.platforms import equivalents
 from curator.model.protocol import Filters
@@ -24,7 +24,6 @@ from curator.model.study import Part, Study
 from curator.model.text import digest, listed
 
 T = TypeVar("T")
-_CUT_LENGTH = 4096  # where the mirror cuts a file now and then, with a Content-Length to match
 
 
 def fetch_study(client: Client, accession: str, held: Stamp | None) -> Fetched:
@@ -41,16 +40,16 @@ def fetch_study(client: Client, accession: str, held: Stamp | None) -> Fetched:
             parts.append(part)
             named += names
     sdrfs = [file for file in magetab if file.kind == "sdrf"]
-    sdrfs = sdrfs or [ListedFile(name, "sdrf", None) for name in named]
+    sdrfs = sdrfs or [MagetabFile(name, "sdrf", None) for name in named]
     parts += [mirror.read(file, read_sdrf) for file in sdrfs]
     notes = [] if sdrfs else [f"{accession} has no SDRF, so only its description is stored."]
     return Fetched(accession, parts, stamp, notes=notes)
 
 
-def read_record(client: Client, accession: str) -> tuple[Part, list[ListedFile]]:
+def read_record(client: Client, accession: str) -> tuple[Part, list[MagetabFile]]:
     url = f"{API}/studies/{accession}"
 
-    def read(reply: Reply) -> tuple[Part, list[ListedFile]]:
+    def read(reply: Reply) -> tuple[Part, list[MagetabFile]]:
         record = read_pagetab(reply.content, url)
         if record.accession != accession:
             raise PassingError(f"BioStudies sent the record of {record.accession}")
@@ -86,7 +85,7 @@ class Mirror:
             raise
         return path
 
-    def read(self, file: ListedFile, parse: Callable[[bytes, str, str], T]) -> T:
+    def read(self, file: MagetabFile, parse: Callable[[bytes, str, str], T]) -> T:
         source = file_url(self.accession, file.path)
 
         def receive(reply: Reply) -> T:
@@ -113,7 +112,7 @@ def locate_files(client: Client, accession: str) -> Mirror:
 
 def _check_length(name: str, size: int, listed_size: int | None) -> None:
     """Other differences from the listed size prove nothing, and a few files are truly this long."""
-    if size == _CUT_LENGTH != listed_size:
+    if size == MIRROR_CUT != listed_size:
         raise PassingError(f"{name} came cut to {size:,} bytes, a fault that lasts an hour or so")
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,6 +11,7 @@ from urllib.parse import unquote
 
 from platformdirs import user_cache_path
 
+from curator.files import replacing
 from curator.model.report import Progress
 from curator.model.study import Study
 
@@ -19,9 +19,13 @@ if TYPE_CHECKING:
     from curator.archives.client import Client
 
 
+def path_of(kind: str, name: str) -> Path:
+    return user_cache_path("curator") / kind / safe(name)
+
+
 def study_folder(study: Study) -> Path:
     """Named for the study's last update, so that outdated values are never read."""
-    return user_cache_path("curator") / "studies" / safe(f"{study.accession}-{study.about.updated}")
+    return path_of("studies", f"{study.accession}-{study.about.updated}")
 
 
 def table_path(study: Study, platform: str) -> Path:
@@ -29,7 +33,7 @@ def table_path(study: Study, platform: str) -> Path:
 
 
 def symbols_path(platform: str) -> Path:
-    return user_cache_path("curator") / "platforms" / safe(f"{platform}.symbols.json")
+    return path_of("platforms", f"{platform}.symbols.json")
 
 
 def download(
@@ -38,12 +42,8 @@ def download(
     """One of a study's files, fetched unless it is already here."""
     name = unquote(url).rpartition(f"/{study.accession}/")[2]
     path = study_folder(study) / safe(re.sub("^(Files|matrix|soft|suppl)/", "", name))
-
-    def show(done: int, total: int | None) -> None:
-        progress(f"{path.name}, kB", done >> 10, (total or 0) >> 10)
-
     if afresh or not path.exists():
-        client.download(url, path, show)
+        client.download(url, path, progress)
     return path
 
 
@@ -56,10 +56,5 @@ def safe(name: str) -> str:
 def written(path: Path) -> Iterator[BinaryIO]:
     """A file that appears whole or not at all."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f"{path.name}.{os.getpid()}.part")
-    try:
-        with partial.open("wb") as file:
-            yield file
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    with replacing(path) as partial, partial.open("wb") as file:
+        yield file

@@ -21,8 +21,9 @@ from curator.archives.errors import (
 )
 from curator.archives.hosts import BIOSTUDIES, EUTILS, PROGRAM, Host, locate, scrubbed
 from curator.archives.replies import is_page
-from curator.archives.transfer import Transfer, check_packing
+from curator.archives.transfer import Transfer
 from curator.model.errors import InputError
+from curator.model.report import Progress
 
 T = TypeVar("T")
 Reply = requests.Response
@@ -84,20 +85,14 @@ class Client:
                 self._failures[host] = 0
                 return result
 
-    def download(
-        self,
-        url: str,
-        path: Path,
-        progress: Callable[[int, int | None], object] | None = None,
-        check: Callable[[Path], object] = lambda _: None,
-    ) -> None:
+    def download(self, url: str, path: Path, progress: Progress) -> None:
         """Save `url` at `path`, going on from where an earlier attempt stopped.
 
-        `progress` gets the bytes so far and the total, if known. The file appears only once it has
-        its full length, its gzip or zip packing is whole and `check` has raised no InputError.
+        The file appears only once it has its full length, and its gzip or zip packing is whole.
         """
-        transfer = Transfer(url, path, progress, (check_packing, check))
-        self.ask(url, transfer.receive, headers=transfer.headers)
+        transfer = Transfer(url, path, progress)
+        with transfer.alone():
+            self.ask(url, transfer.receive, headers=transfer.headers)
 
     def _follow(
         self,
@@ -149,17 +144,6 @@ class Client:
         self._failures[host] += isinstance(fault, PassingError)
         if self._failures[host] >= GIVE_UP_AFTER:
             self._refusals[host] = f"not tried, as request after request failed ({fault})"
-
-
-def download(
-    url: str,
-    path: Path,
-    progress: Callable[[int, int | None], object] | None = None,
-    check: Callable[[Path], object] = lambda _: None,
-) -> None:
-    """`Client.download`, for a single file."""
-    with Client() as client:
-        client.download(url, path, progress, check)
 
 
 def obey_retry_after(host: Host, reply: Reply) -> None:

@@ -10,7 +10,7 @@ from curator.archives.errors import ArchiveError
 from curator.archives.hosts import BIOSTUDIES, EBI_FILES, EUTILS, GEO_FILES, GEO_WEB, Host
 from curator.archives.queries import translate
 from curator.archives.results import Check
-from curator.formats.biostudies import ListedFile
+from curator.formats.biostudies import MagetabFile
 from curator.formats.magetab import read_sdrf
 from curator.model.errors import CuratorError
 from curator.model.protocol import Filters
@@ -57,7 +57,7 @@ class _Probe:
     series: list[eutils.Summary] = field(default_factory=list)
     with_matrix: list[eutils.Summary] = field(default_factory=list)
     studies: list[str] = field(default_factory=list)
-    sdrfs: list[tuple[str, ListedFile]] = field(default_factory=list)
+    sdrfs: list[tuple[str, MagetabFile]] = field(default_factory=list)
 
     def geo_search(self) -> str:
         hits = eutils.peek(self.client, _settled_studies("geo"), _TRIED)

@@ -12,6 +12,7 @@ from curator.archives.geo_sites import NotPublicError
 from curator.archives.outcome_signs import may_lack_outcome
 from curator.archives.replies import unpacked
 from curator.archives.results import Fetched, Stamp
+from curator.formats.family import NOT_JOINED
 from curator.formats.matrix import read_matrix
 from curator.formats.soft import read_soft
 from curator.formats.source import read_whole
@@ -72,6 +73,11 @@ class Series:
             except CuratorError as fault:
                 failure = f"its samples are stored, but its own table, if any, is not: {fault}"
                 return Fetched(self.accession, parts, failure=failure, notes=self._notes)
+        if any(part.name.endswith(NOT_JOINED) for part in parts):
+            self._notes.append(
+                f"{self.accession} has a table of its own that was not joined to its samples."
+                f" Give {geo_sites.family_url(self.accession)}, once saved, to `curator attach`."
+            )
         stamp = Stamp(digest(self.summary), self._dates)
         return Fetched(self.accession, parts, stamp, notes=self._notes)
 

@@ -77,6 +77,8 @@ def _arrayexpress(filters: Filters) -> str:
 
 
 def _check(filters: Filters) -> None:
+    if re.search("[\ud800-\udfff]", filters.query + filters.organism + filters.study_type):
+        raise CuratorError("a filter has letters that this locale cannot read; set LANG=C.UTF-8")
     for name in filters.platforms:
         if not is_platform(name):
             raise CuratorError(

@@ -4,16 +4,15 @@ import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain
-from typing import Any, BinaryIO, cast
+from typing import Any, BinaryIO
 
 import msgspec
-from isal import igzip, isal_zlib
 from requests import Response
 
 from curator.archives.errors import PassingError
 from curator.archives.hosts import Host
+from curator.formats.source import BAD_GZIP, gunzipped
 
-BAD_GZIP = cast(tuple[type[Exception], ...], (EOFError, igzip.BadGzipFile, isal_zlib.error))
 _CHUNK = 1 << 14  # small, so that little is read past a header
 
 
@@ -39,7 +38,7 @@ def unpacked(reply: Response, before: bytes = b"") -> Iterator[BinaryIO]:
     raw = _Chunks(chain([head], chunks))
     is_packed = head.startswith(b"\x1f\x8b")
     try:
-        yield cast(BinaryIO, igzip.open(raw) if is_packed else io.BufferedReader(raw))  # type: ignore[no-untyped-call]
+        yield gunzipped(raw) if is_packed else io.BufferedReader(raw)
     except BAD_GZIP:
         raise PassingError("the gzip data that came was cut off or damaged") from None
 

@@ -1,16 +1,18 @@
 """A download to disk that survives being cut off, and is checked before it counts."""
 
 import zipfile
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from isal import igzip
 from requests import Response
 
 from curator.archives.errors import PassingError
-from curator.archives.replies import BAD_GZIP, is_page
+from curator.archives.replies import is_page
+from curator.formats.source import BAD_GZIP, gunzipped
 from curator.model.errors import CuratorError, InputError
+from curator.model.report import Progress
 
 CHUNK = 1 << 16
 
@@ -21,12 +23,23 @@ class Transfer:
 
     url: str
     path: Path
-    progress: Callable[[int, int | None], object] | None
-    checks: Sequence[Callable[[Path], object]]
+    progress: Progress
 
     def __post_init__(self) -> None:
         self._part = self.path.with_name(f"{self.path.name}.part")
         self._version = self.path.with_name(f"{self.path.name}.version")
+
+    @contextmanager
+    def alone(self) -> Iterator[None]:
+        """The cache is shared, so wait for any other process that is fetching this file."""
+        from filelock import FileLock
+
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            with FileLock(self.path.with_name(f".{self.path.name}.lock")):
+                yield
+        except OSError as fault:
+            raise CuratorError(f"cannot write {self.path}: {fault.strerror}") from None
 
     def headers(self) -> dict[str, str]:
         resumes = self._held() and self._version.exists()
@@ -42,10 +55,6 @@ class Transfer:
         except InputError as fault:
             self._discard()
             raise InputError(self.url, fault.cause) from None
-        except OSError as fault:
-            if fault.errno is None:  # the network's, which the client retries
-                raise
-            raise CuratorError(f"cannot write {self.path}: {fault.strerror}") from None
 
     def _save(self, reply: Response) -> None:
         resumed = reply.status_code == 206
@@ -57,18 +66,15 @@ class Transfer:
         if resumed and not (stated.startswith(f"bytes {done}-") and self._is_of(version)):
             self._discard()
             raise PassingError(f"{self.url} changed while it was being fetched")
-        self.path.parent.mkdir(parents=True, exist_ok=True)
         with self._part.open("ab") as file:
             file.truncate(done)
             self._version.write_text(version, encoding="utf-8")
             for chunk in reply.iter_content(CHUNK):
                 done += file.write(chunk)
-                if self.progress:
-                    self.progress(done, total)
+                self.progress(f"{self.path.name}, kB", done >> 10, (total or 0) >> 10)
 
     def _finish(self) -> None:
-        for check in self.checks:
-            check(self._part)
+        _check_packing(self._part)
         self._part.replace(self.path)
         self._discard()
 
@@ -83,7 +89,7 @@ class Transfer:
         self._version.unlink(missing_ok=True)
 
 
-def check_packing(path: Path) -> None:
+def _check_packing(path: Path) -> None:
     """Refuse an empty file, a gzip whose checksum fails, or a zip that lacks its index."""
     with path.open("rb") as file:
         magic = file.read(2)
@@ -93,7 +99,7 @@ def check_packing(path: Path) -> None:
         raise InputError(path.name, "the zip file is cut off")
     if magic == b"\x1f\x8b":
         try:
-            with igzip.open(path) as stream:  # type: ignore[no-untyped-call]
+            with gunzipped(path) as stream:
                 while stream.read(1 << 20):
                     pass
         except BAD_GZIP:

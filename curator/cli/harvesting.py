@@ -49,10 +49,17 @@ def harvest(
     Example:
       curator harvest --platform u133 --min-samples 100 --query 'breast neoadjuvant'
     """
+    from curator.model.errors import CuratorError
     from curator.model.protocol import Filters
+    from curator.model.text import printable
+    from curator.project.harvesting import check_filters
 
     names = [name.strip() for text in platforms for name in text.split(",")]
     filters = Filters(platforms=names, **asked)
+    try:
+        check_filters(filters, archive)
+    except CuratorError as fault:
+        raise click.UsageError(printable(str(fault))) from None
     if dry_run:
         return _preview(filters, archive, as_json)
     project = open_project(create=True, refresh=False)
@@ -164,7 +171,9 @@ def files(accession: str, name: str | None, attach: bool, raw: bool, as_json: bo
         raise click.UsageError("raw files are only listed")
     project = open_project(refresh=False)
     if raw:
-        return _echo_rows(("sample", "url"), project.raw_files(accession), as_json)
+        addresses = project.raw_files(accession)
+        _echo_rows(("sample", "url"), addresses, as_json)
+        return None if addresses else say("Its samples name no raw files.")
     if attach:
         with common.progress() as shown:
             attached = project.attach_supplement(accession, name or "", shown)

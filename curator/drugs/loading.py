@@ -35,6 +35,7 @@ def read(
     with ThreadPoolExecutor(1) as pool:
         checksum = pool.submit(_sha256, path)
         from curator.formats import dtp
+        from curator.formats.source import name_of
 
         withdrawn = dtp.withdrawn_rows(path)
         means = dtp.read_release(path, as_of, withdrawn, lambda n: progress("Reading rows", n, 0))
@@ -45,7 +46,7 @@ def read(
     dated = f" as of {as_of}" if as_of else f" to {means.latest}" if means.latest else ""
     release = Release(
         id=digest([checksum.result(), as_of, means.notes, sorted(withdrawn)])[:16],
-        name=printable(path.name) + dated,
+        name=printable(name_of(path)) + dated,
         layout=means.layout,
         sha256=checksum.result(),
         as_of=as_of,
@@ -63,17 +64,13 @@ def told_apart(release: Release, others: list[Release]) -> Release:
 
 def download_current(progress: Progress) -> Path:
     """Fetch DTP's current release into the cache folder."""
-    from platformdirs import user_cache_path
-
-    from curator.archives.client import download
+    from curator.archives import cache
+    from curator.archives.client import Client
     from curator.archives.hosts import DTP
 
-    path = user_cache_path("curator") / "dtp" / "GI50.zip"
-    download(
-        DTP.base + _ADDRESS,
-        path,
-        lambda done, total: progress("Downloading MB", done >> 20, (total or 0) >> 20),
-    )
+    path = cache.path_of("dtp", "GI50.zip")
+    with Client() as client:
+        client.download(DTP.url + _ADDRESS, path, progress)
     return path
 
 

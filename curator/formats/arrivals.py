@@ -68,7 +68,7 @@ class Arrivals:
             elif not self._was_named[path]:
                 strays.append(name_of(path))
             elif isinstance(outcome, UnknownFormatError):
-                self.read_list(path, name_of(path))
+                self.read_list(outcome.piped or path, name_of(path))
             else:
                 self._fail(outcome)
             if progress:
@@ -86,7 +86,7 @@ class Arrivals:
                 self._was_named.setdefault(file, False)
         elif os.path.lexists(path) and source:
             self._was_named[path] = True
-        elif isinstance(source, str) and (accession := accession_in(source)):
+        elif isinstance(source, str) and (accession := accession_in(source, any_record=True)):
             self.accessions[accession] = None
         else:
             cause = "no such file or folder, nor an accession such as GSE2034 or E-MTAB-365"
@@ -99,10 +99,10 @@ class Arrivals:
                     content = read_whole(stream, source)
             accessions, faults = read_accessions(content, source) if content.strip() else ([], [])
         except InputError as error:
-            accessions, faults = [], [error]
+            self._fail(error)
+            return
         self.accessions |= dict.fromkeys(accessions)
-        for fault in faults:
-            self._fail(fault)
+        self.report.failed += [Failure(f"{source}, line {f.line}", str(f)) for f in faults]
 
     def _fail(self, error: InputError) -> None:
         self.report.failed.append(Failure(error.source, str(error)))

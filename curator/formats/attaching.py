@@ -8,8 +8,8 @@ from msgspec import structs
 from curator.formats.clinical import Attachment, joined
 from curator.formats.joining import NoMatchError, find_join
 from curator.formats.soft import series_tables
-from curator.formats.source import name_of, opened
-from curator.formats.tables import Table, plain, read_tables
+from curator.formats.source import name_of, opened, read_whole
+from curator.formats.tables import Table, plain, tables_in
 from curator.model.errors import InputError
 from curator.model.study import Part, Study
 
@@ -67,7 +67,7 @@ def attach_file(
 def _tables(file: Path, sheet: str) -> list[Table]:
     with opened(file) as stream:
         if not stream.head.startswith(b"^"):
-            return read_tables(file, sheet=sheet)
+            return tables_in(read_whole(stream, name_of(file)), name_of(file), sheet=sheet)
         tables = series_tables(stream, name_of(file))
     if chosen := [table for table in tables if plain(sheet) in ("", plain(table.sheet))]:
         return chosen

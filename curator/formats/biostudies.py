@@ -16,7 +16,7 @@ T = TypeVar("T")
 _FILES = "https://www.ebi.ac.uk/biostudies/files"
 
 
-class ListedFile(Struct, frozen=True):
+class MagetabFile(Struct, frozen=True):
     path: str
     kind: str  # "idf" or "sdrf"
     size: int | None
@@ -88,11 +88,11 @@ def read_pagetab(data: bytes, source: str) -> Part:
     return Part(accession, "biostudies", "series", source, about)
 
 
-def magetab_files(data: bytes, source: str) -> list[ListedFile]:
+def magetab_files(data: bytes, source: str) -> list[MagetabFile]:
     """The IDF and SDRF files that a study's record lists."""
     _, record, _ = _decoded(data, source)
     return [
-        ListedFile(file.path, kind, file.size)
+        MagetabFile(file.path, kind, file.size)
         for section in record.sections()
         for file in _flat(section.files)
         for kind in ("idf", "sdrf")

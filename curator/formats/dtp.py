@@ -122,7 +122,7 @@ def _content(path: Path) -> Iterator[tuple[Unpacked, str]]:
                     return
                 member = _release_in(archive, path.name)
                 name = Path(member.filename).name
-                with _open_member(archive, member, path.name) as file:
+                with _open_member(archive, member, str(path)) as file:
                     yield Unpacked(file, name), name
         except (zipfile.BadZipFile, zlib.error):
             raise cut_off(path.name, "its zip data is damaged or ends early") from None

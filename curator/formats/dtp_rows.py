@@ -41,6 +41,7 @@ _NEEDED = {
     LEGACY: ("nsc", "value", "line", "weight"),
 }
 TEXT_ROLES = ("line", "unit", "experiment", "tissue", "label")
+_RUN = ("nsc", "experiment", "unit", "dose")
 _TIES_AT_A_DOSE = 10
 Withdrawn = tuple[str, int, str, float]  # experiment, NSC, cell line, top dose
 
@@ -61,6 +62,7 @@ class RowReader:
         self.means = Means(layout_of(header))
         self._legacy = self.means.layout == LEGACY
         self.places: dict[str, int] = {}
+        self._by_number: bool | None = None  # settled by the first rows
         names = list(map(plain, header))
         for role, headings in _HEADINGS.items():
             heading = headings[self._legacy]
@@ -105,7 +107,7 @@ class RowReader:
 
     def _add(self, frame: pd.DataFrame, values: Floats) -> None:
         """A run is one experiment's rows for one compound; most work is done once for each."""
-        in_run, runs = self._distinct(frame, "nsc", "experiment", "unit", "dose")
+        in_run, runs = self._distinct(frame, *_RUN)
         nscs = counts(self._column(runs, "nsc"), self._source)
         units = [unit or "M" for unit in self._texts(runs, "unit")]
         self._check_sign(values[(np.array(units) == "M")[in_run]])
@@ -129,11 +131,23 @@ class RowReader:
             self._texts(lines, role) for role in ("panel_number", "cell_number", "line", "tissue")
         )
         refuse(self._column(lines, "line"), np.array(names) == "", self._source, "a cell line")
+        if self._by_number is None:
+            self._by_number = all(panels) and self._numbers_identify(frame)
         numbers = [
-            self.means.line_number((panel, cell, plain(name)), name, tissue.removesuffix(" Cancer"))
+            self.means.line_number(
+                (panel, cell, "" if self._by_number and cell else plain(name)),
+                name,
+                tissue.removesuffix(" Cancer"),
+            )
             for panel, cell, name, tissue in zip(panels, cells, names, tissues, strict=True)
         ]
         return np.array(numbers, np.int64)[of_line]
+
+    def _numbers_identify(self, frame: pd.DataFrame) -> bool:
+        """DTP's numbers identify a line under any name, unless one run gives them to two lines."""
+        roles = (*_RUN, "panel_number", "cell_number")
+        numbered, named = self._distinct(frame, *roles), self._distinct(frame, *roles, "line")
+        return len(numbered[1]) == len(named[1])
 
     def _doses(self, frame: pd.DataFrame) -> list[float]:
         column = self._column(frame, "dose")

@@ -3,13 +3,12 @@
 from collections.abc import Collection, Iterable, Iterator
 from itertools import takewhile
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import BinaryIO
 
 import numpy as np
 import pandas as pd
-from isal import igzip
 
-from curator.formats.source import cut_off, decode
+from curator.formats.source import cut_off, decode, gunzipped
 from curator.formats.tables import plain
 from curator.model.errors import CuratorError, InputError
 
@@ -112,8 +111,7 @@ def _soft_table(lines: Iterator[bytes]) -> tuple[pd.DataFrame, "pd.Index[str]"]:
 
 
 def _opened(path: Path) -> BinaryIO:
-    opener = igzip.open if path.suffix == ".gz" else open
-    return cast(BinaryIO, opener(path, "rb"))
+    return gunzipped(path) if path.suffix == ".gz" else path.open("rb")
 
 
 def _cells(line: bytes) -> list[str]:

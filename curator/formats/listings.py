@@ -9,7 +9,10 @@ from curator.model.errors import InputError
 from curator.model.study import About, Part
 
 _LAST_LINE = re.compile(r"^(\w+)\t+Accession: (\w+)\tID: \d+[ \t]*$", re.M)
-_ACCESSION = re.compile(r"(?:https?://\S*[=/])?(GSE\d+|E-[A-Z]{4}-\d+)/?", re.I | re.A)
+_ACCESSION = re.compile(
+    r"(?:https?://\S*[=/])?(G(?:SE|DS|SM|PL)\d+|[EA]-[A-Z]{4}-\d+)/?", re.I | re.A
+)
+_STUDY = ("GSE", "GDS", "E-")
 _ATTEMPT = re.compile(r"\W*(G[A-Z]{2}\W?\d|E\W?[A-Z]{4}\W?\d|\d+$)", re.I)
 _HEADINGS = ("accession", "geoaccession", "seriesaccession", "series", "gse", "study", "id")
 
@@ -50,10 +53,14 @@ def _about(record: str) -> About:
     )
 
 
-def accession_in(word: str) -> str:
-    """The study that a word names, by its accession or its page's address; or empty."""
+def accession_in(word: str, *, any_record: bool = False) -> str:
+    """The study that a word names, by its accession or its page's address; or empty.
+
+    A list's samples and platforms do not count, or any clinical table would be a list.
+    """
     found = _ACCESSION.fullmatch(word.strip("\"'\u201c\u201d\u2018\u2019.[]()"))
-    return found[1].upper() if found else ""
+    accession = found[1].upper() if found else ""
+    return accession if any_record or accession.startswith(_STUDY) else ""
 
 
 def read_accessions(data: bytes, source: str) -> tuple[list[str], list[InputError]]:
@@ -85,7 +92,7 @@ def _entries(lines: list[Line]) -> Iterator[tuple[int, str]]:
             text = re.sub(r"^(\d+[.)]?|[-*\u2022])\s+(?=\S)", "", text.strip())
             words = re.split(r"[\s,;]+", re.sub(r"(?i)\bGSE (?=\d)", "GSE", text))
             for place, word in enumerate(words):
-                if place and not re.match(r"(?i)\W*(GSE|E-|http)", word):
+                if place and not re.match(r"(?i)\W*(GSE|GDS|E-|http)", word):
                     break
                 yield number, word
                 if not (accession_in(word) or _ATTEMPT.match(word)):

@@ -11,7 +11,7 @@ from curator.model.errors import InputError
 from curator.model.study import About, Part, Relation
 
 EXPERIMENT = re.compile(r"E-[A-Z]{4}-\d+", re.ASCII)
-_MIRROR_CUT = 4096  # bytes; EBI's mirror sometimes serves only so many
+MIRROR_CUT = 4096  # bytes; EBI's mirror sometimes serves only so many, as if that were all
 _BENCH_WORK = re.compile(
     r"extract|label|hybridi|scan|acquisition|normali|transform|sequenc|library|image", re.I
 )
@@ -24,7 +24,7 @@ def read_sdrf(data: bytes, accession: str, source: str) -> Part:
     rows = list(delimited(text, source))
     widths = [len(cells) for _, cells in rows]
     is_short = len(rows) > 1 and widths[-1] < min(widths[:-1])
-    if not text.endswith(("\n", "\r")) and (is_short or len(data) == _MIRROR_CUT):
+    if not text.endswith(("\n", "\r")) and (is_short or len(data) == MIRROR_CUT):
         raise cut_off(source, "its last row is incomplete")
     samples, fields = read_assays(rows, source)
     organisms = {v for f in fields if f.key == "organism_ch1" for v in f.values if v}
@@ -36,7 +36,7 @@ def read_sdrf(data: bytes, accession: str, source: str) -> Part:
 
 def read_idf(data: bytes, accession: str, source: str) -> Part:
     tags = _tags(data, source)
-    if not data.endswith((b"\n", b"\r")) and len(data) == _MIRROR_CUT and "sdrffile" not in tags:
+    if not data.endswith((b"\n", b"\r")) and len(data) == MIRROR_CUT and "sdrffile" not in tags:
         raise cut_off(source, "it ends before its SDRF File row")
     if "investigationtitle" not in tags:
         raise InputError(source, "this is not a whole IDF: it has no Investigation Title")

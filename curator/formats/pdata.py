@@ -8,6 +8,7 @@ from curator.formats.tables import Table, plain
 from curator.model.errors import InputError
 from curator.model.study import About, Part
 
+_GEOQUERY_NAME = re.compile(r"[_:.]ch1\b|\bplatform_id\b", re.I)
 _PARSED = re.compile(r"(.+)[:.]ch([12])")  # GEOquery's own split of the characteristics
 _NO_ANNOTATION = re.compile(
     r"contact_.*|.*_protocol(_ch\d)?|taxid_ch\d|library_.*|data_(processing|row_count)|status|type"
@@ -17,9 +18,10 @@ _NO_ANNOTATION = re.compile(
 
 def is_pdata(head: str) -> bool:
     """By GEOquery's names. A collaborator's table may have accessions too, but is no archive's."""
-    header = head.lstrip().replace("\r", "\n").partition("\n")[0]
-    has_names = re.search(r"[_:.]ch1\b|\bplatform_id\b", header, re.I) is not None
-    return has_names and SAMPLE.search(head) is not None
+    if not (sample := SAMPLE.search(head)):
+        return False
+    *above, _ = re.split(r"[\r\n]+", head[: sample.start()])
+    return any(_GEOQUERY_NAME.search(line) and re.search("[\t,;]", line) for line in above)
 
 
 def read_pdata(table: Table) -> list[Part]:

@@ -15,6 +15,7 @@ from curator.model.errors import InputError
 from curator.model.study import Part
 
 _SDRF = re.compile(r'(#[^\r\n]*+[\r\n]++)*+"?source.?name"? *\t', re.I)
+_RESAVED_SDRF = re.compile(r"^(?=.*source name).*(assay|hybridization) name", re.I | re.M)
 _IDF = re.compile(
     r'(^|[\r\n])"?(investigation ?title|mage-tab version|comment ?\[arrayexpress\w+\])"? *\t', re.I
 )
@@ -23,6 +24,8 @@ _GDS_RESULT = re.compile(r"\d+\. .*\n(.*\n){0,9}(Organism|Type):\t")
 
 class UnknownFormatError(NotAStudyError):
     """A file in none of the archives' formats. It may yet be a list of accessions."""
+
+    piped: bytes | None = None  # the content, where it cannot be read again
 
 
 def read_file(path: Path) -> list[Part]:
@@ -49,7 +52,12 @@ def read_file(path: Path) -> list[Part]:
             return read_gds_result(read_whole(stream, source), source)
         if is_pdata(head):
             return read_pdata(tables_in(read_whole(stream, source), source)[0])
-    raise UnknownFormatError(source, "this is not a file of GEO or ArrayExpress")
+        if _RESAVED_SDRF.search(head):
+            cause = "an SDRF must be tab-separated, and start with its Source Name heading"
+            raise NotAStudyError(source, cause)
+        unknown = UnknownFormatError(source, "this is not a file of GEO or ArrayExpress")
+        unknown.piped = None if path.is_file() else read_whole(stream, source)
+    raise unknown
 
 
 def _experiment(path: Path, idf: str) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from curator.formats.family import LONGEST_SERIES_TABLE, Family
 from curator.formats.fields import Record, kept_attribute
-from curator.formats.geo import SERIES, declared_samples, first, platform_parts, samples_part
+from curator.formats.geo import SERIES, declared_samples, first, samples_part
 from curator.formats.lines import Lines
 from curator.formats.source import Readable, cut_off
 from curator.formats.tables import Table
@@ -29,18 +29,12 @@ class _Entity:
 
 
 def read_soft(
-    stream: Readable,
-    source: str,
-    *,
-    series_only: bool = False,
-    samples_of: str = "",
-    known: Sequence[Part] = (),
+    stream: Readable, source: str, *, series_only: bool = False, known: Sequence[Part] = ()
 ) -> list[Part]:
     """A part for each platform's samples, or for a series without any, and for each table.
 
-    `series_only` stops at the first platform or sample. `samples_of` names the series whose
-    samples these are, all of them, where the stream has no series record. `known` are the
-    study's other parts, to which a series' table without GSM accessions may be joined.
+    `series_only` stops at the first platform or sample. `known` are the study's other parts, to
+    which a series' table without GSM accessions may be joined.
     """
     entities = _entities(Lines(stream, source), source, series_only)
     for entity in entities:
@@ -54,8 +48,6 @@ def read_soft(
     )
     if family.samples:
         _check_samples(family, series_last=entities[-1].kind == "series")
-    if family.samples and samples_of and not family.series:
-        return platform_parts(samples_of, About(), family.samples, source, whole=True)
     return family.parts(known)
 
 

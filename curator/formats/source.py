@@ -21,6 +21,7 @@ LARGEST_RATIO = 300  # unpacked to packed, once past LARGEST_DOCUMENT
 MOST_ROWS = 2_000_000
 MOST_CELLS = 20_000_000
 MOST_FIELDS = 5_000
+BAD_GZIP = cast(tuple[type[Exception], ...], (EOFError, igzip.BadGzipFile, isal_zlib.error))
 _HTML = re.compile(rb"\s*(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)?<(!doctype\s+)?(html|head|body)", re.I)
 
 
@@ -34,6 +35,10 @@ class NotAStudyError(InputError):
 
 def decode(data: bytes) -> str:
     return data.decode("utf-8", "replace")
+
+
+def gunzipped(packed: Path | io.IOBase) -> BinaryIO:
+    return cast(BinaryIO, igzip.open(packed))  # type: ignore[no-untyped-call]
 
 
 def name_of(path: Path) -> str:
@@ -103,7 +108,7 @@ class Unpacked:
     def __init__(self, file: io.BufferedReader, source: str) -> None:
         self._file, self._source, self._size = file, source, 0
         self._packed = file.peek(2).startswith(b"\x1f\x8b")
-        self._stream = cast(BinaryIO, igzip.open(file)) if self._packed else file  # type: ignore[no-untyped-call]
+        self._stream = gunzipped(file) if self._packed else file
         self.head = self._unread = self._stream.read(2**14)
 
     def read(self, size: int, /) -> bytes:
@@ -126,7 +131,7 @@ def opened(path: Path) -> Iterator[Unpacked]:
             yield Unpacked(file, name_of(path))
     except EOFError:
         raise cut_off(name_of(path), "its gzip data ends early") from None
-    except (igzip.BadGzipFile, isal_zlib.error) as error:  # type: ignore[misc]
+    except BAD_GZIP as error:
         raise InputError(name_of(path), f"its gzip data is damaged ({error})") from None
     except OSError as error:
         raise InputError(str(path), f"cannot be read: {error.strerror or error}") from None

@@ -10,6 +10,7 @@ from curator.model.errors import NotFoundError
 from curator.model.protocol import DrugRule
 from curator.model.report import Progress
 from curator.project.base import Base
+from curator.project.harvesting import silent
 from curator.store import releases, settings
 
 if TYPE_CHECKING:
@@ -69,7 +70,7 @@ class DrugData(Base):
             Path(file).expanduser(),
             loading.month_limit(as_of),
             load_names(self.vocabulary_folder),
-            progress or (lambda *_: None),
+            progress or silent,
         )
         with self.writing():
             held = self.releases()
@@ -84,7 +85,7 @@ class DrugData(Base):
         from curator.drugs import loading
 
         month = loading.month_limit(as_of)
-        path = loading.download_current(progress or (lambda *_: None))
+        path = loading.download_current(progress or silent)
         return self.load_drugs(path, month, progress)
 
     def use_release(self, release: str, progress: Progress | None = None) -> None:

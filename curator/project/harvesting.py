@@ -15,7 +15,7 @@ from curator.model.errors import CuratorError
 from curator.model.protocol import Filters
 from curator.model.report import Failure, Progress, Report
 from curator.model.study import Study, archive_of
-from curator.model.text import counted
+from curator.model.text import counted, listed
 from curator.project.base import Base
 from curator.store import harvests
 from curator.store.harvests import Hit, Search
@@ -138,6 +138,9 @@ class Harvesting(Base):
         if done := [hit.accession for hit in hits if hit.outcome not in ("waiting", "left out")]:
             report.record(dict.fromkeys(done, "unchanged"))
             report.notes.append(f"Resumed after {counted(len(done), 'study', 'studies')}.")
+        for change in ("added", "updated"):
+            if names := listed((hit.accession for hit in hits if hit.outcome == change), 30):
+                report.notes.append(f"The interrupted run had {change} {names}.")
         return [hit.accession for hit in hits if hit.outcome == "waiting"]
 
     def _fetch_studies(
@@ -188,6 +191,11 @@ class Harvesting(Base):
 
 def silent(doing: str, done: int, total: int) -> None:
     """Progress that nobody watches."""
+
+
+def check_filters(filters: Filters, archive: str | None = None) -> None:
+    """Raises unless some archive can be asked this. Needs no project and makes no request."""
+    _queries(filters, archive, lambda _: None)
 
 
 def _ask(

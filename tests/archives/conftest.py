@@ -1,3 +1,4 @@
+import os
 import threading
 
 import pytest
@@ -18,3 +19,17 @@ def archive(monkeypatch):
         threading.Thread(target=server.serve_forever, args=(0.005,), daemon=True).start()
         yield server
         server.shutdown()
+
+
+@pytest.fixture
+def piped():
+    """A path that can be read only once, as a shell's <(...) gives."""
+    reading, writing = os.pipe()
+
+    def fill(content):
+        os.write(writing, content)
+        os.close(writing)
+        return f"/dev/fd/{reading}"
+
+    yield fill
+    os.close(reading)

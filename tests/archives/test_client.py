@@ -1,11 +1,12 @@
 import gzip
 import random
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from curator.archives import client, hosts
-from curator.archives.client import Client, download
+from curator.archives.client import Client
 from curator.archives.errors import ArchiveError, MissingError, PassingError, RefusedError
 from curator.model.errors import CuratorError, InputError
 from tests.archives.loopback import MODIFIED, Reply, page
@@ -13,6 +14,11 @@ from tests.archives.loopback import MODIFIED, Reply, page
 URL = "https://wiki.nci.nih.gov/data.gz"
 BODY = gzip.compress(random.Random(0).randbytes(300_000))
 CUT = Reply(BODY, headers={"Last-Modified": MODIFIED}, cut_at=200_000)
+
+
+def download(url, path, progress=lambda *_: None):
+    with Client() as opened:
+        opened.download(url, path, progress)
 
 
 @pytest.fixture
@@ -102,12 +108,12 @@ def test_a_cut_download_goes_on_where_it_stopped(served, tmp_path):
     download(URL, tmp_path / "out" / "data.gz")
     assert (tmp_path / "out" / "data.gz").read_bytes() == BODY
     assert int(served.requests[1].headers["Range"][6:-1]) > 100_000
-    assert [path.name for path in (tmp_path / "out").iterdir()] == ["data.gz"]
+    assert [path.name for path in (tmp_path / "out").glob("data*")] == ["data.gz"]
 
 
 def stop_halfway(path):
-    def progress(done, total):
-        assert total == len(BODY)
+    def progress(doing, done, total):
+        assert total == len(BODY) // 1024
         if done > total / 2:
             raise KeyboardInterrupt
 
@@ -151,3 +157,15 @@ def test_a_place_that_cannot_be_written_is_named(served, tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(CuratorError, match="cannot write"):
         download(URL, tmp_path / "file" / "data.gz")
+
+
+def test_two_downloads_of_one_file_take_turns(served, tmp_path):
+    plain = served.files["/dtp/data.gz"] = bytes(range(256)) * 4000
+    served.delay = 0.05
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(download, [URL] * 2, [tmp_path / "data.txt"] * 2, [slowly] * 2))
+    assert (tmp_path / "data.txt").read_bytes() == plain
+
+
+def slowly(*_):
+    time.sleep(0.003)

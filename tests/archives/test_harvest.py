@@ -108,6 +108,7 @@ def test_a_stopped_harvest_resumes_without_asking_again(archive, project):
     assert (len(saved), project.searches()[0].finished) == (3, False)
     report = project.harvest(ANY, "geo")
     assert (report.accessions("unchanged"), report.found) == (saved, 8)
+    assert f"The interrupted run had added {', '.join(saved)}." in report.notes
     assert [len(archive.asked(f"{name}_")) for name in saved] == [1, 1, 1]
     (search,) = project.searches()
     assert [hit.outcome for hit in search.hits] == ["added"] * 8
@@ -329,3 +330,42 @@ def test_doctor_says_which_assumption_broke(archive, cli):
     checks = json.loads(cli("doctor", "--json", status=1).stdout)
     assert [c["result"] for c in checks] == ["ok"] * 5 + ["broken"] * 2 + ["skipped"] * 2
     assert "human check" in checks[5]["detail"]
+
+
+def test_add_takes_a_dataset_or_a_sample_for_its_series(archive, project):
+    archive.add_series("GSE1")
+    archive.summaries["7"] = {"accession": "GDS7", "gse": "1"}
+    archive.summaries["300001000"] = {"accession": "GSM1000", "gse": "1"}
+    assert project.add("gds7").changes == {"GSE1": "added"}
+    assert project.add("GSM1000").changes == {"GSE1": "unchanged"}
+    assert project.add(listed=b"GDS7\n").changes == {"GSE1": "unchanged"}
+    assert "harvest --platform GPL570" in reasons(project.add("GPL570"))["GPL570"]
+
+
+def test_a_list_in_a_pipe_is_read_and_each_fault_counts(archive, project, piped):
+    archive.add_series("GSE1")
+    report = project.add(piped(b"GSE1\nGSE2x\nGSM3\n"))
+    assert (report.changes, len(report.failed), report.found) == ({"GSE1": "added"}, 2, 3)
+
+
+def test_a_table_in_a_pipe_is_attached(archive, project, piped):
+    archive.add_series("GSE1")
+    project.add("GSE1")
+    assert project.attach("GSE1", piped(TABLE.encode()))[0].samples == 4
+
+
+def test_a_series_table_that_cannot_be_joined_is_pointed_out(archive, project):
+    samples = archive.add_series("GSE1", fields={})
+    archive.viewer["GSE1", "self"] = soft_series("GSE1", samples, "No.\trelapse\n1\t0\n2\t1")
+    (note,) = project.harvest(ANY, "geo").notes
+    assert "not joined" in note
+    assert "GSE1_family.soft.gz" in note
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [("--platform", "u13"), ("--since", "2020-13"), ("--query", "(a"), ("--query", "Sj\udcf6gren")],
+)
+def test_a_wrong_filter_is_wrong_usage_and_starts_no_project(archive, cli, tmp_path, wrong):
+    cli("--db", tmp_path / "new.db", "harvest", *wrong, status=2)
+    assert not (archive.requests or (tmp_path / "new.db").exists())

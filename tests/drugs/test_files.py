@@ -1,5 +1,6 @@
 import csv
 import gzip
+import re
 import zipfile
 from itertools import groupby
 
@@ -186,3 +187,35 @@ def test_the_shipped_figures_are_those_that_the_real_files_give(shared):
     names = ("scherf2000_neglog_gi50.tsv", "dtp_sep2014_lconc4.csv", "cellminer_drug_info_2_14.tsv")
     derived = derive(*(shared / "data/dtp" / f"{name}.gz" for name in names))
     assert list(derived) == [one for source in shipped() for one in source.by_nsc.values()]
+
+
+@pytest.mark.parametrize("more", [[], filler()], ids=["table", "stream"])
+def test_a_decimal_comma_is_never_read_as_a_whole_number(project, tmp_path, more):
+    path = write(tmp_path, more, experiment([-4.5, "-4,69", -5.5]))
+    with pytest.raises(InputError, match=f"line {len(more) + 3}: 15 cells under 14 headings"):
+        project.load_drugs(path)
+
+
+def test_a_quoted_comma_is_no_extra_cell(project, tmp_path):
+    path = write(tmp_path, filler(), experiment(spread(2)))
+    project.load_drugs(edited(path, b"Colon Cancer", b'"Colon, Cancer"'))
+    assert project.check_drugs("methotrexate")[0].range == 2
+
+
+@pytest.mark.parametrize("more", [[], filler()], ids=["table", "stream"])
+def test_a_renamed_line_is_known_by_its_numbers(project, tmp_path, more):
+    later = [row.replace("LINE-0", "RENAMED") for row in experiment([-6.5], expid="0901NS01")]
+    project.load_drugs(write(tmp_path, more, experiment(spread(2)), later))
+    (verdict,) = project.check_drugs("methotrexate")
+    assert (verdict.lines, verdict.range) == (12, 1.818200)
+
+
+def test_lines_that_all_have_one_number_are_known_by_name(project, tmp_path):
+    rows = [re.sub(r",1,\d+,Colon", ",0,0,Colon", row) for row in experiment(spread(2))]
+    project.load_drugs(write(tmp_path, rows))
+    assert project.check_drugs("methotrexate")[0].lines == 12
+
+
+def test_a_name_that_is_not_utf8_does_not_stop_a_load(project, tmp_path):
+    path = write(tmp_path, experiment(spread(2)), name="donn\udce9es.csv")
+    assert project.load_drugs(path).name.startswith("donn\ufffdes.csv")

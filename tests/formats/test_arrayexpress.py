@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from curator.formats.biostudies import ListedFile, magetab_files
+from curator.formats.biostudies import MagetabFile, magetab_files
 from curator.model.errors import InputError
 from curator.model.study import Relation, Study
 from tests.formats.writers import tabbed
@@ -118,4 +118,4 @@ def test_a_biostudies_record(read):
     assert about.platforms == ["A-AFFY-1"]
     assert about.files[-1].endswith("/E-MTAB-1/clinical.csv")
     listed = magetab_files(json.dumps(RECORD).encode(), "reply")
-    assert listed == [ListedFile("E-MTAB-1.hyb.sdrf.txt", "sdrf", 9)]
+    assert listed == [MagetabFile("E-MTAB-1.hyb.sdrf.txt", "sdrf", 9)]

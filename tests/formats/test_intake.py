@@ -90,3 +90,14 @@ def test_a_series_table_in_doubt_is_reported_and_can_be_attached(project, write)
     assert "pcr" not in project.study(ACCESSION).fields
     project.attach(ACCESSION, family, on="No.", to="title")
     assert project.study(ACCESSION).fields["pcr"].cells() == ["", "yes", "no"]
+
+
+def test_pdata_may_have_a_title(project, write):
+    text = "Exported from R\n\ngeo_accession,platform_id,age:ch1\nGSM1,GPL96,41\nGSM2,GPL96,52\n"
+    project.add(write("GSE1.csv", text))
+    assert project.study("GSE1").fields["age"].cells() == ["41", "52"]
+
+
+def test_an_sdrf_saved_as_csv_is_told_what_it_lacks(project, write):
+    (failure,) = project.add(write("E-MTAB-1.csv", "Source Name,Assay Name\na,1\n")).failed
+    assert "tab-separated" in failure.reason

@@ -1,0 +1,25 @@
+"""Files that appear whole or not at all."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from uuid import uuid4
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A place to write. If all goes well, what was written there takes the place of `path`."""
+    partial = path.with_name(f".{uuid4().hex}.partial")
+    try:
+        yield partial
+        with partial.open("ab") as file:
+            os.fsync(file.fileno())  # or a power cut could leave an empty file under the name
+        partial.replace(path)
+    except OSError as fault:
+        if fault.filename in (None, str(partial)):
+            fault.filename = str(path)
+        raise
+    finally:
+        if partial.exists():
+            partial.unlink()
