@@ -16,6 +16,15 @@ from curator.tui.items import Item, Option
 from curator.tui.look import HEADING, QUIET, beside, one_line, words
 from curator.tui.values import chart, gist, preview, would_give
 
+_GROUNDS = {
+    "samples": "same accessions",
+    "linked": "through a third study",
+    "stated": "stated by a curator",
+    "identifiers": "same identifiers",
+    "clinical": "same clinical data",
+    "expression": "same expression",
+}
+
 
 def check_items(project: Project, review: Review) -> list[Item]:
     return [
@@ -95,17 +104,18 @@ def _overlap(project: Project, review: Review, overlap: Overlap) -> Item:
             Option("Yes", "they are counted once", partial(judge, same=True)),
             Option("No", "dismiss the overlap", partial(judge, same=False)),
         ]
-    matched = [one_line(f"{ours} = {theirs}", QUIET) for ours, theirs in pairs[:6]]
+    matched = [one_line(" = ".join(dict.fromkeys(pair)), QUIET) for pair in pairs[:6]]
+    shared = f"{counted(overlap.shared, 'sample')} also in" if overlap.shared else "patients of"
     kept = f"; kept in {overlap.keep}" if overlap.keep else ""
     return Item(
         {"suggested": "question", "dismissed": "absent"}.get(overlap.status, "confirmed"),
         "overlap",
-        f"{counted(overlap.shared, 'sample')} also in {other} ({overlap.kind}){kept}",
+        f"{shared} {other} ({_GROUNDS.get(overlap.kind, overlap.kind)}){kept}",
         lambda: beside(words(overlap.evidence), Group(*matched)),
         "question" if overlap.status == "suggested" else overlap.status,
         question=question,
         options=options,
-        keys=[("s", "these samples")],
+        keys=[("s", "these samples")] if pairs else [],
         samples=[ours for ours, _ in pairs],
     )
 

@@ -9,7 +9,7 @@ from rich.text import Text
 from textual.widget import Widget
 
 from curator.model.cohort import Judged, Verdict
-from curator.model.columns import MAPPED_COLUMNS, endpoint_columns, unit_of
+from curator.model.columns import endpoint_columns, unit_of
 from curator.model.decision import Target
 from curator.model.errors import CuratorError
 from curator.model.review import Review
@@ -24,6 +24,7 @@ from curator.tui.look import HEADING, OPEN, QUIET, beside, cell, line, squeezed,
 from curator.tui.page import Listing, Outcome, key
 
 _FIRST = ("drugs", "regimen", "platform", "cancer")
+_NO_GROUPS = ("patient", "response", "response_label")  # choosing by outcome would bias a cohort
 _MOST_VALUES = 40  # a column with more does not divide patients into groups
 
 
@@ -31,7 +32,7 @@ def cohort_items(review: Review) -> list[Item]:
     return [
         Item(
             "confirmed" if judged.confirmed else "suggested",
-            counted(len(judged.members), "patient"),
+            values.size_of(review, judged),
             f"{judged.cohort.selection} · {judged.endpoint or 'no outcome'}",
             partial(_detail, review, judged),
             "qualifies"
@@ -39,7 +40,8 @@ def cohort_items(review: Review) -> list[Item]:
             else f"{judged.count('pass')}/{len(judged.verdicts)} pass",
             keys=[
                 ("c", "choose patients"),
-                *([] if judged.passes else [("w", "waive"), ("x", "exclude the study")]),
+                *([("w", "waivers")] if any(v.result != "pass" for v in judged.verdicts) else []),
+                *([] if judged.passes else [("x", "exclude the study")]),
                 *([("0", "withdraw")] if judged.confirmed else []),
             ],
             cohort=judged,
@@ -79,11 +81,21 @@ def waiver(project: Project, review: Review, judged: Judged) -> Outcome:
             lambda _: words(verdict.evidence, QUIET),
         )
 
-    unmet = [verdict for verdict in judged.verdicts if verdict.counts_as != "pass"]
+    def choice(verdict: Verdict) -> Choice:
+        if not verdict.waiver:
+            why = partial(words, verdict.evidence)
+            return Choice(f"Waive {verdict.criterion}", partial(ask, verdict), why)
+        target = Target(review.accession, "waiver", f"{verdict.criterion}:{judged.id}")
+        withdraw = partial(project.withdraw, target)
+        why = partial(words, verdict.waiver.reason)
+        return Choice(f"Withdraw the waiver of {verdict.criterion}", withdraw, why)
+
+    unmet = [verdict for verdict in judged.verdicts if verdict.result != "pass"]
     if not unmet:
         raise CuratorError(f"{judged.id} meets every criterion; there is nothing to waive")
-    choices = [Choice(v.criterion, partial(ask, v), partial(words, v.evidence)) for v in unmet]
-    return Picker("Waive which criterion?", choices) if len(unmet) > 1 else ask(unmet[0])
+    if len(unmet) == 1 and not unmet[0].waiver:
+        return ask(unmet[0])
+    return Picker(f"Waivers for {judged.id}", [choice(verdict) for verdict in unmet])
 
 
 class CohortBuilder(Dialog, Listing):
@@ -103,16 +115,14 @@ class CohortBuilder(Dialog, Listing):
     def _lines(self) -> Iterator[tuple[str, str, str]]:
         """What can be ticked: a column, a value, and a remark. Two headings are not columns."""
         columns = self.review.columns
-        for name in dict.fromkeys(["response", "rfs", "os", *columns]):
-            endpoint = name.removesuffix("_days")
-            needed = endpoint_columns(endpoint, columns)
-            if (name == "response" or name not in MAPPED_COLUMNS) and {*needed} <= {*columns}:
-                yield from [] if name.endswith("_event") else [("Endpoint", endpoint, "")]
+        for endpoint in self.review.endpoints:
+            if all(any(self.review.cells(name)) for name in endpoint_columns(endpoint, columns)):
+                yield "Endpoint", endpoint, ""
         yield "Outcome", "keep patients who have none", ""
         for name in dict.fromkeys([*_FIRST, *self.where, *columns]):
             tally = Counter(self.review.cells(name))
-            divides = 1 < len(tally) <= _MOST_VALUES and name != "patient" and not unit_of(name)
-            if divides or name in self.where:
+            is_group = not (name in _NO_GROUPS or unit_of(name) or values.timed_pair(name))
+            if (is_group and 1 < len(tally) <= _MOST_VALUES) or name in self.where:
                 tally.update(dict.fromkeys(self.where.get(name, []), 0))
                 yield from ((name, v, counted(n, "sample")) for v, n in tally.most_common())
 
@@ -127,8 +137,8 @@ class CohortBuilder(Dialog, Listing):
         judged = self.project.preview_cohort(
             self.review, self.where, self.endpoint, keep_missing=self.keep_missing
         )
-        size = f"{counted(len(judged.members), 'patient')}, {len(judged.left_out):,} left out"
-        self.preview.show(Text(size, "bold"), verdicts(judged))
+        size = f"{values.size_of(self.review, judged)}, {len(judged.left_out):,} left out"
+        self.preview.show(Text(size, "bold"), verdicts(judged, brief=not self.app.is_wide))
         self.rows.refresh()
 
     def row(self, index: int, width: int) -> Text:

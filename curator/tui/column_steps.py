@@ -30,7 +30,7 @@ from curator.tui.look import (
     words,
 )
 from curator.tui.page import nothing
-from curator.tui.values import chart, gist, meaning, timed_pair, would_give
+from curator.tui.values import chart, gist, meaning, reads_text, timed_pair, would_give
 
 _COLUMNS = {
     "Patients": ("patient", "sample_type", "timepoint", "age_years", "sex"),
@@ -74,16 +74,20 @@ def _item(project: Project, review: Review, name: str) -> Item:
         for number, option in enumerate(suggestion.options if suggestion else [], 1)
     ]
     summary, remark, question = gist(review, name, column.cells), str(column.state), ""
-    if column.state == "conflict":
+    state = column.state
+    if state == "conflict":
         target = next(t for t in review.conflicts if t.subject.partition(":")[0] == name)
         summary, question = "curators disagree", "Whose decision should stand?"
         options = sides(project, review, target)
-    elif suggestion and column.state == "question":
+    elif column.broken:
+        state, summary = "question", "needs correcting"
+        question = f"This was confirmed, but now {column.broken}. Correct it."
+    elif suggestion and state == "question":
         summary, question = "needs an answer", suggestion.reason
-    elif suggestion and column.state == "suggested":
+    elif suggestion and state == "suggested":
         remark = suggestion.confidence
     return Item(
-        column.state,
+        state,
         name,
         summary,
         partial(_detail, review, column, evidence),
@@ -98,19 +102,19 @@ def _item(project: Project, review: Review, name: str) -> Item:
 
 
 def _keys(name: str, column: Column | None = None) -> list[tuple[str, str]]:
-    mapped = bool(column and column.mapping)
-    read = bool(column and column.mapping and keys_read(column.mapping))
+    mapping = column.mapping if column else None
+    read = mapping is not None and reads_text(mapping)
     offered = [
         ("f", "field", True),
-        ("d", "flip", mapped and len(choices(name)) == 2),
+        ("d", "flip", mapping is not None and len(choices(name)) == 2),
         ("u", "unit", read and unit_of(name) is not None),
         ("v", "values", read),
-        ("p", "part", read),
+        ("p", "part", isinstance(mapping, FromField)),
         ("t", "type", name != "patient"),
         ("=", "one per sample", name == "patient"),
         ("#", "paper's count", name == "patient"),
         ("0", "not stated", True),
-        ("A", "attach a table", column is None),
+        ("A", "attach a table", mapping is None and name != "patient"),
         ("e", "more", True),
     ]
     return [(key, label) for key, label, applies in offered if applies]
@@ -171,9 +175,8 @@ def _readings(review: Review, name: str, mapping: FromField) -> RenderableType:
 
 def _grounds(column: Column) -> list[Text]:
     said = []
-    if column.state == "stale":
-        now = f" Now {column.broken}; correct it with e." if column.broken else ""
-        said.append(words(f"The values have changed since this was confirmed.{now}", OPEN))
+    if column.state == "stale" and not column.broken:
+        said.append(words("The values have changed since this was confirmed.", OPEN))
     if made := column.decision:
         because = f": {made.reason}" if made.reason else ""
         said.append(words(f"Confirmed by {made.decider}, {made.time[:10]}{because}", GOOD))

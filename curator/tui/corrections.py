@@ -25,6 +25,7 @@ from curator.model.mapping import (
 from curator.model.review import Review
 from curator.model.study import Field
 from curator.model.suggestion import Suggestion
+from curator.model.text import counted
 from curator.project import Project
 from curator.tui import charts, values
 from curator.tui.dialogs import Choice, Entry, Form, Picker, whole_number
@@ -80,11 +81,15 @@ class Correction:
     def flip(self) -> Outcome:
         return self.save(self.project.edited(self.review, self.column, self.present, flip=True))
 
-    def unit(self, mapping: Mapping | None = None) -> Outcome:
-        mapping = mapping or self.present
-        if not (unit_of(self.column) and keys_read(mapping)):
-            raise CuratorError(f"{self.column} is not a time that is read from a field")
-        units = [self.choice(unit, in_unit(mapping, unit)) for unit in DAYS_IN]
+    def unit(self) -> Outcome:
+        if not (unit_of(self.column) and values.reads_text(self.present)):
+            raise CuratorError(f"{self.column} is not read from a field of times; it has no unit")
+        return self._ask_unit(self.present)
+
+    def _ask_unit(
+        self, mapping: Mapping, whole: Callable[[Mapping], Mapping] = lambda alone: alone
+    ) -> Picker:
+        units = [self.choice(unit, whole(in_unit(mapping, unit))) for unit in DAYS_IN]
         return Picker(f"What unit is “{keys_read(mapping)[0]}” in?", units, asking=True)
 
     def table(self, mapping: Mapping | None = None) -> Outcome:
@@ -98,7 +103,7 @@ class Correction:
         value = stated.pop() if len(stated) == 1 else ""
         hint = " or ".join(choices(self.column)) or "in the paper's words"
         return Form(
-            f"One {self.column} value for every sample",
+            f"One value of {self.column} for every sample",
             [
                 Entry(
                     "Value", "drugs or a regimen" if self.column == "drugs" else hint, value, True
@@ -116,7 +121,8 @@ class Correction:
         """Read another field or, if `adding`, one more."""
         found = self.review.columns.get(self.column)
         read = keys_read(found.mapping) if found and found.mapping and not adding else []
-        fields = sorted(telling_first(self.review.study), key=lambda field: field.key not in read)
+        cited = [e.field for e in found.suggestion.evidence] if found and found.suggestion else []
+        fields = telling_first(self.review.study, [*read, *cited])
         kept = self.present if adding else None
         proposed = cache(partial(self.project.propose, self.review, self.column))
 
@@ -128,7 +134,7 @@ class Correction:
             if proposal.mapping:
                 return self.save(whole(proposal.mapping))
             if unit_of(self.column):
-                return self.unit(whole(FromField(field.key)))
+                return self._ask_unit(FromField(field.key), whole)
             table = partial(self.table, whole(FromField(field.key, values={})))
             answers = [self.choice(o.label, whole(o.mapping)) for o in proposal.options]
             answers.append(Choice("Say what each value means", table))
@@ -217,9 +223,12 @@ def paper_count(project: Project, review: Review) -> Form:
     def save(count: str, citation: str) -> Outcome:
         return project.state_patients(review.accession, whole_number(count), citation)
 
+    held = counted(review.study.sample_count, "sample")
+    if review.mapped_patients:
+        held += f" of {counted(review.mapped_patients, 'patient')}"
     return Form(
         "How many patients does the paper have?",
         [Entry("Patients", required=True), Entry("Citation", "such as PMID 21422418", "", True)],
         save,
-        lambda *_: values.chart(review, "patient", review.cells("patient")),
+        lambda *_: words(f"The archive has {held}.", QUIET),
     )

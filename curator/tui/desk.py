@@ -1,5 +1,6 @@
 """What can be done to a study both from the queue and from inside it."""
 
+from collections.abc import Callable
 from functools import partial
 
 from rich.console import RenderableType
@@ -10,6 +11,7 @@ from curator.model.decision import Decision, describe
 from curator.model.errors import CuratorError
 from curator.model.review import Review
 from curator.model.study import page_of
+from curator.project import Project
 from curator.tui import evidence
 from curator.tui.dialogs import Entry, Form, Reader
 from curator.tui.look import DARK, LIGHT, QUIET, grid, one_line, words
@@ -21,7 +23,7 @@ _LONGEST_HISTORY = 300
 
 class Desk(Listing):
     BINDINGS = [
-        key("a", "about", "Read the study's text and notes"),
+        key("a", "about", "Read its text and notes"),
         key("x", "exclude", "Exclude the study"),
         key("i", "include", "Include the study"),
         key("asterisk", "flag", "Flag for later, or unflag"),
@@ -75,13 +77,16 @@ class Desk(Listing):
         save = partial(self.project.note, accession)
         await self.follow(Form(f"A note on {accession}", [Entry("Note", required=True)], save))
 
-    def action_undo(self) -> None:
-        self._after(self.project.undo(self.undoing), "Undid: ")
+    async def action_undo(self) -> None:
+        await self.step_back(lambda project: project.undo(self.undoing), "Undid: ")
 
-    def action_redo(self) -> None:
-        self._after(self.project.redo(self.undoing), "Redid: ")
+    async def action_redo(self) -> None:
+        await self.step_back(lambda project: project.redo(self.undoing), "Redid: ")
 
-    def _after(self, decisions: list[Decision], verb: str) -> None:
+    async def step_back(self, job: Callable[[Project], list[Decision]], verb: str) -> None:
+        self.stepped(verb, job(self.project))
+
+    def stepped(self, verb: str, decisions: list[Decision]) -> None:
         self.reload()
         self.point_at(decisions[0])
         self.app.say(told(decisions, verb))
@@ -121,5 +126,5 @@ def _history(review: Review) -> RenderableType:
         for made in reversed(review.log[-_LONGEST_HISTORY:])
     ]
     if len(review.log) > len(rows):
-        rows.append((Text(), Text(), nothing("`curator history` has the earlier ones.")))
+        rows.append((Text(), Text(), nothing("`curator log` has the earlier ones.")))
     return grid(rows, gap=2)

@@ -25,6 +25,7 @@ from curator.tui.look import (
 
 _CONTEXT = 50  # characters on either side of a short quotation
 _LONGEST_QUOTE = 400
+_LONGEST_BRIEF = 3000
 _MOST_FIELDS = 60
 _TELLING = ("characteristic", "table", "title", "source", "material", "description")
 
@@ -60,8 +61,8 @@ def _in_context(quote: str, text: str) -> Text:
     return Text.assemble(words(before), words(clipped(quote, _LONGEST_QUOTE), QUOTED), words(after))
 
 
-def clipped(text: str, most: int | None) -> str:
-    return text if most is None or len(text) <= most else text[:most] + "…"
+def clipped(text: str, most: int) -> str:
+    return text if len(text) <= most else text[:most] + "…"
 
 
 def commonest(field: Field, most: int) -> list[tuple[str, int]]:
@@ -76,8 +77,8 @@ def sampling(field: Field) -> Text:
 
 def annotations(study: Study, read: Collection[str] = ()) -> RenderableType:
     """What the submitters say of the samples, with the fields that are `read` first."""
-    fields = [f for f in telling_first(study) if f.role in _TELLING or f.key in read]
-    fields = sorted(fields, key=lambda field: field.key not in read)[:_MOST_FIELDS]
+    fields = [f for f in telling_first(study, read) if f.role in _TELLING or f.key in read]
+    del fields[_MOST_FIELDS:]
     width = min(max((len(field.key) for field in fields), default=0) + 2, 32)
     lines = [
         line(cell(one_line(f.key, "bold" * (f.key in read)), width), sampling(f)) for f in fields
@@ -85,17 +86,22 @@ def annotations(study: Study, read: Collection[str] = ()) -> RenderableType:
     return Group(Text("The study's fields", HEADING), *lines) if lines else ""
 
 
-def telling_first(study: Study) -> list[Field]:
+def telling_first(study: Study, leading: Collection[str]) -> list[Field]:
     rank = {role: place for place, role in enumerate(_TELLING)}
-    return sorted(study.fields.values(), key=lambda field: rank.get(field.role, len(rank)))
+    return sorted(
+        study.fields.values(), key=lambda f: (f.key not in leading, rank.get(f.role, len(rank)))
+    )
 
 
 def passages(
-    study: Study, quotes: Iterable[str] = (), most: int | None = None
+    study: Study, quotes: Iterable[str] = (), *, brief: bool = False
 ) -> Iterator[RenderableType]:
+    """The study's text. If `brief`, it is cut short and lacks the title, which is in view."""
     wanted = [words(quote).plain for quote in quotes if quote]
     for name, text in study.passages.items():
-        shown = words(clipped(text, most))
+        if brief and name == "title":
+            continue
+        shown = words(clipped(text, _LONGEST_BRIEF) if brief else text)
         if wanted:
             shown.highlight_words(wanted, QUOTED)
         yield Group(Text(name.capitalize(), HEADING), shown, "")
@@ -122,11 +128,25 @@ def notes(review: Review) -> Iterator[RenderableType]:
         yield ""
 
 
-def verdicts(judged: Judged) -> RenderableType:
+def _ends_of(evidence: str) -> str:
+    """Long evidence ends with what is needed, or with a waiver that has lapsed."""
+    return evidence if len(evidence) <= 300 else f"{evidence[:200]} … {evidence[-90:]}"
+
+
+def verdicts(judged: Judged, *, brief: bool = False) -> RenderableType:
+    """If `brief`, each takes one line."""
+    if brief:
+        room = max((len(verdict.criterion) for verdict in judged.verdicts), default=0) + 2
+        return Group(
+            *(
+                line(verdict_mark(v), " ", cell(v.criterion, room), one_line(v.evidence, QUIET))
+                for v in judged.verdicts
+            )
+        )
     return grid(
         (
             line(verdict_mark(verdict), " ", verdict.criterion),
-            words(clipped(verdict.evidence, 300), QUIET if verdict.result == "pass" else "")
+            words(_ends_of(verdict.evidence), QUIET if verdict.result == "pass" else "")
             + words(f"; waived: {verdict.waiver.reason}" if verdict.waiver else ""),
         )
         for verdict in judged.verdicts

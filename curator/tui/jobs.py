@@ -79,8 +79,8 @@ def harvest(page: Page) -> Form:
 
 def add(page: Page) -> Form:
     def run(typed: str) -> None:
-        path = Path(typed).expanduser()
-        sources = [str(path)] if path.exists() else re.split(r"[,\s]+", typed)
+        is_path = "/" in typed or Path(typed).exists()
+        sources = [typed] if is_path else re.split(r"[,\s]+", typed)
         start(page, "Add", lambda own, progress: _reported(own.add(*sources, progress=progress)))
 
     entry = Entry("Source", "a file, a folder, or accessions", required=True)

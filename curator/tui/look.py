@@ -90,6 +90,10 @@ def one_line(text: str, style: str = "") -> Text:
     return Text(flat, style, no_wrap=True, overflow="ellipsis")
 
 
+def title_of(title: str, style: str = "") -> Text:
+    return one_line(title, style) if title else one_line("(no title)", QUIET)
+
+
 def line(*parts: str | Text | tuple[str, str]) -> Text:
     """Parts side by side, cut off rather than wrapped."""
     return Text.assemble(*parts, no_wrap=True, overflow="ellipsis")

@@ -1,5 +1,8 @@
 """The queue: every study, likeliest to qualify first. It reads only the pages in view."""
 
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 from rich.console import RenderableType
@@ -11,6 +14,7 @@ from textual.timer import Timer
 from curator.model.decision import Decision
 from curator.model.errors import CuratorError
 from curator.model.review import Review, Standing
+from curator.project import Project
 from curator.tui import evidence, jobs, queue_parts
 from curator.tui.desk import Desk
 from curator.tui.dialogs import Choice, Picker, Scroller
@@ -21,6 +25,7 @@ from curator.tui.widgets import Box, Pane
 
 _PAGE = 100
 _PAUSE = 0.15  # seconds on a row before its study is read
+_PATIENCE = 0.5  # seconds that keys wait for an undo
 _DONE = ("qualified", "confirmed", "excluded")
 
 
@@ -105,6 +110,14 @@ class Queue(Desk):
     def point_at(self, decision: Decision) -> None:
         self._find(decision.target.accession, set())
 
+    async def step_back(self, job: Callable[[Project], list[Decision]], verb: str) -> None:
+        """Here the step may be a bulk exclusion, which takes long to judge again."""
+        running = self.app.in_background(
+            "Undo or redo", lambda own, _: job(own), partial(self.stepped, verb)
+        )
+        with suppress(TimeoutError):  # a quick one is over before the next key is read
+            await asyncio.wait_for(asyncio.shield(running.wait()), _PATIENCE)
+
     def on_resize(self) -> None:
         self._show_top()
         self.moved()
@@ -142,7 +155,7 @@ class Queue(Desk):
         if self.here:
             review = self.current()
             parts += [one_line(review.accession, HEADING), evidence.verdicts(review.best), ""]
-            parts += [*evidence.notes(review), *list(evidence.passages(review.study, (), 1500))[1:]]
+            parts += [*evidence.notes(review), *evidence.passages(review.study, brief=True)]
         self.side.show(*parts if self.total else ())
 
     def _show_keys(self) -> None:

@@ -27,6 +27,7 @@ from curator.tui.look import (
     mark,
     one_line,
     spread,
+    title_of,
     words,
 )
 
@@ -83,11 +84,13 @@ def funnel(steps: Sequence[FunnelStep]) -> RenderableType:
     return Group(Text(f"Funnel of {counted(found, 'study', 'studies')}", HEADING), grid(rows))
 
 
-def _widths(criteria: Sequence[str], width: int) -> tuple[int, int]:
+def _widths(criteria: Sequence[str], width: int) -> tuple[dict[str, int], int]:
     """Of each verdict, and of the drugs, which a narrow screen leaves out."""
-    each = 5 if width - 5 * len(criteria) >= 75 else 3
-    left = width - 35 - each * len(criteria)
-    return each, left // 3 if left >= 45 else 0
+    each = {name: len(name) + 1 for name in criteria}
+    if width - sum(each.values()) < 72:
+        each = dict.fromkeys(criteria, 5 if width - 5 * len(criteria) >= 75 else 3)
+    left = width - 35 - sum(each.values())
+    return each, left // 3 if left >= 60 else 0
 
 
 def header(criteria: Sequence[str]) -> Fitted:
@@ -96,7 +99,7 @@ def header(criteria: Sequence[str]) -> Fitted:
         names = line(
             "    ",
             cell("study", 15),
-            *(cell(name[: each - 1], each) for name in criteria),
+            *(cell(name[: room - 1], room) for name, room in each.items()),
             "  size  ",
             cell("state", 10),
             cell("drugs", extra) if extra else "",
@@ -111,15 +114,15 @@ def header(criteria: Sequence[str]) -> Fitted:
 def row(standing: Standing, criteria: Sequence[str], width: int) -> Text:
     each, extra = _widths(criteria, width)
     tone = QUIET if standing.state in ("excluded", "duplicate") else ""
-    marks = [mark(standing.verdicts.get(name, "unknown")) for name in criteria]
+    marks = [(mark(standing.verdicts.get(name, "unknown")), room) for name, room in each.items()]
     return line(
         ("⚑ " if standing.flagged else "  ", OPEN),
         cell(standing.accession, 15, tone or "bold"),
-        *(cell(Text(one.plain, tone) if tone else one, each) for one in marks),
+        *(cell(Text(one.plain, tone) if tone else one, room) for one, room in marks),
         (f"{standing.size or standing.samples:>6,}  ", tone),
         cell(standing.state, 10, STATE_STYLES[standing.state]),
         cell(standing.drugs, extra, QUIET) if extra else "",
-        one_line(standing.title, tone),
+        title_of(standing.title, tone),
     )
 
 
@@ -140,7 +143,7 @@ def peek(standing: Standing, snippet: Snippet | None = None) -> RenderableType:
         state = "unknown" if "unknown" in results else "suggested"
         why = Text.assemble(mark(state), " ", one_line(standing.reason))
     about = one_line(" · ".join(filter(None, [*facts, standing.endpoint])), QUIET)
-    return Group(one_line(standing.title, "bold"), _found(snippet) if snippet else about, why)
+    return Group(title_of(standing.title, "bold"), _found(snippet) if snippet else about, why)
 
 
 def _found(snippet: Snippet) -> Text:

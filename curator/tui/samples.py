@@ -201,6 +201,11 @@ class Samples(Listing):
     async def action_group(self) -> None:
         if len(self.marked) < 2:
             raise CuratorError("Mark one patient's samples with space first")
+        if not self.review.mapped_patients:
+            raise CuratorError(
+                "The other samples would belong to nobody. Say first who the patients are: "
+                "= in the study gives each sample its own."
+            )
         first = min(self.marked)
         name = self.review.cells("patient")[first] or self.review.study.samples[first]
         await self.follow(self._form("patient", sorted(self.marked), name))

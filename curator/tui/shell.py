@@ -3,14 +3,13 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from typing import Any, TypeVar
 
 from rich.text import Text
 from textual import events
 from textual.app import App
 from textual.signal import Signal
-from textual.worker import get_current_worker
+from textual.worker import Worker, get_current_worker
 
 from curator.model.errors import CuratorError, StoreError
 from curator.model.report import Progress
@@ -51,16 +50,11 @@ class Shell(App[None]):
 
     def in_background(
         self, name: str, job: Callable[[Project, Progress], T], done: Callable[[T], object]
-    ) -> None:
+    ) -> Worker[None]:
         """Run a job in a thread with a project of its own, then `done` here. Quitting stops it."""
         if name in self.jobs:
             raise CuratorError(f"{name} is still running")
         path, author = self.project.path, self.project.author
-
-        def finish(outcome: Callable[[], object]) -> None:
-            del self.jobs[name]
-            self.status_changed.publish(None)
-            outcome()
 
         def progress(doing: str, count: int, total: int) -> None:
             if get_current_worker().is_cancelled:
@@ -68,18 +62,21 @@ class Shell(App[None]):
             self.jobs[name] = f"{doing} {count:,}/{total:,}" if total else doing
             self.call_later(self.status_changed.publish, None)
 
-        def work() -> None:
-            outcome: Callable[[], object]
+        def work() -> T:
+            with Project(path, author=author) as own:
+                return job(own, progress)
+
+        async def oversee() -> None:
             try:
-                with Project(path, author=author) as own:
-                    outcome = partial(done, job(own, progress))
+                done(await asyncio.to_thread(work))
             except EXPECTED as error:
-                outcome = partial(self.complain, CuratorError(f"{name}: {error}"))
-            self.call_later(finish, outcome)
+                self.complain(CuratorError(f"{name}: {error}"))
+            del self.jobs[name]
+            self.status_changed.publish(None)
 
         self.jobs[name] = ""
         self.status_changed.publish(None)
-        self.run_worker(work, thread=True)
+        return self.run_worker(oversee())
 
     async def on_event(self, event: events.Event) -> None:
         pressed = isinstance(event, events.Key) and not event.is_forwarded

@@ -29,7 +29,7 @@ _CORRECTIONS = [
     key("plus", "add_column", "Add a column"),
     key("A", "attach", "Attach a clinical table"),
     key("c", "cohort", "Choose a cohort's patients"),
-    key("w", "waive", "Waive a criterion"),
+    key("w", "waive", "Waive a criterion, or withdraw"),
 ]
 
 

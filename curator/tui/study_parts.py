@@ -24,13 +24,15 @@ from curator.tui.look import (
     one_line,
     pressing,
     spread,
+    title_of,
     verdict_mark,
     words,
 )
+from curator.tui.values import size_of
 
 
 def banner(review: Review, judged: Judged) -> RenderableType:
-    title = line((review.accession, KEY), "  ", one_line(review.study.about.title, "bold"))
+    title = line((review.accession, KEY), "  ", title_of(review.study.about.title, "bold"))
     state = line(
         (f" {counted(len(review.notes), 'note')} " if review.notes else "", QUIET),
         (" ⚑ " if review.flagged else " ", OPEN),
@@ -39,8 +41,7 @@ def banner(review: Review, judged: Judged) -> RenderableType:
     verdicts = Text("  ").join(line(verdict_mark(v), " ", v.criterion) for v in judged.verdicts)
     if review.exclusion or review.duplicate_of:
         verdicts = line(mark("fail"), " ", one_line(review.obstacle.reason))
-    noun = "patient" if review.mapped_patients else "sample"
-    size = Text(counted(len(judged.members), noun), QUIET)
+    size = Text(size_of(review, judged), QUIET)
     return Group(spread(title, state), spread(verdicts, size))
 
 
@@ -83,7 +84,7 @@ def detail_of(item: Item) -> RenderableType:
 def standing(review: Review, judged: Judged) -> str:
     """Where a study stands once its cohort is confirmed."""
     if judged.qualified and review.state == "qualified":
-        return f"✓ {review.accession} qualifies, with {counted(len(judged.members), 'patient')}"
+        return f"✓ {review.accession} qualifies, with {size_of(review, judged)}"
     unmet = [v.criterion for v in judged.verdicts if v.counts_as != "pass"]
     why = f"not met: {listed(unmet)}" if unmet else review.obstacle.reason
     return f"{review.accession} is confirmed, and does not qualify ({why})"

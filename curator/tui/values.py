@@ -7,8 +7,9 @@ from typing import TypeVar
 
 from rich.console import Group, RenderableType
 
+from curator.model.cohort import Judged
 from curator.model.columns import format_number, parse_number, unit_of
-from curator.model.mapping import Mapping, apply
+from curator.model.mapping import FromField, Mapping, apply, walk
 from curator.model.review import Review
 from curator.model.survival import observations
 from curator.model.text import counted
@@ -36,6 +37,16 @@ def timed_pair(column: str) -> tuple[str, str] | None:
     endpoint, _, role = column.rpartition("_")
     is_timed = role in ("days", "event") or column == "rfs_kind"
     return (f"{endpoint}_days", f"{endpoint}_event") if is_timed else None
+
+
+def reads_text(mapping: Mapping) -> bool:
+    """Whether it has a value table or a unit to change, as a constant or two dates do not."""
+    return any(isinstance(part, FromField) for part in walk(mapping))
+
+
+def size_of(review: Review, judged: Judged) -> str:
+    """Samples are not called patients until it is known whose they are."""
+    return counted(len(judged.members), "patient" if review.mapped_patients else "sample")
 
 
 def by_patient(review: Review, column: str, cells: Sequence[T], blank: T) -> list[T]:

@@ -170,7 +170,8 @@ class Walk(Desk):
         warnings = self._findings(*timed_pair(item.column) or [item.column])
         parts: list[RenderableType] = [mark("finding") + words(f" {w}") for w in warnings]
         parts.append(detail_of(item))
-        if self.step in COLUMN_STEPS and (self.app.size.height >= TALL or item.state == "absent"):
+        needs_field = item.state == "absent" or (item.is_open and not item.options)
+        if self.step in COLUMN_STEPS and (self.app.size.height >= TALL or needs_field):
             parts += ["", evidence.annotations(self.review.study, item.fields)]
         self.detail.show(*parts)
         if self.app.is_wide:
@@ -181,7 +182,7 @@ class Walk(Desk):
         return [
             *(judged if self.step != "Cohort" else []),
             *evidence.notes(self.review),
-            *evidence.passages(self.review.study, self.quotes(), 3000),
+            *evidence.passages(self.review.study, self.quotes(), brief=True),
             evidence.facts(self.review),
             "",
             hints(("o", "archive's page"), ("O", "PubMed")),
@@ -242,10 +243,9 @@ class Walk(Desk):
         waiting = [i for i, item in enumerate(self.items) if item.is_open or item.is_acceptable]
         if waiting:
             self.rows.go(self.rows.cursor if self.rows.cursor in waiting else waiting[0])
-            if self.items[self.rows.cursor].is_open:
-                self.app.say(
-                    words("Enter answers no question. Answer it, or press → to skip.", OPEN)
-                )
+            if self.item.is_open:
+                how = "Press its number" if self.item.options else "Use a key above"
+                self.app.say(words(f"Enter never picks an answer. {how}, or → to skip.", OPEN))
             return
         step = STEPS[STEPS.index(self.step) + 1]
         is_clear = not any(item.is_open or item.state == "finding" for item in self.checks)
