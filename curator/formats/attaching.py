@@ -8,7 +8,7 @@ from msgspec import structs
 from curator.formats.clinical import Attachment, joined
 from curator.formats.joining import NoMatchError, find_join
 from curator.formats.soft import series_tables
-from curator.formats.source import name_of, opened, read_whole
+from curator.formats.source import MOST_FIELDS, check_cells, name_of, opened, read_whole
 from curator.formats.tables import Table, plain, tables_in
 from curator.model.errors import InputError
 from curator.model.study import Part, Study
@@ -42,6 +42,7 @@ def attach_file(
     attached, misses = [], []
     taken = set(study.fields)
     for table in _tables(file, sheet):
+        check_cells(len(table.rows), len(table.header), table.source, most_columns=MOST_FIELDS)
         try:
             if not table.rows:
                 raise NoMatchError(table.source, "the table has a header but no rows")

@@ -13,6 +13,7 @@ from curator.model.errors import InputError
 from curator.model.study import About, Part
 
 T = TypeVar("T")
+MOST_OBJECTS = 5_000_000
 _FILES = "https://www.ebi.ac.uk/biostudies/files"
 
 
@@ -101,6 +102,8 @@ def magetab_files(data: bytes, source: str) -> list[MagetabFile]:
 
 
 def _decoded(data: bytes, source: str) -> tuple[str, _Node, _Node]:
+    if data.count(b"{") > MOST_OBJECTS:
+        raise InputError(source, f"more than the limit of {MOST_OBJECTS:,} JSON objects")
     try:
         record = msgspec.json.decode(document(data, source), type=_Node)
     except msgspec.ValidationError as error:

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from curator.formats.source import NotAStudyError, cut_off, document
+from curator.formats.source import MB, NotAStudyError, cut_off, document
 from curator.formats.tables import Line, lines_in, plain
 from curator.model.errors import InputError
 from curator.model.study import About, Part
 
+LARGEST_LIST = 32 * MB
 _LAST_LINE = re.compile(r"^(\w+)\t+Accession: (\w+)\tID: \d+[ \t]*$", re.M)
 _ACCESSION = re.compile(
     r"(?:https?://\S*[=/])?(G(?:SE|DS|SM|PL)\d+|[EA]-[A-Z]{4}-\d+)/?", re.I | re.A
@@ -65,6 +66,9 @@ def accession_in(word: str, *, any_record: bool = False) -> str:
 
 def read_accessions(data: bytes, source: str) -> tuple[list[str], list[InputError]]:
     """The accessions in a list or in a table's column, and the entries that are misspelt."""
+    if len(data) > LARGEST_LIST:
+        cause = f"this is no archive's file, and is past a list's limit of {LARGEST_LIST // MB} MB"
+        raise InputError(source, cause)
     accessions: list[str] = []
     faults = []
     for lines in lines_in(data, source)[1].values():

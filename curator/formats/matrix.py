@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from curator.formats.fields import Record, kept_attribute
 from curator.formats.geo import about_of, accession_of, samples_part, span
 from curator.formats.lines import Lines
-from curator.formats.source import Readable, cut_off
+from curator.formats.source import MOST_RECORDS, Readable, check_cells, cut_off
 from curator.model.errors import InputError
 from curator.model.study import Part
 
@@ -23,6 +23,7 @@ def read_matrix(stream: Readable, source: str, *, header_only: bool = False) -> 
             if value := _unquoted(text):
                 series.setdefault(label.removeprefix("!series_"), []).append(value)
         elif attribute := kept_attribute(label.removeprefix("!sample_")):
+            check_cells(len(rows), text.count("\t"), source, most_columns=MOST_RECORDS)
             rows.append((number, attribute, _cells(text)))
     if not header_only:
         _check_table(lines, source)

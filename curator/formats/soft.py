@@ -9,12 +9,11 @@ from curator.formats.family import LONGEST_SERIES_TABLE, Family
 from curator.formats.fields import Record, kept_attribute
 from curator.formats.geo import SERIES, declared_samples, first, samples_part
 from curator.formats.lines import Lines
-from curator.formats.source import Readable, cut_off
+from curator.formats.source import MOST_RECORDS, Readable, cut_off
 from curator.formats.tables import Table
 from curator.model.errors import InputError
 from curator.model.study import About, Part
 
-MOST_RECORDS = 300_000
 _STUDY_KINDS = {"series", "sample", "dataset"}
 _DATASET_COLUMN = re.compile(r"(?:Value for GSM\d+: )?(.*?)(?:; src: (.*?))?(?:; src: (.*))?")
 

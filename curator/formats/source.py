@@ -21,6 +21,7 @@ LARGEST_RATIO = 300  # unpacked to packed, once past LARGEST_DOCUMENT
 MOST_ROWS = 2_000_000
 MOST_CELLS = 20_000_000
 MOST_FIELDS = 5_000
+MOST_RECORDS = 300_000  # samples of a series, or columns of a table
 BAD_GZIP = cast(tuple[type[Exception], ...], (EOFError, igzip.BadGzipFile, isal_zlib.error))
 _HTML = re.compile(rb"\s*(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)?<(!doctype\s+)?(html|head|body)", re.I)
 
@@ -92,6 +93,7 @@ def delimited(text: str, source: str, separator: str = "\t") -> Iterator[tuple[i
     parse = partial(csv.reader, delimiter=separator, skipinitialspace=True)
     reader, line = parse(lines), 1
     for row in reader:
+        check_cells(1, len(row), source, most_columns=MOST_RECORDS)
         if reader.line_num > line:  # a stray quotation mark would swallow the rows below it
             try:
                 next(parse(lines[line - 1 : reader.line_num], strict=True))

@@ -101,3 +101,18 @@ def test_pdata_may_have_a_title(project, write):
 def test_an_sdrf_saved_as_csv_is_told_what_it_lacks(project, write):
     (failure,) = project.add(write("E-MTAB-1.csv", "Source Name,Assay Name\na,1\n")).failed
     assert "tab-separated" in failure.reason
+
+
+@pytest.mark.parametrize(
+    ("start", "piece", "count", "limit"),
+    [
+        ("!Series_title\tx\n!Sample_geo_accession", "\ta", 300_002, "300,000"),
+        ("id", ",a", 300_001, "300,000"),
+        ('{"files": [', "{},", 5_000_001, "5,000,000"),
+        ("", "GSE1 ", 7_000_000, "32 MB"),
+    ],
+)
+def test_very_wide_input_is_refused(project, write, start, piece, count, limit):
+    text = f"{start}{piece * count}\n!series_matrix_table_begin\n"
+    (failure,) = project.add(write("wide", text)).failed
+    assert f"limit of {limit}" in failure.reason
