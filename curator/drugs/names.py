@@ -18,7 +18,6 @@ class DrugNames:
 
     def __init__(self) -> None:
         self.drugs: dict[str, Drug] = {}
-        self.regimens: list[Meaning] = []
         self.classes: dict[str, tuple[str, ...]] = {}  # with their synonyms
         self._phrases = Phrases()
         for reagent in _REAGENTS:
@@ -72,10 +71,6 @@ class DrugNames:
         names = self.drugs[drug].synonyms if drug in self.drugs else names
         return tuple(name for name in names if self.mentions(name))
 
-    def regimens_with(self, drug: str) -> tuple[str, ...]:
-        """The regimens that can have this drug. Some, such as TC, have another meaning too."""
-        return tuple(dict.fromkeys(r.name for r in self.regimens if drug in r.drugs))
-
     def add_class(self, row: Row) -> None:
         name = row["class"].rstrip("?")
         self.classes[name] = self.classes.get(name, ()) + items(row, "synonyms")
@@ -103,14 +98,12 @@ class DrugNames:
 
     def add_regimen(self, row: Row) -> None:
         meaning = Meaning("regimen", row["regimen"].rstrip("?"), items(row, "drugs"))
-        self.regimens.append(meaning)
         for spelling in (row["regimen"], *items(row, "synonyms")):
             self._phrases.add(spelling, meaning)
 
     def forget(self, name: str) -> None:
         """Clear a name's meanings, before a project gives it its own."""
         self._phrases.clear(name)
-        self.regimens = [r for r in self.regimens if r.name.lower() != name.lower()]
 
     def _whole(self, name: str) -> list[Mention]:
         """The mentions in `name`, if they leave no word of it unexplained."""

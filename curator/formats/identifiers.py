@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 
+from curator.model.columns import is_missing
 from curator.model.study import Field
 
 _PATIENT = re.compile(r"patient|subject|individual|donor|case|participant|research|\bp(t|id)?\b")
@@ -13,7 +14,6 @@ _NAMING = re.compile(
     r"|id$|^id\b|identifier|accession|barcode"
 )
 _FILE_ENDING = re.compile(r"\.(cel|txt|idat|gpr|chp|fastq|fq|bam|csv|tsv)(\.gz)?$|\.gz$")
-_MISSING = {"", "na", "n a", "nan", "none", "null", "unknown", "not available"}
 
 
 def identifier(text: str) -> str:
@@ -22,7 +22,12 @@ def identifier(text: str) -> str:
     if number := re.fullmatch(r"x?0*(\d+)(?:\.0)?", text):
         return number[1]
     text = " ".join(re.findall(r"[^\W_]+|\+|^-", re.sub(r"^x(?=\d)", "", text)))
-    return "" if text in _MISSING else text
+    return "" if names_nothing(text) else text
+
+
+def names_nothing(text: str) -> bool:
+    """True of a placeholder, which would make one thing of all that lack a name."""
+    return is_missing(text) or text.lower() == "none"
 
 
 def names_things(heading: str) -> bool:

@@ -10,6 +10,7 @@ from msgspec import structs
 from curator.formats.characteristics import fold
 from curator.formats.fields import BUILT_IN, characteristic_fields, key_of
 from curator.formats.geo import SAMPLE
+from curator.formats.identifiers import names_nothing
 from curator.formats.source import MOST_FIELDS, check_cells
 from curator.model.errors import InputError
 from curator.model.study import Field, Role, unused
@@ -46,7 +47,6 @@ _NO_ANNOTATION = re.compile(
     r"|comment\[?(.*arrayexpress|.*uri\]|.*md5|library|ena[re]|submittedfile|spot|nominal|quality"
     r"|ascii|sequence|orientation|read|spike).*|parametervalue\[(label|amplif|extract|amount).*"
 )
-_PLACEHOLDERS = {"", "null", "none", "na", "n/a", "unknown", "-"}
 _REFERENCE = re.compile(r"(?<![a-z])(ref|reference|pool|pooled|universal|uhrr?)(?![a-z])", re.I)
 
 
@@ -110,7 +110,7 @@ def _assays(headings: list[str], rows: list[Row]) -> dict[str, list[Row]]:
     design = headings.index("arraydesignref") if "arraydesignref" in headings else None
     named: dict[str, dict[str, list[Row]]] = {}
     for number, row in enumerate(rows, 1):
-        names = (row[at] for at in places if row[at].lower() not in _PLACEHOLDERS)
+        names = (row[at] for at in places if not names_nothing(row[at]))
         platform = "" if design is None else row[design]
         named.setdefault(next(names, f"row {number}"), {}).setdefault(platform, []).append(row)
     return {

@@ -60,26 +60,21 @@ def plain(heading: str) -> str:
     return re.sub(r"[\W_]", "", heading.casefold())
 
 
-def read_table(path: Path, *, expected: Collection[str] = (), sheet: str = "") -> Table:
-    """The table in a file, or in a workbook's named sheet, else the first with `expected`.
+def read_table(path: Path, *, expected: Collection[str] = ()) -> Table:
+    """The table in a file or, in a workbook, the first with most of `expected`.
 
     The header is the first row with most of the `expected` names, of which it needs one. With
     none given, it is the first row about as wide as the table.
     """
-    tables = read_tables(path, expected=expected, sheet=sheet)
-    return max(tables, key=lambda table: _found(table.header, expected))
-
-
-def read_tables(path: Path, *, expected: Collection[str] = (), sheet: str = "") -> list[Table]:
-    """As `read_table`, with a table for each sheet that has one."""
     with opened(path) as stream:
-        data = read_whole(stream, name_of(path))
-    return tables_in(data, name_of(path), expected=expected, sheet=sheet)
+        tables = tables_in(read_whole(stream, name_of(path)), name_of(path), expected=expected)
+    return max(tables, key=lambda table: _found(table.header, expected))
 
 
 def tables_in(
     data: bytes, source: str, *, expected: Collection[str] = (), sheet: str = ""
 ) -> list[Table]:
+    """A table for each sheet that has one, or only for the one named."""
     separator, sheets = lines_in(data, source)
     if sheet and not separator:
         named = {name: lines for name, lines in sheets.items() if plain(name) == plain(sheet)}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -11,7 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from curator.archives.results import Check, Fetched, Hits
-from curator.model.errors import CuratorError
+from curator.model.errors import CuratorError, StoreError
 from curator.model.protocol import Filters
 from curator.model.report import Failure, Progress, Report
 from curator.model.study import Study, archive_of
@@ -59,7 +59,7 @@ class Harvesting(Base):
 
         filters, progress = self._or_protocols(filters), progress or silent
         report = HarvestReport()
-        with Client() as client:
+        with self._only_harvest(progress), Client() as client:
             answers = _ask(client, filters, archive, report, progress, count_only=False)
             searches, waiting = {}, []
             with self.writing():
@@ -71,8 +71,8 @@ class Harvesting(Base):
                 with self.writing():
                     hit = self._keep(fetched, filters, report)
                     harvests.settle(self.db, searches[archive_of(hit.accession)], hit)
-        with self.writing():
-            harvests.finish(self.db, searches.values())
+            with self.writing():
+                harvests.finish(self.db, searches.values())
         return self._conclude(report, progress)
 
     def harvest_accessions(
@@ -125,6 +125,26 @@ class Harvesting(Base):
         from curator.archives.doctor import checks
 
         return checks()
+
+    @contextmanager
+    def _only_harvest(self, progress: Progress) -> Iterator[None]:
+        """Two at once would double the pace, and take each other's searches for interrupted."""
+        from filelock import FileLock, Timeout
+
+        store = self.path.resolve()
+        lock = FileLock(store.with_name(f".{store.name}.harvest"))
+        while not lock.is_locked:
+            try:
+                lock.acquire(timeout=1)
+            except Timeout:
+                progress("Waiting for another harvest of this project", 0, 0)
+            except OSError as fault:
+                cause = f"its folder may be read-only or full ({fault.strerror})"
+                raise StoreError(f"{self.path}: {cause}") from None
+        try:
+            yield
+        finally:
+            lock.release()
 
     def _or_protocols(self, filters: Filters | None) -> Filters:
         for candidate in (filters, self.protocol.search):

@@ -2,9 +2,11 @@ import gzip
 import json
 import logging
 import random
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+import curator
 from curator.model.errors import CuratorError
 from curator.model.protocol import Filters
 from tests.archives.loopback import Reply, as_json, matrix, page, sdrf, soft_samples, soft_series
@@ -369,3 +371,17 @@ def test_a_series_table_that_cannot_be_joined_is_pointed_out(archive, project):
 def test_a_wrong_filter_is_wrong_usage_and_starts_no_project(archive, cli, tmp_path, wrong):
     cli("--db", tmp_path / "new.db", "harvest", *wrong, status=2)
     assert not (archive.requests or (tmp_path / "new.db").exists())
+
+
+def test_a_second_harvest_waits_for_the_first(archive, project):
+    for number in range(1, 5):
+        archive.add_series(f"GSE{number}")
+    archive.delay = 0.03
+
+    def harvest(_):
+        with curator.open(project.path) as own:
+            return len(own.harvest(ANY, "geo").accessions("added"))
+
+    with ThreadPoolExecutor(2) as pool:
+        assert sorted(pool.map(harvest, range(2))) == [0, 4]
+    assert [search.finished for search in project.searches()] == [True, True]

@@ -3,6 +3,7 @@ import csv
 import pytest
 
 from curator.drugs.names import load_names
+from curator.drugs.vocabulary import items, shipped_rows
 from curator.model.errors import InputError
 
 NAMES = load_names()
@@ -14,15 +15,15 @@ def found(text, **options):
 
 def test_the_vocabulary_is_large_and_consistent():
     assert len(NAMES.drugs) >= 200
-    assert len({regimen.name for regimen in NAMES.regimens}) >= 80
+    assert len({row["regimen"] for row in shipped_rows("regimens")}) >= 80
     for drug in NAMES.drugs.values():
         assert drug.name == drug.name.lower() and "+" not in drug.name
         assert set(drug.classes) <= NAMES.classes.keys()
         assert set(drug.active_forms) <= NAMES.drugs.keys()
         for synonym in (drug.name.upper(), *drug.synonyms):
             assert NAMES.resolve(synonym).drugs == (drug.name,), synonym
-    for regimen in NAMES.regimens:
-        assert set(regimen.drugs) <= NAMES.drugs.keys(), regimen
+    for regimen in shipped_rows("regimens"):
+        assert set(items(regimen, "drugs")) <= NAMES.drugs.keys(), regimen
     for name in NAMES.classes:
         assert NAMES.resolve(f"class:{name}").drugs == (f"class:{name}",)
         assert NAMES.members(name)
@@ -119,7 +120,6 @@ def test_look_ups():
     assert "docetaxel" in NAMES.members("class:taxane")
     assert "Adriamycin" in NAMES.synonyms("doxorubicin")
     assert "ADR" not in NAMES.synonyms("doxorubicin")
-    assert "ABVD" in NAMES.regimens_with("dacarbazine")
 
 
 def test_a_project_adds_and_overrules_names(tmp_path):
@@ -129,7 +129,6 @@ def test_a_project_adds_and_overrules_names(tmp_path):
     (tmp_path / "regimens.tsv").write_text("regimen\tdrugs\nTC\tTaxotere + MU-1\n")
     names = load_names(tmp_path)
     assert names.resolve("TC").drugs == ("docetaxel", "madeupinib")
-    assert "TC" not in names.regimens_with("carboplatin")
     assert names.resolve("900001").drugs == ("madeupinib",)
     assert "madeupinib" in names.members("tyrosine kinase inhibitor")
     assert names.resolve("Paxene").drugs == names.resolve("Taxol").drugs == ("paclitaxel",)

@@ -116,3 +116,9 @@ def test_very_wide_input_is_refused(project, write, start, piece, count, limit):
     text = f"{start}{piece * count}\n!series_matrix_table_begin\n"
     (failure,) = project.add(write("wide", text)).failed
     assert f"limit of {limit}" in failure.reason
+
+
+def test_assays_with_a_placeholder_for_a_name_stay_apart(project, write):
+    text = "Source Name\tAssay Name\na\tA\nb\tnot specified\nc\tnot specified\n"
+    project.add(write("E-MTAB-1.sdrf.txt", text))
+    assert project.study("E-MTAB-1").samples == ["A", "b", "c"]
