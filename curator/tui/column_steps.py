@@ -112,7 +112,7 @@ def _keys(name: str, column: Column | None = None) -> list[tuple[str, str]]:
         ("p", "part", isinstance(mapping, FromField)),
         ("t", "type", name != "patient"),
         ("=", "one per sample", name == "patient"),
-        ("#", "paper's count", name == "patient"),
+        ("#", "count", name == "patient"),
         ("0", "not stated", True),
         ("A", "attach a table", mapping is None and name != "patient"),
         ("e", "more", True),

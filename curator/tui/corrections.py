@@ -169,17 +169,18 @@ class Correction:
         if not (isinstance(present, FromField) and present.key in self.review.study.fields):
             raise CuratorError(f"{self.column} is not read from one field; f picks one")
         texts = [text for text in self.review.study.fields[present.key].values[:50] if text]
+        is_worded = choices(self.column) or self.column in ("drugs", "cancer")
 
         def reading(pattern: str) -> FromField:
             return with_reading(present, self.review.study, self.column, pattern, {})
 
         def take(pattern: str) -> Outcome:
-            if choices(self.column) or self.column in ("drugs", "cancer"):
-                return self.table(reading(pattern))
-            return self.save(reading(pattern))
+            return (self.table if is_worded else self.save)(reading(pattern))
 
         def show(pattern: str) -> RenderableType:
-            chart = self.preview(reading(pattern))
+            mapping = reading(pattern)
+            then = words("Next, say what each value means.", QUIET)
+            chart = then if is_worded else self.preview(mapping)
             return beside(Group(*(_marked(text, pattern) for text in texts[:6])), chart)
 
         def offered(typed: str) -> Iterator[Choice]:

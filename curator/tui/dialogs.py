@@ -166,6 +166,8 @@ class Form(Dialog):
             yield Horizontal(Label(entry.label), box, classes="entry")
 
     def on_mount(self) -> None:
+        for box, text in zip(self.boxes, self.app.drafts.get(self.heading, ()), strict=False):
+            box.value = text
         self.set_focus(self.boxes[0])
         more = [("tab", "next")] if len(self.boxes) > 1 else []
         self.show_keys(("enter", self.verb), *more, ("escape", "cancel"))

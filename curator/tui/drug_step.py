@@ -51,15 +51,15 @@ def _drugs(cells: list[str]) -> list[str]:
 def _detail(project: Project, verdict: DrugVerdict, rule: DrugRule) -> RenderableType:
     said = [words(verdict.reason)] if verdict.result != "pass" else []
     said += [words(text, QUIET) for text in (*details(verdict, every=False), *verdict.notes)]
-    if verdict.range is None or verdict.distinct is None:
+    if verdict.range is None or verdict.range_margin is None or verdict.distinct_margin is None:
         return Group(*said)
     found = project.drug_values(verdict.drug)
-    enough = verdict.distinct >= rule.min_distinct
+    is_wide, is_varied = verdict.range_margin > 0, verdict.distinct_margin >= 0
     return Group(
-        Fitted(partial(_plot, verdict.range, rule.range_above, found.values)),
+        Fitted(partial(_plot, verdict.range, rule.range_above, is_wide, found.values)),
         line(
             cell("distinct", _GUTTER, QUIET),
-            mark("pass" if enough else "fail"),
+            mark("pass" if is_varied else "fail"),
             f" {verdict.distinct} values in {verdict.lines} cell lines; {rule.min_distinct} needed",
         ),
         "",
@@ -68,11 +68,13 @@ def _detail(project: Project, verdict: DrugVerdict, rule: DrugRule) -> Renderabl
     )
 
 
-def _plot(spread: float, needed: float, values: Sequence[LineValue], width: int) -> RenderableType:
+def _plot(
+    spread: float, needed: float, passes: bool, values: Sequence[LineValue], width: int
+) -> RenderableType:
     """The values, their range and the range that is needed, all on one scale."""
     room = max(min(width - _GUTTER - 9, charts.WIDEST), 10)
     scale = max(spread, 2 * needed, 1)
-    result = "pass" if spread > needed else "fail"
+    result = "pass" if passes else "fail"
 
     def ruler(label: str, length: float, style: str, *after: str | Text) -> Text:
         bar = "━" * max(round(room * length / scale), 1)

@@ -20,9 +20,13 @@ Result = tuple[str | Text, list[str]]  # a line, and details that should be read
 
 
 def start(page: Page, name: str, job: Callable[[Project, Progress], Result]) -> None:
-    app = page.app
+    app, heading = page.app, ""
+    if isinstance(form := app.screen, Form):
+        heading = form.heading
+        app.drafts[heading] = form.typed
 
     def done(result: Result) -> None:
+        app.drafts.pop(heading, None)
         headline, details = result
         if page.is_attached:
             page.reload()

@@ -218,6 +218,7 @@ class Queue(Desk):
             await self.open(self.current())
 
     async def open(self, review: Review, step: str = "") -> None:
+        self._find(review.accession, set())
         self.remember_place()
         await self.follow(StudyScreen(review, step))
 

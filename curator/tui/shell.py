@@ -28,6 +28,7 @@ class Shell(App[None]):
         self.project = project
         self.message = Text()
         self.jobs: dict[str, str] = {}  # how far each has got, by name
+        self.drafts: dict[str, list[str]] = {}  # what was typed for a job that failed, by heading
         self.status_changed: Signal[None] = Signal(self, "status")
         self.failure: Exception | None = None
 

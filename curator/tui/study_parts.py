@@ -41,7 +41,7 @@ def banner(review: Review, judged: Judged) -> RenderableType:
     verdicts = Text("  ").join(line(verdict_mark(v), " ", v.criterion) for v in judged.verdicts)
     if review.exclusion or review.duplicate_of:
         verdicts = line(mark("fail"), " ", one_line(review.obstacle.reason))
-    size = Text(size_of(review, judged), QUIET)
+    size = Text(f"cohort: {size_of(review, judged)}", QUIET)
     return Group(spread(title, state), spread(verdicts, size))
 
 

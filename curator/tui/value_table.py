@@ -59,7 +59,7 @@ class ValueTable(Dialog, Listing):
             table = {row.text: row.value for row in self.table if row.leaf is leaf}
             return structs.replace(leaf, values=table, missing=[])
 
-        return each_leaf(self.mapping, edit)
+        return self.project.checked(self.review.study, self.column, each_leaf(self.mapping, edit))
 
     def body(self) -> Iterator[Widget]:
         yield self.rows

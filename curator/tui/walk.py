@@ -203,6 +203,8 @@ class Walk(Desk):
         await super().follow(outcome)
         if made and self.step != "Checks":
             self.point_at(made)
+        if made and made.target in self.review.conflicts:
+            self.app.say(line(mark("conflict"), " Saved, but another curator decided otherwise."))
 
     def action_move(self, by: int) -> None:
         self.rows.go((self.rows.cursor + by) % len(self.items))

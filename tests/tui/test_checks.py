@@ -74,3 +74,39 @@ async def test_an_inverted_event_is_flagged_before_it_is_accepted_and_mended_the
         assert "looks inverted" not in ui.text
     assert demo.cells("GSE9900011")["os_event"].count("1") == 65
     assert demo.review("GSE9900011").columns["os_event"].confirmed
+
+
+async def test_a_mapping_that_no_longer_fits_is_asked_about_and_mended(studied, drive):
+    table = FromField("pathologic response", values={"RD": "0", "pCR": "1"})
+    studied.set("GSE1", "response", table)
+    studied.store_parts([trial(more={"pathologic response": ["RD", "pCR", "near"] * 40})])
+    async with drive("GSE1") as ui:
+        await ui.press("right", "right", "right", "enter")
+        assert "needs correcting" in ui.text and "This was confirmed, but now" in ui.text
+        assert "→ skip" in ui.text
+        assert studied.review("GSE1").columns["response"].state == "stale"
+        await ui.press("v", "end", "space", "enter")
+    column = studied.review("GSE1").columns["response"]
+    assert column.confirmed and column.cells.count("0") == 80
+
+
+async def test_a_waiver_is_withdrawn_where_it_was_given(project, drive):
+    project.store_parts([trial(size=60)])
+    async with drive("GSE1") as ui:
+        await ui.press("left", "w", ["a rare cancer"], "enter")
+        assert "~ patients" in ui.text
+        await ui.press("w")
+        assert "Withdraw the waiver of patients" in ui.text
+        await ui.press("1")
+        assert "✗ patients" in ui.text
+    assert not project.review("GSE1").best.passes
+
+
+async def test_a_stated_overlap_says_who_stated_it(studied, drive):
+    studied.store_parts([trial("GSE2", first=1001)])
+    studied.refresh()
+    studied.judge_overlap("GSE1", "GSE2", same=True, reason="the paper says so")
+    async with drive("GSE1") as ui:
+        await ui.press(*TO_CHECKS)
+        assert "GSE2 (stated by a curator)" in ui.text
+        assert " 0 samples also" not in ui.text

@@ -1,0 +1,63 @@
+"""Corrections that would give a wrong result without a word, and jobs that fail or take long."""
+
+import threading
+
+from curator.model.mapping import Between, Constant, FromField
+from curator.project import Project
+from tests.tui.driving import SIZE, trial
+
+
+async def test_a_further_fields_unit_leaves_the_first_fields_alone(project, drive):
+    times = {"early": ["2", ""] * (SIZE // 2), "zeta": ["", "7"] * (SIZE // 2)}
+    project.store_parts([trial(more=times)])
+    project.set("GSE1", "os_days", FromField("early", unit="weeks"))
+    async with drive("GSE1") as ui:
+        ui.app.screen.go("Outcome", "os_days")
+        await ui.press("F", ["zeta"], "enter", "1")
+    assert project.cells("GSE1")["os_days"][:2] == ["14", "7"]
+
+
+async def test_a_time_between_dates_has_no_unit_to_change(project, drive):
+    project.store_parts([trial(more={"from": "2001-01-01", "to": "2001-02-01"})])
+    project.set("GSE1", "os_days", Between("from", "to"))
+    async with drive("GSE1") as ui:
+        ui.app.screen.go("Outcome", "os_days")
+        await ui.press("u")
+        assert "it has no unit" in ui.text and "u unit" not in ui.text
+
+
+async def test_samples_are_neither_called_patients_nor_grouped_before_that_is_known(studied, drive):
+    studied.set("GSE1", "patient", Constant(""))
+    async with drive("GSE1") as ui:
+        await ui.press("s", "space", "space", "g")
+        assert "would belong to nobody" in ui.text
+        await ui.press("escape", "left")
+        assert f"{SIZE} samples  all patients" in ui.text
+
+
+async def test_a_cohort_is_not_chosen_by_its_outcome(studied, drive):
+    async with drive("GSE1") as ui:
+        await ui.press("c")
+        assert "(•) response" in ui.text and "( ) os" in ui.text
+        assert "died" not in ui.text and "responded" not in ui.text
+
+
+async def test_a_failed_job_keeps_what_was_typed(studied, drive):
+    async with drive("GSE1") as ui:
+        await ui.press("A", ["mistyped.csv"], "enter")
+        await ui.wait()
+        assert "✗ Attach" in ui.text
+        await ui.press("A")
+        assert ui.app.screen.typed[0] == "mistyped.csv"
+
+
+async def test_undoing_a_bulk_exclusion_leaves_the_queue_usable(studied, drive, monkeypatch):
+    released, undo = threading.Event(), Project.undo
+    monkeypatch.setattr(Project, "undo", lambda *given: released.wait(30) and undo(*given))
+    studied.exclude(["GSE1"], "by mistake")
+    async with drive() as ui:
+        await ui.press("z", "?")
+        assert "Marks" in ui.text and studied.review("GSE1").exclusion
+        released.set()
+        await ui.wait()
+    assert not studied.review("GSE1").exclusion
