@@ -4,13 +4,12 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from uuid import uuid4
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A place to write. If all goes well, what was written there takes the place of `path`."""
-    partial = path.with_name(f".{uuid4().hex}.partial")
+    partial = path.with_name(f".{os.urandom(8).hex()}.partial")
     try:
         yield partial
         with partial.open("ab") as file:

@@ -59,6 +59,8 @@ def _explain(error: Exception, ctx: click.Context) -> str:
         return str(error)
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    if isinstance(error, UnicodeEncodeError):
+        return "an argument is not text in this locale; use a UTF-8 one, such as LC_ALL=C.UTF-8"
     if type(error).__module__ == "sqlite3":
         return f"{ctx.params['db']}: {error}"
     return (

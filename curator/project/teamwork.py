@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from sqlite3 import Connection
 
+from curator.files import replacing
 from curator.formats.decisions import read_decisions, write_decisions
 from curator.model.decision import Decision, Target
 from curator.model.errors import CuratorError, InputError
@@ -24,12 +25,8 @@ class Teamwork(History, Searching):
         path, log = Path(file), {decision.id: decision for decision in self.history()}
         if path.exists() and path.stat().st_size:
             log = {decision.id: decision for decision in read_decisions(path)} | log
-        partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
-        try:
+        with replacing(path) as partial:
             partial.write_bytes(write_decisions(log.values()))
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
         return len(log)
 
     def merge(self, *files: PathLike, progress: Progress | None = None) -> list[Decision]:

@@ -8,6 +8,7 @@ from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 from sqlite3 import Connection
 
+from curator.files import replacing
 from curator.model.errors import StoreError
 
 APPLICATION_ID = int.from_bytes(b"CUR8")
@@ -99,17 +100,16 @@ def _statements(script: str) -> Iterator[str]:
 
 def copy(db: Connection, target: Path, amend: Callable[[Connection], None] | None = None) -> None:
     """A consistent copy, even while others write. `target` appears whole or not at all."""
-    partial = target.with_name(f"{target.name}.{os.getpid()}.partial")
-    try:
-        with explained(target), closing(sqlite3.connect(partial)) as duplicate:
-            db.backup(duplicate)
-            if amend:
-                amend(duplicate)
-                duplicate.commit()
-                duplicate.execute("VACUUM")
-        partial.replace(target)
-    finally:
-        partial.unlink(missing_ok=True)
+    with (
+        replacing(target) as partial,
+        explained(target),
+        closing(sqlite3.connect(partial)) as duplicate,
+    ):
+        db.backup(duplicate)
+        if amend:
+            amend(duplicate)
+            duplicate.commit()
+            duplicate.execute("VACUUM")
 
 
 @contextmanager
