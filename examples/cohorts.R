@@ -3,6 +3,7 @@
 
 folder <- commandArgs(trailingOnly = TRUE)[1]
 package <- jsonlite::read_json(file.path(folder, "datapackage.json"))
+if (package$curator$kind == "blind") stop("this package has no outcomes: name its -sealed folder")
 
 # The schema gives each column's type, so that patient 007 does not become 7.
 read_table <- function(name) {

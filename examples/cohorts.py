@@ -4,7 +4,7 @@ import sys
 
 import curator
 
-manifest = curator.load_manifest(sys.argv[1])
+manifest = curator.load_manifest(sys.argv[1]).unsealed()  # a blind package has no outcomes
 
 summary = manifest.patients.groupby("cohort").agg(
     patients=("sample", "size"),

@@ -101,9 +101,7 @@ _plan = _together(
     click.option("--standard-direction", type=_DIRECTION, help="As --direction, for the standard."),
     click.option("--centre", metavar="COLUMN", help="Also give results within each centre."),
     click.option("--exploratory", is_flag=True, help="Go on if a score is no better than chance."),
-    click.option(
-        "--allow-missing", is_flag=True, help="Go on if patients are absent from the scores."
-    ),
+    click.option("--allow-missing", is_flag=True, help="Go on if most patients have no score."),
 )
 
 
@@ -116,7 +114,9 @@ def evaluate() -> None:
       curator evaluate scores manifest scores.csv --out report
     """
     if not all(map(find_spec, _EXTRA)):
-        raise click.ClickException("this needs an extra: run pip install '.[evaluate]' in curator's folder")
+        raise click.ClickException(
+            "this needs an extra: run pip install '.[evaluate]' in curator's folder"
+        )
 
 
 @evaluate.command()

@@ -5,10 +5,7 @@ import pandas as pd
 from msgspec import Struct, structs
 
 from curator.evaluate.calls import Counts
-from curator.evaluate.classifiers import (
-    BANDS,
-    band_of,
-)
+from curator.evaluate.classifiers import BANDS, band_of
 from curator.evaluate.duplicates import Duplicate, find_duplicates
 from curator.evaluate.estimates import is_significant, p_text
 from curator.evaluate.missing import NotComputable, attempt, left_out
@@ -16,7 +13,7 @@ from curator.evaluate.outcomes import Outcome
 from curator.evaluate.resampling import ConfidencePlan, Performance, Resampling
 from curator.evaluate.roc import wilcoxon
 from curator.evaluate.splits import Split, split_patients
-from curator.evaluate.survival import Curves, kaplan_meier
+from curator.evaluate.survival import Curves, curves_by_group
 from curator.model.text import counted
 
 
@@ -109,7 +106,9 @@ def assess_confidence(
         confidences=predictions.confidence.tolist(),
         genes=predictions.genes.tolist(),
         not_computed=reasons,
-        left_out=outcome.unknown(patients) | left_out("on neither side of the split", unused),
+        left_out=outcome.unknown(patients)
+        | left_out("on neither side of the split", unused)
+        | left_out("with the values of a training sample", sorted(seen)),
     )
     result.verdict = _verdict(result)
     return result
@@ -139,7 +138,7 @@ def _survival(
         if len((group := outcome.among(bands.index)).index):
             levels = bands[group.index].to_numpy(str)
             name = f"{outcome.name}, predicted {label}"
-            curves[name] = kaplan_meier(group.values, group.event, levels, BANDS)
+            curves[name] = curves_by_group(group.values, group.event, levels, BANDS)
     return curves
 
 
@@ -157,7 +156,7 @@ def _verdict(result: Confidence) -> str:
         trend = f"{'rises' if model.slope > 0 else 'does not rise'} with confidence"
         words = [f"Better than chance ({figures}).", f"MCC {trend} (slope {model.slope:.2f})."]
     if not result.split.chronological:
-        words.append("The split is not chronological.")
+        words.append("The split is not known to be chronological.")
     if copies := {pair.second for pair in result.duplicates}:
         words.append(f"Left out for matching a training sample: {counted(len(copies), 'patient')}.")
     return " ".join(words)

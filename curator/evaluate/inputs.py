@@ -13,6 +13,7 @@ from curator.evaluate.validation import SCORE_COLUMNS
 from curator.formats.tables import Table, plain, read_table
 from curator.model.columns import is_missing, parse_number
 from curator.model.errors import InputError
+from curator.model.text import listed
 
 _SAMPLE = ("sample", "sample_name", "sample_id", "gsm", "geo_accession")
 _FEATURE = ("probe", "id_ref", "feature", "probe_id", "probe_set", "id")
@@ -33,7 +34,7 @@ def read_scores(path: Path, extra: Iterable[str] = ()) -> pd.DataFrame:
     _place(table, "score")
     places = {name: table.find(name) for name in (*SCORE_COLUMNS, *extra)}
     columns = {name: _numbers(table, place) for name, place in places.items() if place is not None}
-    samples = list(map(sample_key, _names(table, _place(table, *_SAMPLE))))
+    samples = list(map(sample_key, _names(table, _sample_place(table))))
     place = table.find("cohort", "accession")
     cohorts = [""] * len(samples) if place is None else [c.upper() for c in table.column(place)]
     index = pd.MultiIndex.from_arrays([cohorts, samples], names=["cohort", "sample"])
@@ -96,8 +97,15 @@ def read_list(path: Path) -> list[str]:
 
 def _place(table: Table, *names: str) -> int:
     if (place := table.find(*names)) is None:
-        raise InputError(table.source, f"it has no column {names[0]}")
+        others = listed(filter(None, table.header))
+        raise InputError(table.source, f"it has no column {names[0]}, only {others}")
     return place
+
+
+def _sample_place(table: Table) -> int:
+    """R and pandas save row names under no heading."""
+    in_row_names = not table.header[0] and table.find(*_SAMPLE) is None
+    return 0 if in_row_names else _place(table, *_SAMPLE)
 
 
 def _names(table: Table, place: int) -> list[str]:

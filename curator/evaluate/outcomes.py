@@ -6,7 +6,7 @@ from typing import Any, Literal
 import pandas as pd
 
 from curator.evaluate.estimates import Array
-from curator.evaluate.missing import NotComputable, left_out
+from curator.evaluate.missing import NotApplicable, NotComputable, left_out
 from curator.evaluate.terms import term_values
 from curator.model.columns import endpoint_columns
 from curator.model.errors import CuratorError
@@ -37,7 +37,7 @@ class Outcome:
             {part: term_values(patients, column) for part, column in parts}
         ).dropna()
         if table.empty:
-            raise NotComputable(f"no patient has a value of {name}")
+            raise NotApplicable(f"no patient has a value of {name}")
         if len(columns) == 1:
             if name.endswith(("_event", "_days")):
                 stem = name.rpartition("_")[0]

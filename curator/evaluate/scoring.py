@@ -13,7 +13,6 @@ from curator.evaluate.evaluation import Evaluation
 from curator.evaluate.inputs import read_scores, sample_key
 from curator.evaluate.locked import Lock, LockedModel, write_lock
 from curator.evaluate.missing import NotApplicable, NotComputable
-from curator.evaluate.outcomes import Outcome
 from curator.evaluate.platforms import Matrix
 from curator.evaluate.regression import design
 from curator.evaluate.running import fingerprints, run
@@ -22,6 +21,7 @@ from curator.evaluate.training import Training
 from curator.evaluate.validation import SCORE_COLUMNS, Claim, Plan, Validation, validate
 from curator.export.reader import Manifest, load_manifest
 from curator.model.errors import CuratorError, InputError
+from curator.model.manifest import is_outcome
 from curator.model.text import counted, listed
 
 
@@ -110,11 +110,14 @@ def _blind(folder: str | Path) -> Manifest:
 
 
 def _by_cohort(table: pd.DataFrame, cohorts: list[Cohort], source: str) -> dict[str, pd.DataFrame]:
-    """A column `cohort` in the file counts if it names any of them."""
-    stated = table.index.get_level_values("cohort")
-    masks = {c.name: stated.isin([c.name.upper(), c.accession]) for c in cohorts}
-    is_stated, table = any(mask.any() for mask in masks.values()), table.droplevel("cohort")
-    scores = {c.name: c.own_rows(table[masks[c.name]] if is_stated else table) for c in cohorts}
+    """A column `cohort` in the file counts if it names any of the manifest's."""
+    stated, table = table.index.get_level_values("cohort"), table.droplevel("cohort")
+    labels = cohorts[0].manifest.cohorts[["cohort", "accession"]].map(str.upper)
+    is_stated = stated.isin(labels.to_numpy().ravel()).any()
+    # A GSM is the same sample under any series' name, such as a SubSeries'.
+    anyones = table[table.index.str.startswith("GSM")] if is_stated else table
+    named = {c.name: table[stated.isin([c.name.upper(), c.accession])] for c in cohorts}
+    scores = {c.name: c.own_rows(named[c.name] if len(named[c.name]) else anyones) for c in cohorts}
     if all(rows.empty for rows in scores.values()):
         theirs, ours = listed(table.index, 2) or "it has none", listed(cohorts[0].patients.index, 2)
         raise InputError(source, f"none of its samples ({theirs}) matches a patient ({ours})")
@@ -150,18 +153,13 @@ def _model_scores(
             notes.append(f"{cohort.name} was not run on adjusted values: {reason}.")
         else:
             scores = scores.join(scored(adjusted).add_suffix("_combat"))
-    unmeasured = [sample for samples in cohort.left_out.values() for sample in samples]
-    return scores.reindex([*scores.index, *unmeasured])
+    return scores
 
 
 def _adjusted(cohort: Cohort, matrix: Matrix, centre: str, protect: list[str]) -> pd.DataFrame:
     """Adjusted on a log scale, and returned on the scale that it came in."""
     for name in (centre, *protect):
-        if (
-            name == cohort.endpoint
-            or name.startswith("response")
-            or name.endswith(("_days", "_event"))
-        ):
+        if name == cohort.endpoint or is_outcome(name):
             raise CuratorError(f"{name} is an outcome, and ComBat would write it into the data")
     patients = cohort.patients
     adjusted = combat(
@@ -187,19 +185,10 @@ def _validated(
             raise own
         if own.empty:
             raise NotApplicable("none of its patients has a score")
-        endpoint = plan.outcome or cohort.endpoint
-        known = Outcome.of(cohort.patients, endpoint, plan.milestone_days).index
-        if len(absent := known.difference(own.index)) and not plan.allow_missing:
-            raise NotComputable(
-                f"the scores do not match the patients: {len(absent)} of {len(known)} are absent "
-                f"({listed(absent, 3)}). Leaving patients out can flatter a score; "
-                "to go on without them, add --allow-missing"
-            )
         # The manifest's own added columns must not pass for scores.
         patients = cohort.patients.drop(columns=list(SCORE_COLUMNS), errors="ignore").join(own)
-        return cohort, validate(
-            patients, claim, structs.replace(plan, outcome=endpoint), cohort.name
-        )
+        its_plan = structs.replace(plan, outcome=plan.outcome or cohort.endpoint)
+        return cohort, validate(patients, claim, its_plan, cohort.name)
 
     settings = structs.asdict(claim) | structs.asdict(plan) | settings
     return run("scores", cohorts, analyse, settings, notes + training.notes, out)

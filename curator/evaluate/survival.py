@@ -9,6 +9,7 @@ from statsmodels.duration.survfunc import survdiff
 
 from curator.evaluate.estimates import Array
 from curator.evaluate.missing import NotComputable, attempt
+from curator.model.survival import kaplan_meier
 
 
 class Curve(Struct, frozen=True):
@@ -33,15 +34,13 @@ class Curves(Struct, frozen=True):
     not_computed: dict[str, str]
 
 
-def kaplan_meier(time: Array, event: Array, groups: Array, order: Sequence[str]) -> Curves:
+def curves_by_group(time: Array, event: Array, groups: Array, order: Sequence[str]) -> Curves:
     curves = []
     for group in order:
         if (rows := groups == group).any():
-            step = stats.ecdf(stats.CensoredData.right_censored(time[rows], ~event[rows])).sf
-            sizes = int(rows.sum()), int(event[rows].sum())
-            curves.append(
-                Curve(group, *sizes, step.quantiles.tolist(), step.probabilities.tolist())
-            )
+            observed = list(zip(time[rows].tolist(), event[rows].tolist(), strict=True))
+            times, shares = map(list, zip(*kaplan_meier(observed), strict=True))
+            curves.append(Curve(group, len(observed), int(event[rows].sum()), times, shares))
     reasons: dict[str, str] = {}
     test = attempt(reasons, "log_rank", lambda: log_rank(time, event, groups))
     return Curves(curves, test, reasons)

@@ -15,6 +15,10 @@ _COMPARISONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": ope
 _TERM = re.compile(r"\s*(.*?)\s*(?:(>=|<=|>|<|==?)\s*(.*?)\s*)?", re.DOTALL)
 
 
+def column_named(term: str) -> str:
+    return re.split("[<>=]", term)[0].strip()
+
+
 def column_of(patients: pd.DataFrame, name: str) -> "pd.Series[Any]":
     if name not in patients:
         filled = patients.columns[patients.notna().any()]

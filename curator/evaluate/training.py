@@ -36,7 +36,10 @@ class Training:
                 "not be left out. Add the training series to the project, and export again."
             )
         elif shared.empty and not self._persons:
-            self.notes.append(f"No patient is known to be shared with {listed(sorted(names))}.")
+            self.notes.append(
+                f"No patient is known to be shared with {listed(sorted(names))}. Studies that "
+                "renumber their patients may still share some: check where they were treated."
+            )
 
     def left_out_of(self, cohort: Cohort) -> Cohort:
         trained = cohort.patients["person"].isin(self._persons)

@@ -11,15 +11,16 @@ from curator.evaluate.added_value import AddedValue, added_value
 from curator.evaluate.association import Association, Score, association
 from curator.evaluate.calls import Cutoff, cutoffs
 from curator.evaluate.estimates import Estimate, p_text
-from curator.evaluate.missing import attempt, left_out
+from curator.evaluate.missing import NotComputable, attempt, left_out
 from curator.evaluate.outcomes import Kind, Outcome
 from curator.evaluate.regression import Model, fit
 from curator.evaluate.roc import auc_difference
-from curator.evaluate.survival import Curves, kaplan_meier, quartile_groups
-from curator.evaluate.terms import column_of, numbers
+from curator.evaluate.survival import Curves, curves_by_group, quartile_groups
+from curator.evaluate.terms import column_named, column_of, numbers
 from curator.evaluate.weights import Weight, combined_score, refitted
 from curator.model.errors import CuratorError
-from curator.model.text import counted
+from curator.model.manifest import is_outcome
+from curator.model.text import counted, listed
 
 Direction = Literal["higher", "lower"]
 SCORE_COLUMNS = ("score", "combined", "score_combat", "combined_combat")
@@ -46,7 +47,7 @@ class Plan(Struct, frozen=True):
     standard_direction: Direction = "higher"
     centre: str | None = None
     exploratory: bool = False  # go on with a score that is no better than chance
-    allow_missing: bool = False  # go on when patients are absent from the scores
+    allow_missing: bool = False  # go on when most patients have no score
 
 
 class Comparison(Struct, frozen=True):
@@ -103,11 +104,24 @@ def validate(
     outcome = Outcome.of(patients, plan.outcome or "response", plan.milestone_days)
     unknown = outcome.unknown(patients)
     patients = _with_combined(patients.loc[outcome.index], claim.weights)
-    covariates = _usual_covariates(patients) if plan.covariates is None else plan.covariates
+    judged_on = column_named(plan.outcome or "")
+    covariates = plan.covariates
+    if covariates is None:
+        covariates = _usual_covariates(patients.drop(columns=judged_on, errors="ignore"))
     if set(covariates) & set(SCORE_COLUMNS):
         raise CuratorError("a score cannot be one of the clinical variables")
+    predictors = map(column_named, filter(None, [*covariates, *claim.weights, plan.standard]))
+    if outcomes := [name for name in predictors if name == judged_on or is_outcome(name)]:
+        raise CuratorError(f"{listed(outcomes)}: an outcome cannot help to predict an outcome")
     for name in ("score", *covariates, *filter(None, (plan.standard, plan.centre))):
         column_of(patients, name)  # a misspelt name is an error even where the gate stops early
+    unscored = patients.index[patients["score"].isna()]
+    lacking = f"There is no score for {len(unscored):,} of {counted(len(patients), 'patient')}"
+    if 2 * len(unscored) > len(patients) and not plan.allow_missing:
+        raise NotComputable(
+            f"the scores do not match the patients. {lacking} ({listed(unscored.map(str), 3)}); "
+            "to go on without them, add --allow-missing"
+        )
 
     def judged(name: str) -> ScoreResult:
         score = Score(name, numbers(patients, name), _SIGNS[claim.direction])
@@ -115,6 +129,8 @@ def validate(
 
     reasons: dict[str, str] = {}
     main, weights = judged("score"), None
+    if len(unscored):
+        main.verdict += f" {lacking}, and leaving patients out can flatter a score."
     others = [attempt(reasons, n, partial(judged, n)) for n in SCORE_COLUMNS[1:] if n in patients]
     if claim.weights:
         weights = attempt(reasons, "weights", lambda: refitted(outcome, patients, claim.weights))
@@ -138,7 +154,7 @@ def validate(
         scores=[main, *filter(None, others)],
         weights=weights,
         not_computed=reasons,
-        left_out=unknown | left_out("with no score", patients.index[patients["score"].isna()]),
+        left_out=unknown | left_out("with no score", unscored),
     )
 
 
@@ -211,7 +227,7 @@ def _points(outcome: Outcome, score: Score) -> list[tuple[float, float]]:
 
 def _add_quartiles(result: ScoreResult, outcome: Outcome, score: Score) -> None:
     groups = quartile_groups(score.of(outcome))
-    result.quartiles = kaplan_meier(
+    result.quartiles = curves_by_group(
         outcome.values, outcome.event, groups, ("low", "middle", "high")
     )
     terms = pd.get_dummies(pd.Series(groups, outcome.index)).drop(columns="middle", errors="ignore")

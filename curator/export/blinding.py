@@ -12,7 +12,7 @@ from curator.export.contents import UNCONFIRMED, Contents, Patient, joined
 from curator.export.tables import Table, tables_of
 from curator.model.columns import STANDARD_COLUMNS
 from curator.model.errors import CuratorError, NotFoundError
-from curator.model.manifest import SEPARATOR
+from curator.model.manifest import SEPARATOR, is_outcome
 from curator.model.text import digest, listed
 
 NOTICE = (
@@ -39,7 +39,6 @@ _VISIBLE = {
     "samples": ("sample_name", "cohort", "accession", "sample", "person", "platform", "raw_files"),
     "drugs": ("cohort", "drug", "nsc", "range", "distinct", "lines", "result", "release"),
 }
-_OUTCOME_COLUMN = re.compile(r"response.*|rfs_kind|.*_(?:days|event)")
 _OUTCOME_WORD = re.compile(
     r"(?:non?)?(?:resp(?:on[sd][a-z]*)?|p?cr|relaps[a-z]*|recur[a-z]*)|rd|nr|residual|resist[a-z]*"
     r"|sensitive|refractory|progress[a-z]*|dead|died|death|alive|surviv[a-z]*|cured|fatal"
@@ -123,7 +122,7 @@ def _masked(patient: Patient, visible: set[str]) -> Patient:
 
 
 def _outcomes(contents: Contents, columns: Collection[str]) -> set[str]:
-    return {c for c in columns if c in contents.endpoints or _OUTCOME_COLUMN.fullmatch(c)}
+    return {c for c in columns if c in contents.endpoints or is_outcome(c)}
 
 
 def _check(contents: Contents, covariates: Collection[str], visible: set[str]) -> None:

@@ -93,7 +93,9 @@ def _categories(cells: list[str | None]) -> pd.Categorical:
 
 def require_anndata() -> None:
     if not find_spec("anndata"):
-        raise CuratorError("AnnData needs an extra: run pip install '.[anndata]' in curator's folder")
+        raise CuratorError(
+            "AnnData needs an extra: run pip install '.[anndata]' in curator's folder"
+        )
 
 
 def matrices(

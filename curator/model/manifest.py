@@ -16,7 +16,13 @@ from curator.model.review import FunnelStep
 VERSION = 1
 DESCRIPTOR = "datapackage.json"
 SEPARATOR = "; "  # between the items of a list in one cell
-WITHHELD = "withheld: rests on a restricted table"
+WITHHELD = "withheld: may quote a restricted table"
+
+
+def is_outcome(column: str) -> bool:
+    """By its name alone. A cohort's own endpoint may have any name."""
+    return column.startswith(("response", "rfs_kind")) or column.endswith(("_days", "_event"))
+
 
 Kind = Literal["open", "blind", "sealed"]
 FieldType = Literal["string", "integer", "number", "boolean"]

@@ -118,14 +118,71 @@ def test_scores_of_other_samples_are_an_error(evaluate):
     assert "none of its samples (XGSM1" in failed.stderr and not failed.stdout
 
 
-def test_absent_patients_fail_their_cohort_unless_allowed(evaluate):
-    save(SCORES[3:])
-    failed = evaluate("scores manifest scores.csv --json", status=1)
-    assert "3 of 120 are absent" in failed.stderr and [r["cohort"] for r in rows(failed)] == [
-        "GSE2"
-    ]
-    first, _ = rows(evaluate("scores manifest scores.csv --json --allow-missing"))
+@pytest.mark.parametrize("scores", [SCORES[3:], SCORES[3:].reindex(SCORES.index)])
+def test_a_few_patients_without_a_score_are_left_out_and_the_verdict_says_so(evaluate, scores):
+    save(scores)
+    first, _ = rows(evaluate("scores manifest scores.csv --json"))
     assert (first["n"], first["left_out"]) == (117, {"with no score": ["GSM1", "GSM2", "GSM3"]})
+    assert first["auc"] == pytest.approx(roc_auc_score(FIRST.response[3:], FIRST.score[3:]))
+    assert "no score for 3 of 120 patients" in first["verdict"]
+
+
+@pytest.mark.parametrize("scores", [SCORES[61:], SCORES[61:].reindex(SCORES.index)])
+def test_scores_for_under_half_of_a_cohort_fail_it_unless_allowed(evaluate, scores):
+    save(scores)
+    failed = evaluate("scores manifest scores.csv --json", status=1)
+    assert "no score for 61 of 120" in failed.stderr
+    assert [row["cohort"] for row in rows(failed)] == ["GSE2"]
+    assert rows(evaluate("scores manifest scores.csv --json --allow-missing"))[0]["n"] == 59
+
+
+def test_a_gsm_is_found_under_another_series_name(evaluate):
+    save(SCORES.to_frame().assign(cohort=["GSE1"] * 120 + ["GSE77"] * 110))
+    assert [row["n"] for row in rows(evaluate("scores manifest scores.csv --json"))] == [120, 110]
+
+
+def test_a_cohort_never_takes_the_scores_of_anothers_namesakes(monkeypatch):
+    manifest = load_manifest("manifest")
+    for table in (manifest.patients, manifest.samples):
+        table["sample"] = "S" + table.groupby("cohort").cumcount().astype("string")
+    monkeypatch.setattr(scoring, "load_manifest", lambda folder: manifest)
+    save(FIRST[["score"]].assign(cohort="GSE1").set_axis([f"S{i}" for i in range(120)]))
+    with pytest.raises(CuratorError, match="none of its samples"):
+        validate_scores("manifest", "scores.csv", cohorts=["GSE2"])
+
+
+def test_samples_may_be_row_names(evaluate):
+    SCORES.rename_axis(None).to_csv("scores.csv")
+    assert [row["n"] for row in rows(evaluate("scores manifest scores.csv --json"))] == [120, 110]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "--covariate response",
+        "--standard rfs_days",
+        "--weight rfs_event=1=5",
+        "--outcome shrinkage>0 --covariate shrinkage",
+    ],
+)
+def test_an_outcome_is_no_predictor(evaluate, options):
+    failed = evaluate(f"scores manifest scores.csv {options}", status=1)
+    assert "an outcome cannot help to predict" in failed.stderr
+
+
+def test_the_outcomes_own_column_is_no_default_covariate(evaluate):
+    first, _ = rows(evaluate("scores manifest scores.csv --json"))
+    assert "age_years" in first["covariates"]
+    first, _ = rows(evaluate("scores manifest scores.csv --json --outcome age_years>=50"))
+    assert "age_years" not in first["covariates"]
+
+
+def test_a_cohort_without_the_named_outcome_is_skipped(monkeypatch):
+    manifest = load_manifest("manifest")
+    manifest.patients.loc[manifest.patients.cohort == "GSE2", "rfs_days"] = pd.NA
+    monkeypatch.setattr(scoring, "load_manifest", lambda folder: manifest)
+    found = validate_scores("manifest", "scores.csv", plan=Plan("rfs"))
+    assert not found.failed and found.notes == ["Skipped GSE2: no patient has a value of rfs."]
 
 
 def test_a_cohort_with_no_score_is_skipped(evaluate):

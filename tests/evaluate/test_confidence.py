@@ -60,7 +60,7 @@ def test_a_real_signal_beats_its_controls():
     assert sum(band.share for band in result.model.bands) == pytest.approx(1)
     assert np.shape(result.calls) == np.shape(result.confidences) == (20, 60)
     assert list(result.survival) == ["rfs, predicted good", "rfs, predicted poor"]
-    assert "not chronological" in result.verdict
+    assert "not known to be chronological" in result.verdict
 
 
 def test_the_seed_fixes_everything():

@@ -11,7 +11,7 @@ from curator.evaluate.combat import combat
 from curator.evaluate.outcomes import Outcome
 from curator.evaluate.regression import design, fit
 from curator.evaluate.roc import auc
-from curator.evaluate.survival import kaplan_meier
+from curator.evaluate.survival import curves_by_group
 from curator.evaluate.validation import Claim, Plan, validate
 from tests.evaluate.reference import interval, printed
 
@@ -126,7 +126,7 @@ def test_relapse_by_a_published_call(gse25066):
     term = fit(outcome, patients[["score"]]).model.terms["score"]
     assert (term.value, term.se) == printed("-1.48892 0.52387")
     groups = np.where(patients.score, "sensitive", "other")
-    found = kaplan_meier(outcome.values, outcome.event, groups, ["sensitive", "other"])
+    found = curves_by_group(outcome.values, outcome.event, groups, ["sensitive", "other"])
     assert (found.log_rank.chi2, found.log_rank.p) == printed("9.68375 0.001859")
     at_three = tuple(c.survival[np.searchsorted(c.times, 3, "right") - 1] for c in found.curves)
     assert at_three == printed("0.92157 0.74538")

@@ -166,7 +166,7 @@ class TestRestrictedTables:
         assert set(column(folder, "patients", "response")) == {""}
         [cohort] = rows(folder, "cohorts")
         assert (cohort["events"], cohort["withheld"]) == ("", "response; age_years; arm")
-        assert column(folder, "left_out", "reason") == ["withheld: rests on a restricted table"]
+        assert column(folder, "left_out", "reason") == ["withheld: may quote a restricted table"]
         assert "--include-restricted" in done.notes[0]
         assert "above 120" in done.findings[0].message
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from html import escape
-from importlib.resources import files
 
 from curator.evaluate.association import Association
 from curator.evaluate.estimates import Estimate, Share
 from curator.evaluate.roc import Auc
+from curator.export.report.document import page
 from curator.model.text import printable
 
 
@@ -26,7 +26,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Html:
 
 
 def verdict(text: str, passed: bool) -> Html:
-    return tag("p", text, style="verdict passed" if passed else "verdict")
+    return tag("p", text, style="passed" if passed else "warning")
 
 
 def folded(summary: str, *content: object) -> Html:
@@ -35,7 +35,7 @@ def folded(summary: str, *content: object) -> Html:
 
 def not_computed(reasons: Mapping[str, str]) -> list[Html]:
     said = (f"Not computed, {name.replace('_', ' ')}: {why}." for name, why in reasons.items())
-    return [tag("p", text, style="note") for text in said]
+    return [tag("p", text, style="quiet") for text in said]
 
 
 def interval(found: Association | Auc | Estimate | Share | None) -> str:
@@ -47,12 +47,7 @@ def interval(found: Association | Auc | Estimate | Share | None) -> str:
 
 
 def document(title: str, *content: object) -> str:
-    style = Html(files(__package__).joinpath("style.css").read_text("utf-8"))
-    meta = Html('<meta charset="utf-8"><meta name="viewport" content="width=device-width">')
-    head = tag("head", meta, tag("title", title), tag("style", style))
-    return (
-        f'<!doctype html>\n<html lang="en">{head}{tag("body", tag("h1", title), *content)}</html>\n'
-    )
+    return page(title, map(_markup, content))
 
 
 def _text(value: object) -> str:

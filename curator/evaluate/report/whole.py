@@ -17,7 +17,7 @@ _METHODS: dict[str, Any] = {
 
 def render(evaluation: Evaluation[Any]) -> str:
     title, source, section = _METHODS[evaluation.method]
-    parts = [tag("p", f"After {source}, by curator {evaluation.version}.", style="note")]
+    parts = [tag("p", f"After {source}, by curator {evaluation.version}.", style="quiet")]
     parts += [verdict(note, False) for note in evaluation.notes]
     if len(evaluation.cohorts) + len(evaluation.failed) > 1:
         rows = [(result.cohort, result.n, result.verdict) for result in evaluation.cohorts]

@@ -7,7 +7,7 @@ from html import escape
 from importlib.resources import files
 from urllib.parse import quote
 
-from curator.model.text import printable
+from curator.model.text import is_number, printable
 
 _MARKDOWN = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|^[-+#=]")
 
@@ -55,6 +55,11 @@ def escaped(text: str) -> str:
 
 
 def as_html(title: str, blocks: Iterable[Block]) -> str:
+    return page(title, map(_html, blocks))
+
+
+def page(title: str, markup: Iterable[str]) -> str:
+    """The self-contained frame of every report."""
     style = files(__package__).joinpath("style.css").read_text("utf-8")
     return "\n".join(
         [
@@ -62,7 +67,7 @@ def as_html(title: str, blocks: Iterable[Block]) -> str:
             '<meta name="viewport" content="width=device-width, initial-scale=1">',
             f"<title>{escaped(title)}</title><style>\n{style}</style></head><body>",
             f"<h1>{escaped(title)}</h1>",
-            *map(_html, blocks),
+            *markup,
             "</body></html>\n",
         ]
     )
@@ -92,7 +97,8 @@ def _html(block: Block) -> str:
 def _html_cell(cell: Cell) -> str:
     if isinstance(cell, Link):
         return f'<a href="{escape(cell.address)}">{escaped(cell.text)}</a>'
-    return escaped(cell) if isinstance(cell, str) else f"{cell:,}"
+    # A long regimen may break after a plus sign.
+    return escaped(cell).replace("+", "+<wbr>") if isinstance(cell, str) else f"{cell:,}"
 
 
 def as_markdown(title: str, blocks: Iterable[Block], figures: str) -> str:
@@ -124,4 +130,8 @@ def _markdown_cell(cell: Cell) -> str:
 
 
 def _numeric(table: Table) -> list[bool]:
-    return [any(isinstance(row[i], int) for row in table.rows) for i in range(len(table.header))]
+    def holds_numbers(column: int) -> bool:
+        cells = (row[column] for row in table.rows)
+        return all(isinstance(cell, int) or is_number(str(cell or 0)) for cell in cells)
+
+    return [*map(holds_numbers, range(len(table.header)))]

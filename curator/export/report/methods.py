@@ -187,7 +187,7 @@ def _results(contents: Contents, t: Tally) -> Iterator[str]:
     outcomes = [f"{t.screened_out + t.excluded:,} excluded{why}"]
     outcomes += [f"{t.undecided:,} undecided"] * bool(t.undecided)
     outcomes += [f"{t.unasked:,} eligible but not reported here"] * bool(t.unasked)
-    yield f"Screening {counted(t.screened, 'study', 'studies')} left {_and(outcomes)}."
+    yield f"We screened {counted(t.screened, 'study', 'studies')}, leaving {_and(outcomes)}."
     if t.on_suggestions:
         yield f"For {t.on_suggestions:,} of those excluded, not all annotations had been confirmed."
     yield (
