@@ -15,10 +15,11 @@ from textual import events
 
 import curator
 from benchmarks.harness import Cost, Row
+from curator.model.search import Document
 from curator.model.study import About, Field, Part
 from curator.project import Project
 from curator.qualify.funnel import standing_of
-from curator.store import pending, standings, studies
+from curator.store import pending, search_index, standings, studies
 from curator.tui.app import CuratorApp
 
 SCREEN = (120, 40)
@@ -42,7 +43,7 @@ def made_up(accession: str, samples: int, fields: int) -> Part:
 
 
 def with_studies(path: Path, count: int) -> Project:
-    """One study is judged; the others are records with a copy of its line in the queue."""
+    """One study is judged; the others have a copy of its line in the queue, and a title to find."""
     project = with_samples(path, 120, 10)
     review = project.review("GSE1")
     line = structs.replace(standing_of(review), state="new")
@@ -54,6 +55,8 @@ def with_studies(path: Path, count: int) -> Project:
             pending.take(project.db, study)
             copy = structs.replace(line, accession=name, promise=n * 7919 % 10_007)
             standings.put(project.db, study, copy, review.stop)
+            title = f"made up {'series' if n % 10 else 'trial'} of group{n % 997}"
+            search_index.put_document(project.db, study, "", Document(title, "", ""))
     return project
 
 
@@ -91,6 +94,17 @@ async def in_queue(project: Project) -> dict[str, float]:
         for name, key in (("Queue: a line down", "down"), ("Queue: a page down", "pagedown")):
             times[name] = median([await timed(app, key) for _ in range(4)])
         times["Queue: to the last study"] = await timed(app, "end")
+        await timed(app, "slash")
+        times["Type a search that a tenth match, slowest key"] = max(
+            [await timed(app, key) for key in "trial"]
+        )
+        await timed(app, "escape")
+        await timed(app, "home")
+        await app.open("GSE1")
+        times["Accept a step, on disk"] = median([await timed(app, "enter") for _ in range(3)])
+        for _ in range(3):  # the next run accepts the same
+            await timed(app, "z")
+        await timed(app, "escape")
     return times
 
 

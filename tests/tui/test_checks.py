@@ -110,3 +110,14 @@ async def test_a_stated_overlap_says_who_stated_it(studied, drive):
         await ui.press(*TO_CHECKS)
         assert "GSE2 (stated by a curator)" in ui.text
         assert " 0 samples also" not in ui.text
+
+
+async def test_a_lapsed_waiver_is_shown_and_can_be_given_again(project, drive):
+    project.store_parts([trial(size=60)])
+    project.waive("GSE1", "patients", "a rare cancer")
+    project.store_parts([trial(size=30)])
+    async with drive("GSE1") as ui:
+        await ui.press("left")
+        assert "✗ patients" in ui.text and "lapsed" in ui.text
+        await ui.press("w", ["still worth it"], "enter")
+        assert "~ patients" in ui.text
