@@ -32,7 +32,7 @@ print(sklearn.metrics.roc_auc_score(rows.response, rows.score))
 
 def run(folder: Path, quick: bool) -> Iterator[Row]:
     genes = 500 if quick else U133A
-    for patients, repeats in ((100, 10),) if quick else ((230, 500), (2_300, 20)):
+    for patients, repeats in ((100, 10),) if quick else ((230, 100), (2_300, 10)):
         yield from _repeated_fits(patients, genes, repeats)
         yield _combat(folder, patients, genes // 5)
         yield from _whole_methods(folder / str(patients), patients, max(genes // 10, 100), quick)

@@ -63,7 +63,8 @@ def _searches(project: Project, store: GrownStore, size: str) -> Iterator[Row]:
     yield Row(
         "facets of `adriamycin`", "library", size, time_call(partial(project.facets, "adriamycin"))
     )
-    seeds = [hit.accession for hit in project.search("lupus", 3)]
+    seeds = [hit.accession for hit in project.search("lupus OR arthritis OR lung", 3)]
+    assert seeds
     yield Row("similar", "library", size, time_call(partial(project.similar, seeds)))
     project.include(seeds)
     yield Row("learn", "library", size, time_call(project.learn, 1))

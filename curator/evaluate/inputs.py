@@ -44,7 +44,7 @@ def read_scores(path: Path, extra: Iterable[str] = ()) -> pd.DataFrame:
 def read_matrix(path: Path) -> Matrix:
     """Features in rows, perhaps with a column of symbols. Other columns of text are passed over."""
     table = read_table(path)
-    feature = table.find(*_FEATURE) or 0
+    feature = _feature_place(table)
     symbol = table.find(*_SYMBOL)
     places = [
         place
@@ -106,6 +106,18 @@ def _sample_place(table: Table) -> int:
     """R and pandas save row names under no heading."""
     in_row_names = not table.header[0] and table.find(*_SAMPLE) is None
     return 0 if in_row_names else _place(table, *_SAMPLE)
+
+
+def _feature_place(table: Table) -> int:
+    """Without a usual heading, the first column of names. Whole numbers may be probes' names."""
+    if (place := table.find(*_FEATURE)) is not None:
+        return place
+    for place in range(len(table.header)):
+        cells = [cell for cell in table.column(place) if not is_missing(cell)]
+        is_whole = not place and all(map(str.isdigit, cells))
+        if is_whole or not all(map(_DIGITS.fullmatch, cells)):
+            return place
+    raise InputError(table.source, "no column names the features: put their names first")
 
 
 def _names(table: Table, place: int) -> list[str]:

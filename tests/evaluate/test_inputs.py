@@ -77,3 +77,14 @@ def test_lists_and_symbols(file):
     assert read_list(file("Our genes\nprobe\np1\n")) == ["p1"]
     assert read_list(file("p1\np2\n")) == read_list(file("Probe,t\np1,3\n\np2,2\n")) == ["p1", "p2"]
     assert read_symbols(file("ID\tGene Symbol\np1\tMYC\np2\t\n")).to_dict() == {"p1": "MYC"}
+
+
+def test_measurements_never_pass_for_the_names_of_features(file):
+    values = read_matrix(file("GSM1,GSM2,\n1.5,2.5,TP53\n3.5,4.5,ESR1\n")).values
+    assert values.to_dict() == {
+        "GSM1": {"TP53": 1.5, "ESR1": 3.5},
+        "GSM2": {"TP53": 2.5, "ESR1": 4.5},
+    }
+    assert list(read_matrix(file(",GSM1\n7892501,1.5\n")).values.index) == ["7892501"]
+    with pytest.raises(InputError, match="no column names the features"):
+        read_matrix(file("GSM1,GSM2\n1.5,2.5\n3.5,4.5\n"))
