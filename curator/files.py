@@ -1,9 +1,13 @@
-"""Files that appear whole or not at all."""
+"""Paths that people type, and files that appear whole or not at all."""
 
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+
+def user_path(typed: str | os.PathLike[str]) -> Path:
+    return Path(os.path.expanduser(typed))  # noqa: PTH111 - pathlib's raises on an unknown ~name
 
 
 @contextmanager

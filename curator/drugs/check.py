@@ -16,8 +16,7 @@ PAPER = "Wang et al. 2013"
 _PAPERS_RULE = DrugRule(range_above=1, min_distinct=10)
 _FAILED_IN_PAPER = 26271  # cyclophosphamide: its one verdict on a drug that has no shipped figures
 _NO_VALUES = (
-    "Only summary figures ship with curator. For the values, load a release with "
-    "`curator drugs update` or `curator drugs load FILE`."
+    "The values by cell line need a release: `curator drugs update` or `curator drugs load FILE`."
 )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from operator import itemgetter
 from pathlib import Path
 
+from curator.files import user_path
 from curator.formats.batch import files_in, has_archive_name, read_files
 from curator.formats.family import NOT_JOINED
 from curator.formats.listings import accession_in, read_accessions
@@ -78,7 +79,7 @@ class Arrivals:
             self.report.notes.append(f"Skipped {skipped} no study: {listed(strays)}")
 
     def _sort(self, source: str | os.PathLike[str]) -> None:
-        path = Path(os.path.expanduser(source))  # noqa: PTH111 - which never raises
+        path = user_path(source)
         if os.path.isdir(path) and source:  # noqa: PTH112 - likewise
             if not (files := files_in(path)):
                 raise InputError(str(source), "this folder holds no files")

@@ -97,6 +97,10 @@ class Target(Struct, frozen=True, order=True, forbid_unknown_fields=True):
     topic: Topic
     subject: str = ""
 
+    @classmethod
+    def of_waiver(cls, accession: str, criterion: str, cohort: str) -> "Target":
+        return cls(accession, "waiver", f"{criterion}:{cohort}")
+
     @property
     def studies(self) -> list[str]:
         return [self.accession, self.subject] if self.topic == "overlap" else [self.accession]

@@ -117,7 +117,11 @@ class Review(Struct, frozen=True):
 
     @property
     def mapped_patients(self) -> int | None:
-        return len(set(self.cells("patient")) - {""}) or None
+        column = self.columns.get("patient")
+        # A few cells set by hand say nothing of who the other samples are.
+        if not column or not (column.mapping or all(column.cells)):
+            return None
+        return len(set(column.cells) - {""}) or None
 
     @property
     def endpoints(self) -> list[str]:

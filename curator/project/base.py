@@ -8,6 +8,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Self
 
+from curator.files import user_path
 from curator.model.protocol import Protocol
 from curator.model.report import Change, Progress, Report
 from curator.model.study import Part, Study
@@ -26,7 +27,7 @@ class Base(ABC):
     def __init__(
         self, path: str | os.PathLike[str], *, author: str | None = None, create: bool = True
     ) -> None:
-        self.path = Path(path).expanduser()
+        self.path = user_path(path)
         self.db = connection.connect(self.path, create=create)
         self._author = author
 

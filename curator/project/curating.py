@@ -136,7 +136,7 @@ class Curating(Mappings):
             raise NotFoundError(f"The criteria are {', '.join(results)}; not “{criterion}”")
         if results[criterion] == "pass":
             raise CuratorError(f"{judged.id} passes on {criterion}; there is nothing to waive")
-        target = Target(review.accession, "waiver", f"{criterion}:{judged.id}")
+        target = Target.of_waiver(review.accession, criterion, judged.id)
         waived = shortfall(criterion, results[criterion], judged.members, judged.endpoint)
         return self._decide(
             [Ruling(target, waived, _required(reason, "A waiver needs a reason"))], review

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from os import PathLike
-from pathlib import Path
 from typing import TYPE_CHECKING
 
+from curator.files import user_path
 from curator.model.errors import NotFoundError
 from curator.model.protocol import DrugRule
 from curator.model.report import Progress
@@ -67,7 +67,7 @@ class DrugData(Base):
         from curator.drugs.names import load_names
 
         release, lines, series = loading.read(
-            Path(file).expanduser(),
+            user_path(file),
             loading.month_limit(as_of),
             load_names(self.vocabulary_folder),
             progress or silent,

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from curator.files import user_path
 from curator.model.errors import NotFoundError
 from curator.model.report import Progress, Report
 from curator.model.study import Study
@@ -57,7 +58,7 @@ class Intake(Harvesting):
         """
         from curator.formats.attaching import attach_file, is_from
 
-        path, accession = Path(file).expanduser(), accession.strip().upper()
+        path, accession = user_path(file), accession.strip().upper()
         with self.writing():
             parts = studies.parts(self.db, accession)
             old = [part.name for part in parts if is_from(part.name, path, sheet)]

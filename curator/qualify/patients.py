@@ -46,7 +46,9 @@ def roster(review: Review, rules: Rules, where: dict[str, list[str]]) -> Roster:
     obstacles = _obstacles(review, _gates(review, rules, where))
     cells = {name: review.cells(name) for name in (*ARCHIVE_COLUMNS, *review.columns)}
     result, groups = Roster(), dict[str, list[int]]()
-    for i, label in enumerate(labels if any(labels) else samples):
+    if not review.mapped_patients:
+        labels = [label or sample for label, sample in zip(labels, samples, strict=True)]
+    for i, label in enumerate(labels):
         if label:
             groups.setdefault(label, []).append(i)
         else:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from curator.model.decision import Decision, Map
 from curator.model.edits import misfit
-from curator.model.mapping import Listed, walk
+from curator.model.mapping import FromField, Listed, Mapping, walk
 from curator.model.study import Study
 from curator.model.suggestion import Precedent
 from curator.model.text import digest
@@ -16,7 +16,15 @@ def precedents_for(study: Study, decisions: Iterable[Decision]) -> list[Preceden
         target, action = decision.target, decision.action
         if isinstance(action, Map) and target.accession != study.accession:
             precedent = Precedent(target.accession, target.subject, action.mapping)
-            by_sample = any(isinstance(mapping, Listed) for mapping in walk(action.mapping))
-            if not (by_sample or misfit(action.mapping, study)):
+            if not misfit(action.mapping, study) and all(
+                _travels(m, study) for m in walk(action.mapping)
+            ):
                 distinct.setdefault(digest([target.subject, action.mapping]), precedent)
     return list(distinct.values())
+
+
+def _travels(mapping: Mapping, study: Study) -> bool:
+    """Every study has titles and descriptions, so those are alike only if their values are."""
+    if isinstance(mapping, FromField) and mapping.values is None:
+        return study.fields[mapping.key].role in ("characteristic", "table")
+    return not isinstance(mapping, Listed)

@@ -71,9 +71,7 @@ def judge(case: Case) -> tuple[list[Verdict], list[str]]:
     for name, (result, evidence), reads in rulings:
         firm = all(_is_confirmed(review, column) for column in reads)
         firm = firm and not (name == "patients" and case.unsettled)
-        waived = review.decisions.get(
-            Target(review.accession, "waiver", f"{name}:{case.cohort.id}")
-        )
+        waived = review.decisions.get(Target.of_waiver(review.accession, name, case.cohort.id))
         waiver = None
         if waived and result != "pass":
             waiver = waiver_for(shortfall(name, result, case.roster.members, case.endpoint), waived)
@@ -83,6 +81,8 @@ def judge(case: Case) -> tuple[list[Verdict], list[str]]:
     read = dict.fromkeys([*selecting, *(c for _, _, reads in rulings for c in reads), *outcome])
     needed = [column for column in read if column in review.columns or column == "patient"]
     awaiting = [column for column in needed if not _is_confirmed(review, column)]
+    if not review.mapped_patients and "patient" not in awaiting:
+        awaiting.insert(0, "patient")  # no waiver can make rows of patients who are not told apart
     return verdicts, awaiting + case.unsettled + (["conflicts"] if review.conflicts else [])
 
 

@@ -85,7 +85,7 @@ def waiver(project: Project, review: Review, judged: Judged) -> Outcome:
         if not verdict.waiver:
             why = partial(words, verdict.evidence)
             return Choice(f"Waive {verdict.criterion}", partial(ask, verdict), why)
-        target = Target(review.accession, "waiver", f"{verdict.criterion}:{judged.id}")
+        target = Target.of_waiver(review.accession, verdict.criterion, judged.id)
         withdraw = partial(project.withdraw, target)
         why = partial(words, verdict.waiver.reason)
         return Choice(f"Withdraw the waiver of {verdict.criterion}", withdraw, why)

@@ -236,3 +236,19 @@ def test_absurd_numbers_break_nothing(project, cli):
     cli("count", "GSE1", 10**20, "--citation", "x", status=1)
     cli("set", "GSE1", "age_years", "--field", "age", "--unit", "years")
     assert "impossible" in cli("audit").stdout
+
+
+def test_a_correction_that_reads_titles_is_not_offered_elsewhere(project):
+    project.store_parts(part(f"GSE{n}", {"title": list("abcd")}, first=10 * n) for n in (1, 2))
+    before = project.review("GSE2").columns
+    project.set("GSE1", "regimen", FromField("title"))
+    assert project.review("GSE2").columns == before
+
+
+def test_grouping_two_samples_does_not_count_the_rest(small):
+    small.set("GSE1", "patient", "")
+    small.waive("GSE1", "patients", "a pilot")
+    assert "patient" in small.review("GSE1").best.awaiting
+    small.store_parts([part("GSE2", {"cell line": "MCF7"}, first=9)])
+    small.override("GSE2", "patient", {"GSM9": "A", "GSM10": "A"})
+    assert small.review("GSE2").patients is None

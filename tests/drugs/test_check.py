@@ -110,7 +110,7 @@ def test_check_explains(cli):
 
 
 def test_load_show_and_export(cli, tmp_path):
-    assert "Only summary figures" in cli("drugs", "show", "cisplatin").stdout
+    assert "need a release" in cli("drugs", "show", "cisplatin").stdout
     cli("drugs", "values", "cisplatin", status=1)
     path = write(tmp_path, experiment([-5, -7], nsc=CISPLATIN))
     cli("drugs", "load", path, "--as-of", "December", status=2)
