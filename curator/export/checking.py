@@ -4,13 +4,21 @@ import csv
 import os
 import re
 from collections.abc import Callable, Iterator
+from itertools import count, islice
 from pathlib import Path
 
 from msgspec import Struct
 
 from curator.export import package
 from curator.model.errors import InputError
-from curator.model.manifest import Constraints, Descriptor, FieldType, Resource, TableField
+from curator.model.manifest import (
+    Constraints,
+    Descriptor,
+    FieldType,
+    Resource,
+    TableField,
+    TableSchema,
+)
 from curator.model.text import is_number
 
 _FITS: dict[FieldType, Callable[[str], object]] = {
@@ -20,6 +28,7 @@ _FITS: dict[FieldType, Callable[[str], object]] = {
     "boolean": {"TRUE", "FALSE"}.__contains__,
 }
 _LONGEST_CELL = 2**30  # a mapping may list a value for every sample
+_ROWS_AT_ONCE = 256  # few enough to stay in the cache, and to die young
 
 
 class Verified(Struct, frozen=True):
@@ -76,32 +85,40 @@ def _check_table(path: Path, resource: Resource, cohorts: set[str]) -> None:
     if (schema := resource.schema) is None:
         raise InputError(str(path), "the descriptor has no schema for it")
     names, lines = [field.name for field in schema.fields], read_rows(path)
-
-    def fault(cause: str, row: int) -> InputError:
-        return InputError(str(path), cause, row + 2)
-
     if next(lines, []) != names:
-        raise fault("its header is not that of its schema", -1)
-    rows = [*map(tuple, lines)]  # the garbage collector stops walking tuples of text
+        raise InputError(str(path), "its header is not that of its schema", 1)
+    keys: set[tuple[str, ...]] = set()
+    for start in count(2, _ROWS_AT_ONCE):
+        if not (rows := list(islice(lines, _ROWS_AT_ONCE))):
+            return
+        if resource.name == "cohorts":
+            cohorts.update(row[0] for row in rows if row)
+        for number, cause in _wrong_rows(rows, schema, cohorts, keys):
+            raise InputError(str(path), cause, start + number)
+
+
+def _wrong_rows(
+    rows: list[list[str]], schema: TableSchema, cohorts: set[str], keys: set[tuple[str, ...]]
+) -> Iterator[tuple[int, str]]:
+    """Adds the rows' primary keys to those of the rows before."""
+    names = [field.name for field in schema.fields]
     for number, row in enumerate(rows):
         if len(row) != len(names):
-            raise fault(f"it has {len(row)} cells for {len(names)} columns", number)
-    columns = dict(zip(names, zip(*rows, strict=True), strict=False))
-    if resource.name == "cohorts":
-        cohorts.update(columns.get("cohort", ()))
+            yield number, f"it has {len(row)} cells for {len(names)} columns"
+    columns = dict(zip(names, zip(*rows, strict=True), strict=True))
     for field in schema.fields:
-        cells = columns.get(field.name, ())
-        if wrong := [cell for cell in dict.fromkeys(cells) if cell and not _fits(cell, field)]:
-            raise fault(f"“{wrong[0]}” is not a value of {field.name}", cells.index(wrong[0]))
+        if field.type != "string" or field.constraints:
+            for cell in dict.fromkeys(cells := columns[field.name]):
+                if cell and not _fits(cell, field):
+                    yield cells.index(cell), f"“{cell}” is not a value of {field.name}"
     if cohorts and (strange := set(columns.get("cohort", ())) - cohorts):
-        raise fault(f"cohorts.csv has no {min(strange)}", columns["cohort"].index(min(strange)))
-    seen: set[tuple[str, ...]] = set()
+        yield columns["cohort"].index(min(strange)), f"cohorts.csv has no {min(strange)}"
     for number, key in enumerate(
-        zip(*(columns.get(n, ()) for n in schema.primary_key), strict=False)
+        zip(*(columns.get(name, ()) for name in schema.primary_key), strict=False)
     ):
-        if key in seen:
-            raise fault(f"{' '.join(key)} is there twice", number)
-        seen.add(key)
+        if key in keys:
+            yield number, f"{' '.join(key)} is there twice"
+        keys.add(key)
 
 
 def _fits(cell: str, field: TableField) -> bool:

@@ -145,10 +145,12 @@ def _record_field(name: str, kind: inspect.Type) -> m.TableField:
 def patients_table(patients: list[Patient], *, marked: bool) -> Table:
     fixed = ["cohort", "accession", *STANDARD_COLUMNS, "person"]
     added = sorted(set[str]().union(*patients) - {*fixed, UNCONFIRMED})
-    columns = {
-        name: [patient.get(name, "") for patient in patients]
-        for name in [*fixed, *added, *[UNCONFIRMED] * marked]
-    }
+    columns = {name: [""] * len(patients) for name in [*fixed, *added, UNCONFIRMED]}
+    for row, patient in enumerate(patients):  # in one pass, which stays in the cache
+        for name, cell in patient.items():
+            columns[name][row] = cell
+    if not marked:
+        del columns[UNCONFIRMED]
     fields = [
         _patient_field(n, set(cells) if n in added else set()) for n, cells in columns.items()
     ]

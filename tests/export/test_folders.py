@@ -115,7 +115,11 @@ def test_verify_names_any_file_with_one_byte_changed(cli, folder):
         (b"\n", b"\r\n", "its lines now end in CR LF"),
     ],
 )
-def test_verify_says_where_a_table_breaks_its_schema(folder, old, new, fault):
+@pytest.mark.parametrize("rows_at_once", [1, 256])
+def test_verify_says_where_a_table_breaks_its_schema(
+    folder, monkeypatch, rows_at_once, old, new, fault
+):
+    monkeypatch.setattr("curator.export.checking._ROWS_AT_ONCE", rows_at_once)
     edit(folder / "patients.csv", old, new)
     assert fault in verify(folder).faults[-1]
 
