@@ -7,13 +7,20 @@ from collections.abc import Container, Sequence
 Fact = tuple[str, str]  # the name is empty for text that has none
 
 _BRACKETS = r"\([^()]*\)|\[[^\[\]]*\]"
-# A name ends at the first colon that is not in brackets, an address, a ratio or a time of day.
-_BEFORE_COLON = re.compile(rf"(?:{_BRACKETS}|\b\d+:(?=\d)|:(?=//)|[^:]){{1,300}}+(?=:)", re.DOTALL)
+_LEGEND = r"(?: ?\d ?=[^:=]{1,80}?){2,9}: ?\w{0,3}$"  # as in "relapse: 0=no, 1=yes: 1"
+# A name ends at the first colon that is not in brackets, an address, a ratio or a time of day,
+# nor before a legend.
+_BEFORE_COLON = re.compile(
+    rf"(?:{_BRACKETS}|\b\d+:(?=\d)|:(?=//|{_LEGEND})|[^:]){{1,300}}+(?=:)", re.DOTALL
+)
 _BEFORE_EQUALS = re.compile(rf"[^\W\d](?:{_BRACKETS}|[\w ./-]){{0,59}}+(?==)")
 _FURTHER_NAME = {
     sign: re.compile(rf"[;,] *([^\W\d](?:{_BRACKETS}|[^;,:=]){{0,59}}+){sign}(?!//)")
     for sign in (":", "=")
 }
+# As "Age: 61 Sex: F Stage: II", which is plain only if each name and value is one word.
+_WORD_PAIR = re.compile(r"([^\W\d]\w+): ?([^\s:;,]++)")
+_SPACED = re.compile(rf"(?:{_WORD_PAIR.pattern} +){{2,}}{_WORD_PAIR.pattern}")
 _MOST_RARE_NAMES = 20
 
 
@@ -50,6 +57,10 @@ def facts_of(samples: Sequence[Sequence[str]]) -> list[list[Fact]]:
 
 def _split(text: str, trusted: Container[str] | None = None) -> list[Fact]:
     """The facts in one characteristic. After the first, only `trusted` names start one."""
+    if _SPACED.fullmatch(text):
+        pairs = _WORD_PAIR.findall(text)
+        if trusted is None or all(fold(name) in trusted for name, _ in pairs):
+            return pairs
     lead = _BEFORE_COLON.match(text) or _BEFORE_EQUALS.match(text)
     if not lead or not lead[0].strip():
         return [("", text)]

@@ -8,7 +8,7 @@ from curator.suggest.dossier import Dossier
 from curator.suggest.facts import Fact
 from curator.suggest.lexicon import words
 from curator.suggest.quantities import Quantities
-from curator.suggest.values import completed, flags, is_unsure, opposite, stated
+from curator.suggest.values import completed, flags, is_unsure, misses_a_denial, opposite, stated
 
 DEATHS = ("os", "dss")
 RELAPSES = ("rfs", "dfs", "pfs", "efs", "dmfs")  # in order of preference
@@ -113,7 +113,7 @@ def read_status(dossier: Dossier, fact: Fact, endpoint: str) -> Status | None:
             deaths = _worded(dossier, texts, "death", False)
             table = {value: bit for value, bit in deaths.items() if bit == "1"} | table
         is_split = len(set(table.values())) > 1 or (is_named and len(table) == len(fact.counts))
-        if fact.share(table) >= ENOUGH and is_split:
+        if fact.share(table) >= ENOUGH and is_split and not misses_a_denial(fact, table):
             if not is_named:
                 endpoint = _endpoint_in(dossier, [texts[value] for value in table], kind)
             return Status(endpoint, fact, table, True)
@@ -151,8 +151,8 @@ def _worded(dossier: Dossier, texts: dict[str, str], kind: str, is_named: bool) 
             bit := vocabulary[f"{kind}_code"].exact(words(text))
         ):
             table[value] = bit
-    if set(table.values()) == {"1"}:  # "local relapse" beside "none", or beside "yes" and "no"
-        said = {value: vocabulary["answer"].exact(words(text)) for value, text in texts.items()}
+    if "1" in table.values():  # "local relapse" beside "none", or beside "yes" and "no"
+        said = {v: vocabulary["answer"].exact(words(texts[v])) for v in texts if v not in table}
         table |= {value: str(int(answer == "yes")) for value, answer in said.items() if answer}
     return table
 

@@ -25,17 +25,35 @@ _PACKED_NAME = re.compile(
     r"(?:^|[;,|\n]|\. )\s*([^\W\d](?:[^:=;,|.()\n]|\.(?! )|\([^()]{0,60}\)){0,60}+)[:=]"
 )
 _PACKED_START = r"(?:^|[;,|\n]|\. )\s*"
-_PACKED_VALUE = r"(.*?)\s*(?:[;|\n]|[,.] [^,:=;]*[:=]|$)"
+_PACKED_VALUE = r"(.*?)\s*(?:[;|\n]|[,.] [^,:=;]*[:=]|\.?$)"
 _GLIMPSE = 20
+_WORDY = ("disease", "diagnosis", "tissue", "group", "comment", "ihc")
 _REFERENCE = re.compile(r"reference|pool", re.IGNORECASE)
 _NO_RANGE = r"(?![a-z\d]|\s*(?:[-/&]|or|and|to)\s*(?:[iv]+[abc]?|[1-4][abc]?)\b)"
+_ITEM, _ITEM_END = r"(?:^|[,;|\n])\s*", r"\s*(?:[,;|\n]|$)"  # of a list
+_YEARS = r"[2-9]\d(?:\.\d+)? ?(?:years?|yrs?|y/?o|y)"
+_BEFORE_SEX = r"old|gender|sex|\d ?y(?:rs?|/?o)"
+_SPAN = r"[\d.]+ (?:day|week|month|year)s?"
+_RELAPSE = r"(?<![a-z])((?:no[-n_ ]+)?(?:relapsed?|recurren(?:ce|t))(?:[ -](?:free|yes|no))?)"
 # A cue to look for, the name that the piece would have as a field, and the piece.
 _INLINE = (
     ("duke", "dukes", rf"duke'?s?'?[ _]*(?:stage)?[ _]*([a-d][12]?){_NO_RANGE}"),
     ("stage", "stage", rf"(?<!\b[tnm][ -])stage[ _]*((?:iv|i+|[1-4])[abcs]?\d?){_NO_RANGE}"),
     ("grade", "grade", rf"(?<!gleason )grade[ _]*(iv|i+|[1-4]){_NO_RANGE}"),
     ("differentiated", "grade", r"(?<!to )(?<!/)\b(well|moderately|poorly)[ -]differentiated"),
+    (", g", "grade", rf", g([1-4]){_ITEM_END}"),
+    ("who", "grade", rf"\bwho[ _°]*(iv|i+){_NO_RANGE}"),
     ("male", "sex", r"(?<![a-z])(female|male)(?![a-z])"),
+    (_BEFORE_SEX, "sex", rf"(?:{_BEFORE_SEX}) (woman|man|girl|boy|[fm])\b(?!/)"),
+    (r"\d ?y", "age", rf"{_ITEM}({_YEARS})(?:{_ITEM_END}| (?:female|male|[fm])\b)"),
+    (
+        "alive",
+        "vital status",
+        rf"{_ITEM}((?:alive|dead|died|deceased)\b(?: (?:at|after) {_SPAN})?)",
+    ),
+    # "Relapse" with no opposite is as often a sample taken at relapse.
+    (r"no[-n_ ]+re[lc]|(?:relapse|recurrence)[ -](?:free|no)", "relapse", _RELAPSE + _ITEM_END),
+    ("survival", "survival", rf"{_ITEM}(?:overall )?survival (?:time )?({_SPAN})"),
     ("old", "age", r"(?<![-\d.])([\d.]+[ -]?(?:year|yr|month)s?)[ -]old"),
     ("age", "age", r"\baged? ([\d.]*\d(?: (?:year|month|week|day)s?)?)(?![-\d]| to )"),
     ("er", "er", r"(?<![a-z])er[ _-]?(pos|neg|\+|-(?![a-z]))"),
@@ -150,14 +168,16 @@ def _without_reference(fields: list[Field]) -> list[Field]:
     references = set()
     own = [field for field in fields if field.role not in ("title", "description")]
     for field in own:
-        variety[field.channel] += len({*field.values} - {""}) - 1
+        if ":factor" not in field.key:  # a factor describes the array, and so both channels
+            variety[field.channel] += len({*field.values} - {""}) - 1
         if any(_REFERENCE.search(value) for value in field.values[:20]):
             references.add(field.channel)
     is_swapped = len(references) > 1 and all(variety.values())
     if len(variety) < 2 or min(variety.values()) > 1 or is_swapped:
         return fields
     patients = max(sorted(variety), key=lambda each: (variety[each], each not in references))
-    return [field for field in fields if field.channel == patients or field not in own]
+    kept = [field for field in fields if field.channel == patients or field not in own]
+    return [field for field in kept if ":factor#" not in field.key]  # the second is the reference's
 
 
 def _parts(fact: Fact, lexicon: Lexicon, named: set[str]) -> Iterator[Fact]:
@@ -170,14 +190,26 @@ def _parts(fact: Fact, lexicon: Lexicon, named: set[str]) -> Iterator[Fact]:
                 strict, short = _PACKED_START + start + _PACKED_VALUE, start + "([^;,]*)"
                 if len((part := _part(fact, lexicon, name, strict, short)).counts) > 1:
                     yield part
-    is_wordy = fact.is_text or fact.has("disease", "diagnosis", "tissue", "group", "comment")
+    yield from _slashed(fact, lexicon)
+    is_summary = not fact.unknown and fact.tags in (("patient",), ("clinical",))
+    is_wordy = fact.is_text or fact.has(*_WORDY) or is_summary
     lower = text.lower() if is_wordy else ""
     for cue, name, pattern in _INLINE:
-        if cue in lower and re.search(pattern, lower):
+        if lower and re.search(cue, lower) and re.search(pattern, lower):
             part = _part(fact, lexicon, name, pattern, pattern.removesuffix(_NO_RANGE))
             # The same paragraph on every sample describes the study, not the sample.
             if len(part.counts) > 1 or len(text) < 100 * len(fact.counts):
                 yield part
+
+
+def _slashed(fact: Fact, lexicon: Lexicon) -> Iterator[Fact]:
+    """As `er/pr/her2: pos/neg/neg`."""
+    names = [name.strip() for name in fact.name.split("/")]
+    slashes = len(names) - 1
+    if slashes and fact.share([v for v in fact.counts if v.count("/") == slashes]) >= 0.8:
+        for place, name in enumerate(names):
+            pieces = ("([^/]*)" if at == place else "[^/]*" for at in range(len(names)))
+            yield Fact(fact.field, lexicon, name, rf"^(?!n/[ad]$){'/'.join(pieces)}$")
 
 
 def _part(fact: Fact, lexicon: Lexicon, name: str, strict: str, short: str) -> Fact:

@@ -8,6 +8,7 @@ _SIGN = r"[\s_]*[=:]"
 _GLOSS_END = re.compile(r"\.\s|\n(?!\s*\w{1,2} ?=)|\s[A-Z][A-Z_ ]+:|[;,]\s*[^\W\d]\w\w[\w .]*:")
 _UNIT_FIRST = re.compile(r"[^\d]{0,40}\b(?:days|weeks|months|years)\b[^\d]*$", re.IGNORECASE)
 _IS_CODED = r" (?:is|was|are|were)(?: (?:\w*coded|given|scored|recorded)(?: as)?:?)? (?=\d\b)"
+_RANGE = re.compile(r"\(\d(?:-| to )\d\)")  # "grade (1-3)" explains no code
 _EDGE = " _,;:=/|.()[]\"'\n"
 
 
@@ -15,12 +16,14 @@ def split_legend(text: str, values: Collection[str]) -> tuple[str, dict[str, str
     """`text` up to its legend, and what the legend says of each of `values` that it explains."""
     if not 0 < len(values) <= _MOST_CODES or not any(len(value) <= 2 for value in values):
         return text, {}
+    text = _RANGE.sub("", text)
     signed = "=" in text
     known = {value.lower(): value for value in values}
     letters = "|[a-z]{1,2}" if signed else ""
+    codes = rf"(?<![a-z\d.])(?:\d|na{letters})(?![a-z\d]|\.\d)|(?<=[a-z]{{4}})[01](?==)"
     marks = [
         mark
-        for mark in re.finditer(rf"(?<![a-z\d.])(?:\d|na{letters})(?![a-z\d]|\.\d)", text, re.I)
+        for mark in re.finditer(codes, text, re.IGNORECASE)
         if mark[0].isdigit() or mark[0].lower() in ("na", *known)
     ]
     leading = [mark for mark in marks if re.match(_SIGN, text[mark.end() :])]

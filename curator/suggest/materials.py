@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from curator.model.mapping import FromField, part_of
-from curator.suggest.choosing import by_keywords
+from curator.suggest.choosing import ENOUGH, by_keywords
 from curator.suggest.dossier import Dossier
 from curator.suggest.facts import Fact
 from curator.suggest.lexicon import words
@@ -34,6 +34,7 @@ _CODE_IN_NAME = r"\d[-_. ]?(n?t|n)\d?$|^(n?t|n)[-_. ]?\d+$|[-_](n?t|n)[-_]\d+$"
 _NOT_A_LABEL = re.compile(r"(?i)(?<![a-z])(?:vs|versus|against|compared)(?![a-z])|[:=].*[:=]")
 _LONGEST_LABEL, _FEW = 200, 50
 _UNLIKE = ("predicted", "prior", "measure", "metastasis", "response", "age", "followup", "id")
+_VAGUE = {"pathological", "histological", "status", "clinical", "patient"}
 OF_MATERIAL, OF_PATIENT, NAME, DESCRIPTION = range(4)
 
 
@@ -62,7 +63,8 @@ class Material(NamedTuple):
 
 def find_materials(dossier: Dossier, cancers: set[str]) -> list[Material]:
     """The most trusted first."""
-    facts = sorted(filter(_may_tell, dossier.facts), key=lambda f: (_rank(f), f.is_text))
+    facts = [fact for fact in dossier.facts if _may_tell(dossier, fact)]
+    facts.sort(key=lambda fact: (_rank(fact), fact.is_text))
     return [found for fact in facts if (found := read_material(dossier, fact, cancers)).table]
 
 
@@ -78,12 +80,14 @@ def read_material(dossier: Dossier, fact: Fact, cancers: set[str]) -> Material:
         ignored.add("control")
     # "Colon" or "mucosa" beside "colon tumour" is normal, but beside "metastasis" the primary.
     has_tumours = any(m == "tumour" and "metasta" not in word for m, word in found.values())
-    if _rank(fact) != OF_MATERIAL or not has_tumours or "normal" in meanings or len(found) > 3:
+    is_of_material = _rank(fact) == OF_MATERIAL or _is_contrast(dossier, fact)
+    if not is_of_material or not has_tumours or "normal" in meanings or len(found) > 3:
         ignored.add("lining")
     # In a dye swap the patient is on whichever channel the reference is not.
     if any(other.field.channel != fact.field.channel for other in dossier.facts):
         ignored.add("reference")
-    if "subtype" in meanings:  # "normal" beside "luminal" is a kind of tumour
+    # "Normal" beside "luminal", or in a "cytogenetic group", is a kind of tumour.
+    if "subtype" in meanings or (fact.unknown and not is_about_health and "tumour" not in meanings):
         found = {value: each for value, each in found.items() if words(value) != ("normal",)}
     table = {v: _TYPES.get(m, "other") for v, (m, _) in found.items() if m not in ignored}
     codes = {value.lower() for value in fact.counts}
@@ -104,16 +108,27 @@ def coded_names(dossier: Dossier) -> list[tuple[Fact, FromField]]:
     return []
 
 
-def _may_tell(fact: Fact) -> bool:
+def _may_tell(dossier: Dossier, fact: Fact) -> bool:
     if fact.is_text or fact.has(*_UNLIKE):
         return fact.is_text
     if fact.has("tissue", "disease", "diagnosis", "group", "sample") and len(fact.unknown) <= 1:
         return True
     if words(fact.name) == ("tumor",):
         return True
+    if len(fact.counts) <= 4 and any(words(value)[:1] == ("healthy",) for value in fact.counts):
+        return True
+    is_vague = not fact.unknown and {*fact.tags} <= _VAGUE
+    if len(fact.counts) <= _FEW and (is_vague or " healthy " in fact.wording):
+        material = read_material(dossier, fact, set())
+        return {"tumour", "normal"} <= material.types and fact.share(material.table) >= ENOUGH
+    return _is_contrast(dossier, fact)
+
+
+def _is_contrast(dossier: Dossier, fact: Fact) -> bool:
+    """Whatever its name, it has "tumour" beside "normal", "mucosa" or the like."""
     said = {words(value) for value in fact.counts} if len(fact.counts) <= 4 else set()
-    is_mixed = ("normal",) in said and bool(said & {("tumor",), ("cancer",)})
-    return is_mixed or any(value[:1] == ("healthy",) for value in said)
+    meanings = {dossier.vocabulary["material"].exact(value) for value in said if len(value) == 1}
+    return bool(said & {("tumor",), ("cancer",)} and meanings & {"normal", "lining"})
 
 
 def _has_words(dossier: Dossier, fact: Fact) -> bool:
@@ -151,9 +166,8 @@ def _meaning(dossier: Dossier, fact: Fact, value: str, cancers: set[str]) -> tup
         return meaning, hits[meaning]
     if len(fact.counts) <= _FEW and vocabulary.cancers.find(text):
         return "tumour", ""
-    is_organ = (
-        len(said) <= 2 and len(fact.counts) <= 3 and cancers & {*vocabulary.cancers.sites(text)}
-    )
+    kin = cancers.union(*map(vocabulary.cancers.broader, cancers))
+    is_organ = len(said) <= 2 and len(fact.counts) <= 3 and kin & {*vocabulary.cancers.sites(text)}
     return "lining" if is_organ and "primary" not in said else "", ""
 
 

@@ -14,18 +14,20 @@ _TIERS = {"low": "1", "intermediate": "2", "high": "3"}
 _NUMERAL = r"(iv|i+|[1-4])"
 _STAGE_WORDS = r"(?:figo|ajcc|uicc|tnm|iss|inss|clinical|patholog[a-z]+|stage|stade|st|[\s_.:'-])*"
 _STAGE = re.compile(
-    rf"{_STAGE_WORDS}(?:y?[pc]{_STAGE_WORDS})?{_NUMERAL}(?:\.0)?[\s_-]?(?:[abces]{{1,2}}[1-3]?)?"
-    r"(?:\s*[(;].*|,? p?t[0-4x].*)?"
+    rf"{_STAGE_WORDS}(?:y?[pc]{_STAGE_WORDS})?{_NUMERAL}(?:\.0)?[\s_-]?"
+    r"(?:[abcesx]{1,2}[1-3]?|stage)?(?:\s*[(;].*)?"
 )
+_TNM = re.compile(r"(?<![a-z])(?:y?[pc]?[tnmg](?:[0-4x]|is)[a-d]?[ ,]*)+")
 _DUKES_STAGE = re.compile(rf"(?:duke'?s?)?{_STAGE_WORDS}([a-d])[1-3]?")
 _STAGE_IN_PROSE = re.compile(
     rf"\bstages? {_NUMERAL}[abc]?\b(\s*(?:[-–/,&]|or|and|to)\s*(?:stage )?{_NUMERAL})?",
     re.IGNORECASE,
 )
 _GRADE = re.compile(
-    rf"(?:tumou?r|who|histolog[a-z]+|grade|grading|sbr|g|[\s_.:-])*{_NUMERAL}(?:\.0)?[ab]?"
+    rf"(?:tumou?r|who|histolog[a-z]+|grade|grading|sbr|nhg|fuhrman|gr|p?g|[\s_.:-])*{_NUMERAL}(?:\.0)?[ab]?"
     r"(?:\s*[(=:,-]?\s*(?:well|mod|poor|undiff|low|high|intermediate)[^\d/]*)?"
 )
+_GRADE_IN_BRACKETS = re.compile(r"[a-z -]+\(g?([1-4])\)")
 _SIGN = re.compile(r"(?:er\w?\s*)?\(?(\+|-(?=ve\b|\W|$))", re.IGNORECASE)
 
 
@@ -47,10 +49,12 @@ def read_stage(dossier: Dossier, fact: Fact) -> Suggestion | None:
     is_dukes = fact.has("dukes") or dossier.cancer_names == {"colorectal cancer"}
 
     def level(text: str) -> str:
-        if found := _STAGE.fullmatch(text := text.lower()):
-            return _LEVEL.get(found[1], "")
-        found = _DUKES_STAGE.fullmatch(text)
-        return _DUKES[found[1]] if found and (is_dukes or "duke" in text) else ""
+        text = text.lower()
+        # Dukes comes first, or C1 would be clinical stage 1.
+        if (is_dukes or "duke" in text) and (found := _DUKES_STAGE.fullmatch(text)):
+            return _DUKES[found[1]]
+        found = _STAGE.fullmatch(_TNM.sub("", text).strip(" ,;:/()"))
+        return _LEVEL.get(found[1], "") if found else ""
 
     table = read_each(fact, level)
     if fact.share(table) < ENOUGH:
@@ -82,24 +86,41 @@ def suggest_grade(dossier: Dossier) -> Suggestion | None:
     facts.sort(key=lambda fact: (fact.has("nuclear", "after"), fact.doubt))
     histologies = dossier.tagged("disease", "histological", without=["grade"])
     facts += [fact for fact in histologies if " wel" in fact.wording]
+    facts += filter(_is_bare_grade, dossier.facts)
     return choose(dossier, (read_grade(dossier, fact) for fact in facts))
 
 
+def _is_bare_grade(fact: Fact) -> bool:
+    """The G of TNM, or "WHO" in Roman numerals; in digits that is a performance status."""
+    name = fact.name.lower()
+    return name == "g" or (name == "who" and " iii " in fact.wording and " 0 " not in fact.wording)
+
+
 def read_grade(dossier: Dossier, fact: Fact) -> Suggestion | None:
+    is_of_differentiation = fact.has("differentiation") and "grad" not in fact.name.lower()
+
     def level(text: str) -> str:
-        if found := _GRADE.fullmatch(text.lower()):
+        text = text.lower()
+        if found := _GRADE.fullmatch(text) or _GRADE_IN_BRACKETS.fullmatch(text):
             return _LEVEL.get(found[1], "")
+        # High differentiation is a low grade.
+        if "grad" not in text and ("differentiat" in text or is_of_differentiation):
+            text = re.sub(r"\blow(?:ly)?\b", "poor", re.sub(r"\bhigh(?:ly)?\b", "well", text))
         is_range = re.search(r"\d|\b(?:high|low)", text, re.IGNORECASE)
         return "" if is_range else only(dossier.vocabulary["grade"].meanings(text))
 
     table = read_each(fact, level)
     tiers = read_each(fact, lambda text: _TIERS.get(text.lower().removesuffix(" grade"), ""))
-    if tiers:  # "low" and "high" alone are a scale of two, which is not this one
+    is_reversed = fact.has("differentiation") and " grade " not in fact.wording
+    if tiers and not is_reversed:
+        # "Low" and "high" alone are a scale of two, which is not this one.
         table = (
             tiers if len({*tiers.values()}) == 3 else {v: table[v] for v in table.keys() - tiers}
         )
     codes = {*map(code, fact.counts)}
     is_other_scale = codes & {"6", "7", "8"} or codes == {"0", "1"}
+    if dossier.cancer_names == {"prostate cancer"}:  # Gleason patterns
+        is_other_scale = is_other_scale or "5" in codes or codes <= {"3", "4"}
     if is_other_scale or fact.share(table) < ENOUGH:
         return None
     return tabled("grade", fact, table, "is a histological grade")

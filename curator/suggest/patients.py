@@ -2,6 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
+
+from msgspec import structs
 
 from curator.model.mapping import EachSample, Joined, Mapping
 from curator.model.suggestion import Confidence, Evidence, Option, Suggestion
@@ -9,12 +12,22 @@ from curator.model.text import counted
 from curator.suggest.choosing import first_filled, lowest, question
 from curator.suggest.dossier import Dossier
 from curator.suggest.facts import Fact
+from curator.suggest.lexicon import words
 from curator.suggest.prose import stated_counts
 from curator.suggest.repeats import ASSUMED, signs_of_repeats
-from curator.suggest.stems import Stem, counted_stem, find_stem, groups_of, lettered_stem
+from curator.suggest.stems import (
+    Stem,
+    counted_stem,
+    find_stem,
+    groups_of,
+    lettered_stem,
+    numbered_stem,
+)
 
 COLUMN = "patient"
+_IMPERSONAL = ("reference", "control", "normal")
 _ID_TAGS = {"patient", "donor", "id", "pair", "sample", "clinical"}
+_OCCASION = re.compile(r"(?i)primary|(?<!non.)(?<!no )metastas[ie]s$|(?<!logical )replicate")
 _CHECKED = ("sex", "age_years", "timepoint", "sample_type")
 
 
@@ -43,6 +56,9 @@ class Patients:
                 return self._from_stem(fact, stem)
         if repeated := [fact for fact in names if self._is_repeated_material(fact)]:
             first = repeated[0]
+            if nobody := self._nobody(first):
+                asked = f"{first.shown} is “{nobody[0]}” on several arrays; whose samples are they?"
+                return question(COLUMN, asked, first.evidence(nobody), [ASSUMED])
             batches = [first, *(fact for fact in repeated if not fact.overlaps(first))]
             why = f"{first.shown} names the material, and some is on several arrays"
             mapping = first_filled(fact.mapping() for fact in batches)
@@ -54,9 +70,9 @@ class Patients:
         is_unique = len(fact.counts) == fact.filled
         if (is_unique or fact.is_text) and (stem := self._stem(fact)):
             return self._from_stem(fact, stem)
-        mapping: Mapping = fact.mapping()
+        mapping = structs.replace(fact.mapping(), missing=self._nobody(fact))
         why = f"{fact.shown} identifies the patient"
-        if self._is_consistent(fact.cells):
+        if self._is_consistent(self.dossier.cells(mapping, COLUMN)):
             is_doubted = is_unique and any(s.is_direct for s in self.dossier.about("paired"))
             is_sure = fact.has("patient") and not fact.doubt and not is_doubted
             return self._grouped(mapping, "high" if is_sure else "medium", why, fact.evidence())
@@ -69,20 +85,33 @@ class Patients:
         asked = f"Samples with the same {fact.shown} differ in sex or age; are they one patient?"
         return question(COLUMN, asked, fact.evidence(), [Option("yes", mapping), ASSUMED])
 
+    def _nobody(self, fact: Fact) -> list[str]:
+        """Repeated values such as "reference" or "control", which name no one person."""
+        lexicon = self.dossier.vocabulary["material"]
+        repeated = (value for value, count in fact.counts.items() if count > 1)
+        return sorted(v for v in repeated if lexicon.exact(words(v)) in _IMPERSONAL)
+
     def _stem(self, fact: Fact) -> Stem | None:
-        kinds = [
-            self.known[column] for column in ("sample_type", "timepoint") if column in self.known
-        ]
-        kinds += (f.cells for f in self.dossier.facts if self._is_occasion(f))
-        stem = find_stem(self.dossier, fact) or lettered_stem(fact, [*zip(*kinds, strict=True)])
+        stem = find_stem(self.dossier, fact) or lettered_stem(fact, self._kinds)
+        stem = stem or numbered_stem(fact, self._kinds)
         return (
             stem if stem and self._is_consistent(self.dossier.cells(stem.mapping, COLUMN)) else None
         )
 
+    @cached_property
+    def _kinds(self) -> list[tuple[str, ...]]:
+        """For each sample, what would tell it from the others of its patient."""
+        kinds = [self.known[c] for c in ("sample_type", "timepoint") if c in self.known]
+        kinds += (fact.cells for fact in self.dossier.facts if self._is_occasion(fact))
+        return [*zip(*kinds, strict=True)]
+
     def _is_occasion(self, fact: Fact) -> bool:
-        """As "diagnosis" and "relapse"."""
+        """As "diagnosis" and "relapse", "primary" and "metastasis", or replicates 1 and 2."""
         lexicon = self.dossier.vocabulary["timepoint"]
-        return 1 < len(fact.counts) <= 3 and all(map(lexicon.meanings, fact.counts))
+        return 1 < len(fact.counts) <= 3 and (
+            all(map(lexicon.meanings, fact.counts))
+            or all(_OCCASION.search(f"{fact.name} {value}") for value in fact.counts)
+        )
 
     def _is_identifier(self, fact: Fact) -> bool:
         if not fact.has("patient", "pair") or not {*fact.tags} <= _ID_TAGS:
@@ -92,7 +121,9 @@ class Patients:
         is_varied = len(fact.counts) * 20 >= fact.filled and len(fact.counts) > 1
         is_coded = len(fact.counts) > 8 or all(re.search(r"\d|^.{1,3}$", v) for v in fact.counts)
         is_flag = {*fact.counts} <= {"0", "1", "yes", "no"}
-        return is_varied and is_coded and not is_flag and fact.filled * 3 >= self.dossier.size
+        is_described = any(f" {word} " in fact.wording for word in ("old", "years"))
+        is_full = fact.filled * 3 >= self.dossier.size
+        return is_varied and is_coded and is_full and not (is_flag or is_described)
 
     def _is_repeated_material(self, fact: Fact) -> bool:
         groups = groups_of(fact.cells)

@@ -11,7 +11,15 @@ from curator.suggest.dossier import Dossier
 from curator.suggest.facts import Fact
 from curator.suggest.lexicon import words
 from curator.suggest.treatment_fields import drugs_in_name
-from curator.suggest.values import bits, flags, flipped, is_unsure, opposite, stated
+from curator.suggest.values import (
+    bits,
+    flags,
+    flipped,
+    is_unsure,
+    misses_a_denial,
+    opposite,
+    stated,
+)
 
 _MOST_CATEGORIES = 15
 _UNLIKE = ("prior", "later", "date", "time", "unlike", "free")
@@ -73,7 +81,8 @@ def read_response(dossier: Dossier, fact: Fact, *, picked: bool = False) -> list
         return []
     categories = _categories(dossier, fact)
     table = {value: bit for value, (_, bit) in categories.items() if bit != "?"}
-    if fact.share(categories) < ENOUGH or (not is_named and len(set(table.values())) < 2):
+    is_read = fact.share(categories) >= ENOUGH and not misses_a_denial(fact, table)
+    if not is_read or (not is_named and len(set(table.values())) < 2):
         return _unexplained(fact) if is_named and not fact.has("measure") else []
     labels = {value: label for value, (label, _) in categories.items()}
     responders = ", ".join(sorted({labels[value] for value in table if table[value] == "1"}))

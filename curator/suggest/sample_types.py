@@ -21,7 +21,9 @@ from curator.suggest.materials import (
 COLUMN = "sample_type"
 _IN_A_DISH = re.compile(r"(?i:dmso|vehicle|ethanol(?! (?:inj|abl))|etoh|[nµμu]g/ml)|\d ?[nµμu]M\b")
 _TUMOUR_SAMPLES = re.compile(
-    r"tumou?r|omas?\b|metastas|malignant|cancers|cancer (?:tissue|sample|specimen|biops|and)", re.I
+    r"tumou?r|omas?\b|metastas|malignant|cancers|cancer (?:tissue|sample|specimen|biops|and)"
+    r"|leuka?emi|blasts|(?-i:\b[AC][ML]L\b)",
+    re.IGNORECASE,
 )
 _CLINICAL = (
     *("os", "rfs", "dfs", "pfs", "efs", "dmfs", "survival", "death", "relapse", "followup"),
@@ -106,15 +108,22 @@ class SampleTypes:
         # Most summaries of work on cells speak of patients too, as background.
         clinics = [s for s in dossier.about("patients") if s.is_direct or not s.is_general()]
         clinics.sort(key=lambda sentence: sentence.passage != "design")
+        about = dossier.study.about
         for material in self.materials:
             if material.is_constant and material.types == {"tumour"}:
-                is_plain = (clinics or material.rank == OF_MATERIAL) and not any(
-                    dossier.about("dish")
+                is_plain = self.is_clinical or not any(dossier.about("dish"))
+                # A diagnosis is the patient's, whatever was sampled.
+                is_told = material.rank == OF_MATERIAL or (
+                    (clinics or self.is_clinical) and not self._others(about.title, about.design)
                 )
-                return _constant(material, "high" if is_plain or self.is_clinical else "medium")
-        if self.has_cancer and clinics and (self.is_clinical or not self._is_other_material()):
-            return quoted(COLUMN, "tumour", clinics[0], "high" if self.is_clinical else "medium")
-        if self.is_clinical and (self.has_cancer or not dossier.study.about.summary):
+                return _constant(material, "high" if is_plain and is_told else "medium")
+        is_other = self._others(about.design) and not _TUMOUR_SAMPLES.search(about.design)
+        if self.has_cancer and clinics and not is_other:
+            is_safe = self.is_clinical and not self._others(
+                about.title, about.design, about.summary
+            )
+            return quoted(COLUMN, "tumour", clinics[0], "high" if is_safe else "medium")
+        if self.is_clinical and not is_other and (self.has_cancer or not about.summary):
             reason = "The samples have clinical data, and nothing says that they are not tumours."
             return Suggestion(
                 COLUMN, Constant("tumour"), "medium" if self.has_cancer else "low", reason
@@ -122,12 +131,12 @@ class SampleTypes:
         options = [Option(kind, Constant(kind)) for kind in ("tumour", "cell_line", "other")]
         return question(COLUMN, "Are these samples patients' tumours?", [], options)
 
-    def _is_other_material(self) -> bool:
-        """Whether the design speaks of blood or normal tissue, and not of tumours."""
-        vocabulary, design = self.dossier.vocabulary, self.dossier.study.about.design
+    def _others(self, *texts: str) -> set[str]:
+        """The materials besides tumours that these texts speak of."""
+        vocabulary = self.dossier.vocabulary
         is_liquid = any(map(vocabulary.cancers.is_liquid, self.dossier.cancer_names))
-        others = {"normal", "benign", "blood"} & {*vocabulary["material"].meanings(design)}
-        return bool(others) and not is_liquid and not _TUMOUR_SAMPLES.search(design)
+        others = {"normal", "benign", "cell_line", "model"} | (set() if is_liquid else {"blood"})
+        return others & {*vocabulary["material"].meanings(" ; ".join(texts))}
 
     def _layered(self, varying: list[Material], rest: Suggestion | None) -> Suggestion | None:
         """The fields that tell samples apart, over what the rest are."""

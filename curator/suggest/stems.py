@@ -26,9 +26,10 @@ _UNNAMED = (
     r"(\d+)\D*$",
 )
 _LETTERED = r"([\w-]*\d)[-_ ]?[a-z](?:$|[ ;,(])"
+_NUMBERS = (r"(\d+(?:[-._]\d+)*)", r"(\d+)")
 _MATERIALS = ("tumour", "normal", "benign", "blood", "model")
 _OTHER_PEOPLE = {"healthy", "biological", "biol", "control"}
-_FEWEST_COUNTED, _MOST_SAMPLES, _TRIAL = 8, 16, 200
+_FEWEST_PAIRS, _FEWEST_COUNTED, _MOST_SAMPLES, _TRIAL = 5, 8, 16, 200
 
 
 class Stem(NamedTuple):
@@ -78,11 +79,32 @@ def lettered_stem(fact: Fact, kinds: Sequence[object]) -> Stem | None:
     if fact.pattern or len({*kinds}) < 2:
         return None
     groups = groups_of(_parts(fact.cells, _LETTERED))
-    if len(groups) < 3 or any(len({kinds[row] for row in rows}) < len(rows) for rows in groups):
+    if len(groups) < 3 or not _are_unlike(groups, kinds):
         return None
     marks = _parts(fact.cells, f"({_LETTERED})")
-    is_lettered = all(len({marks[row] for row in rows}) == len(rows) for rows in groups)
-    return Stem(FromField(fact.field.key, _LETTERED), "medium") if is_lettered else None
+    return (
+        Stem(FromField(fact.field.key, _LETTERED), "medium") if _are_unlike(groups, marks) else None
+    )
+
+
+def numbered_stem(fact: Fact, kinds: Sequence[object]) -> Stem | None:
+    """For HCC_103 and Liver_103, where nearly every sample of the rarer kind has a partner."""
+    if fact.pattern or len({*kinds}) < 2 or _OTHER_PEOPLE & {*fact.wording.split()}:
+        return None
+    fewest = max(_FEWEST_PAIRS, 0.8 * Counter(kinds).most_common(2)[1][1])
+    for pattern in _NUMBERS:
+        ids = _parts(fact.cells, pattern)
+        groups = groups_of(ids)
+        if len(groups) >= fewest and _are_unlike(groups, kinds):
+            # Each kind may have been counted from 1, but not up to such numbers.
+            largest = max(float(re.sub(r"\D", "", ids[rows[0]])) for rows in groups)
+            if largest > 1.5 * len({*ids}):
+                return Stem(FromField(fact.field.key, pattern), "medium")
+    return None
+
+
+def _are_unlike(groups: list[list[int]], kinds: Sequence[object]) -> bool:
+    return all(len({kinds[row] for row in rows}) == len(rows) for rows in groups)
 
 
 def counted_stem(dossier: Dossier, fact: Fact) -> Stem | None:
@@ -152,4 +174,6 @@ def _is_numbering(ids: list[str]) -> bool:
     """Tumours 1 to 40 and normals 1 to 10 may be numbered apart; equal runs are pairs."""
     repeated = {ids[rows[0]] for rows in groups_of(ids)}
     numbers = sorted(int(found[0]) for each in repeated if (found := re.search(r"\d{1,9}$", each)))
-    return numbers == list(range(1, len(repeated) + 1)) and len(repeated) < len({*ids} - {""})
+    # A few arrays of either run may have failed.
+    is_run = len(numbers) == len(repeated) and max(numbers, default=0) <= 1.2 * len(numbers)
+    return is_run and max([len(numbers), *numbers]) < len({*ids} - {""})

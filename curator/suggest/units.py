@@ -15,6 +15,7 @@ _FEWEST_MONTHS, _MOST_MONTHS, _FEWEST_DAYS, _MOST_WEEKS = 32, 320, 480, 1000
 _MOST_YEARS = {"usual": 18, "slow": 25}  # any more could as well be the months of a short trial
 # The longest usual medians: in months, and then in weeks.
 _RAPID_SURVIVAL, _TREATED_PFS, _RAPID_WEEKS = 26, 12, 150
+_RAPID_YEARS = 5  # no cohort with a rapid disease has a longer median survival
 _LATE = re.compile(
     r"(?<!non-)(?<!non)(?<!and )(?:metastatic|unresectable|refractory|relapsed)(?! and)", re.I
 )
@@ -26,11 +27,14 @@ def plausible_units(dossier: Dossier, time: Time) -> list[Unit]:
     largest, course = time.values.largest, _course(dossier)
     is_exact = any(not number.is_integer() for number in time.values.numbers.values())
     only_years = is_exact and time.endpoint != "pfs" and 4 <= largest <= _MOST_YEARS.get(course, 0)
+    outlives_disease = (
+        course == "rapid" and time.endpoint == "os" and time.values.median > _RAPID_YEARS
+    )
     fits: dict[Unit, bool] = {
         "days": largest >= _FEWEST_DAYS or course == "other",  # sepsis is followed for 90 days
         "weeks": _FEWEST_MONTHS <= largest <= _MOST_WEEKS and _fits_weeks(dossier, time, course),
         "months": largest <= _MOST_MONTHS and not only_years,
-        "years": largest < _FEWEST_MONTHS,
+        "years": largest < _FEWEST_MONTHS and not outlives_disease,
     }
     return [unit for unit in fits if fits[unit]]
 

@@ -17,3 +17,16 @@ from curator.formats.characteristics import facts_of
 )
 def test_a_legend_in_brackets_is_part_of_the_name(text, facts):
     assert facts_of([[text]])[0][: len(facts)] == facts
+
+
+@pytest.mark.parametrize(
+    ("text", "facts"),
+    [
+        ("relapse: 0=no, 1=yes: 1", [("relapse: 0=no, 1=yes", "1")]),
+        ("status: 1=dead", [("status", "1=dead")]),
+        ("Age: 61 Sex: F Stage: II", [("Age", "61"), ("Sex", "F"), ("Stage", "II")]),
+        ("Age: 61 T stage: 2 Sex: F", [("Age", "61 T stage: 2 Sex: F")]),
+    ],
+)
+def test_further_colons(text, facts):
+    assert facts_of([[text]])[0][: len(facts)] == facts
