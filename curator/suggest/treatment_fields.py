@@ -143,6 +143,9 @@ def _unnamed(dossier: Dossier, text: str, is_named: bool) -> str:
     if not hits or (len(said) > 1 and all(len(said[hit.start]) == 1 for hit in hits)):
         return ""
     if hits[0].meaning == "radiation":
-        return UNSPECIFIED if any(hit.meaning == UNSPECIFIED for hit in hits) else NO_DRUG
+        if any(hit.meaning == UNSPECIFIED for hit in hits):
+            return UNSPECIFIED
+        # What is joined to the radiation may be a regimen that is not known here.
+        return "" if "+" in text and not re.search("(?i)surg|resect|ectomy", text) else NO_DRUG
     _, is_negated = next(stated(text, dossier.vocabulary["treatment"]))
     return NO_DRUG if is_negated else hits[0].meaning

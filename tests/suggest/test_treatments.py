@@ -181,3 +181,8 @@ def test_radiation_is_not_a_drug():
 )
 def test_drugs_in_the_laboratory_are_not_a_treatment(fields, about):
     assert read("drugs", fields | {"treatment": ["docetaxel", "control"]}, **about) == NOTHING
+
+
+def test_an_unknown_code_with_radiation_is_not_untreated():
+    given = ["cisplatin", "cisplatin", "QZX+XRT", "surgery + radiation"]
+    assert read("drugs", {"treatment": given}) == ["cisplatin", "cisplatin", "", "none"]
