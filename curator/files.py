@@ -1,5 +1,6 @@
-"""Paths that people type, and files that appear whole or not at all."""
+"""Paths that people type, checksums, and files that appear whole or not at all."""
 
+import hashlib
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,6 +9,11 @@ from pathlib import Path
 
 def user_path(typed: str | os.PathLike[str]) -> Path:
     return Path(os.path.expanduser(typed))  # noqa: PTH111 - pathlib's raises on an unknown ~name
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """A GI50 file, read and named as a release."""
 
-import hashlib
 import re
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -8,6 +7,7 @@ from pathlib import Path
 from msgspec import structs
 
 from curator.drugs.names import DrugNames
+from curator.files import sha256_of
 from curator.model.drugs import Release, Series
 from curator.model.errors import CuratorError, InputError
 from curator.model.report import Progress
@@ -33,7 +33,7 @@ def read(
     if not path.is_file():  # a pipe could not be read twice, for its checksum
         raise InputError(str(path), "there is no such file; save the release as one and name that")
     with ThreadPoolExecutor(1) as pool:
-        checksum = pool.submit(_sha256, path)
+        checksum = pool.submit(sha256_of, path)
         from curator.formats import dtp
         from curator.formats.source import name_of
 
@@ -72,8 +72,3 @@ def download_current(progress: Progress) -> Path:
     with Client() as client:
         client.download(DTP.url + _ADDRESS, path, progress)
     return path
-
-
-def _sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import msgspec
 
+from curator.files import sha256_of, user_path
 from curator.model.errors import InputError
 from curator.model.manifest import DESCRIPTOR, VERSION, Descriptor, Resource
 from curator.model.text import digest
@@ -28,7 +29,7 @@ class _Any(msgspec.Struct):
 
 def folder_of(path: str | os.PathLike[str]) -> Path:
     """The manifest's folder, named itself or by its descriptor."""
-    given = Path(path).expanduser()
+    given = user_path(path)
     return given.parent if given.name == DESCRIPTOR else given
 
 
@@ -43,8 +44,7 @@ def file_stem(cohort: str) -> str:
 
 
 def file_hash(path: Path) -> str:
-    with path.open("rb") as file:
-        return "sha256:" + hashlib.file_digest(file, "sha256").hexdigest()
+    return f"sha256:{sha256_of(path)}"
 
 
 def files_digest(resources: Iterable[Resource]) -> str:

@@ -115,6 +115,9 @@ def _separator(text: str) -> str:
     """The one that cuts the most rows to one width; of equals, the least likely inside a cell."""
     top = [line for line in re.split(r"[\r\n]+", text[: 2**17]) if line.strip()][:200]
 
+    if top and re.fullmatch(r'"[^"]*"(?: "[^"]*")+', top[0]):
+        return " "  # as R's write.table saves
+
     def regularity(separator: str) -> tuple[int, bool]:
         rows = csv.reader(top, delimiter=separator, skipinitialspace=True)
         widths = Counter(len(cells) for cells in rows if len(cells) > 1)

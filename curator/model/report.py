@@ -10,6 +10,10 @@ Progress = Callable[[str, int, int], None]
 """Called with what is being done, how much is done and the total. It may raise to stop the job."""
 
 
+def silent(doing: str, done: int, total: int) -> None:
+    """Progress that nobody watches."""
+
+
 class Failure(Struct, frozen=True):
     accession: str  # or a file's name, where the accession could not be read
     reason: str

@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING
 from curator.files import user_path
 from curator.model.errors import NotFoundError
 from curator.model.protocol import DrugRule
-from curator.model.report import Progress
+from curator.model.report import Progress, silent
 from curator.project.base import Base
-from curator.project.harvesting import silent
 from curator.store import releases, settings
 
 if TYPE_CHECKING:

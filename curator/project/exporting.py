@@ -11,13 +11,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from curator import __version__
+from curator.files import user_path
 from curator.model.errors import CuratorError
-from curator.model.report import Progress
+from curator.model.report import Progress, silent
 from curator.model.review import Review
 from curator.model.text import counted, listed
 from curator.project.auditing import Auditing
 from curator.project.fetching import Fetching
-from curator.project.harvesting import silent
 from curator.project.viewing import Viewing
 from curator.store import studies
 
@@ -62,7 +62,7 @@ class Exporting(Auditing, Viewing, Fetching):
             contents = blinding.with_codes(contents)
         samples = contents.samples if expression else []
         values = matrices(samples, self.expression, cache(self.gene_symbols), contents.notes)
-        path = Path(folder).expanduser()
+        path = user_path(folder)
         if blind:
             return writer.write_blind(path, contents, provenance, values, anndata, set(covariates))
         return writer.write_open(path, contents, provenance, values, anndata)
@@ -79,7 +79,7 @@ class Exporting(Auditing, Viewing, Fetching):
         """Describe the selection, and the cohorts that `export` would take, in HTML or Markdown."""
         from curator.export.report.whole import check_name, write_report
 
-        check_name(path := Path(file).expanduser())
+        check_name(path := user_path(file))
         named = self._named(accessions)
         write_report(path, *self._gather(named, include_suggested, include_restricted, progress))
         return path

@@ -9,11 +9,10 @@ from typing import TYPE_CHECKING
 from msgspec import Struct, json
 
 from curator.model.errors import CuratorError, NotFoundError
-from curator.model.report import Progress
+from curator.model.report import Progress, silent
 from curator.model.study import Study
 from curator.model.text import listed
 from curator.project.curating import cohort_named
-from curator.project.harvesting import silent
 from curator.project.intake import Intake
 from curator.project.reviewing import Reviewing
 

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from curator.archives.results import Check, Fetched, Hits
 from curator.model.errors import CuratorError, StoreError
 from curator.model.protocol import Filters
-from curator.model.report import Failure, Progress, Report
+from curator.model.report import Failure, Progress, Report, silent
 from curator.model.study import Study, archive_of
 from curator.model.text import counted, listed
 from curator.project.base import Base
@@ -207,10 +207,6 @@ class Harvesting(Base):
         report.notes = list(dict.fromkeys(report.notes))
         self.refresh(progress)
         return report
-
-
-def silent(doing: str, done: int, total: int) -> None:
-    """Progress that nobody watches."""
 
 
 def check_filters(filters: Filters, archive: str | None = None) -> None:

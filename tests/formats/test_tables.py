@@ -213,3 +213,9 @@ def test_every_sheet_about_the_samples_is_attached(tmp_path):
         ("attached t/two", ["pcr:table"]),
     ]
     assert attached[-1][1].sheets_left_out[0].startswith("legend: no ")
+
+
+def test_a_table_as_r_saves_it_by_default(tmp_path):
+    (tmp_path / "r.txt").write_text('"sample" "my score"\n"1" "GSM 1" 0.5\n"2" "GSM 2" 1.5\n')
+    table = read_table(tmp_path / "r.txt")
+    assert (table.header, table.rows[0]) == (["", "sample", "my score"], ["1", "GSM 1", "0.5"])
