@@ -171,7 +171,7 @@ class StudyRow(Struct, frozen=True):
     step: str
     result: Annotated[Result, _is("At that step. Unknown is undecided, never excluded")]
     reason: str
-    exported: bool
+    exported: bool = False
 
 
 class Search(Struct, frozen=True):

@@ -155,8 +155,8 @@ class Review(Struct, frozen=True):
         """A standard or added column for each sample, confirmed or not."""
         if column == "sample":
             return self.study.samples
-        if column == "source" or column == "platform":
-            return self.study.cells(column)
+        if column in ("source", "platform"):
+            return self.study.cells("source" if column == "source" else "platform")
         found = self.columns.get(column)
         return found.cells if found else [""] * len(self.study.samples)
 

@@ -15,7 +15,7 @@ def study_rows(db: Connection) -> list[StudyRow]:
         " FROM standings ORDER BY length(accession), accession",
         [FAILS_LATER],
     )
-    return [StudyRow(*(*row, False)) for row in rows]
+    return [StudyRow(*row) for row in rows]
 
 
 def with_restricted_tables(db: Connection) -> set[str]:

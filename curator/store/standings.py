@@ -24,9 +24,8 @@ def put(db: Connection, study: int, standing: Standing, stop: Step) -> None:
 def from_row(row: Iterable[Any]) -> Standing:
     """The standing in a row of `COLUMNS`."""
     cells = dict(zip(_NAMES, row, strict=True))
-    return Standing(
-        **cells | {"verdicts": decode(cells["verdicts"]), "flagged": bool(cells["flagged"])}
-    )
+    cells |= {"verdicts": decode(cells["verdicts"]), "flagged": bool(cells["flagged"])}
+    return Standing(**cells)
 
 
 def in_state(db: Connection, *states: str) -> list[str]:
