@@ -19,7 +19,11 @@ def suggest_cancer(dossier: Dossier) -> Suggestion | None:
     facts = dossier.tagged("disease", "diagnosis", "tissue", "group", without=("prior", "age"))
     facts += [f for f in dossier.facts if f.is_text and f.field.role != "source"]
     tables = [(fact, table) for fact in facts if (table := _table(cancers, fact))]
-    tables = [(fact, table) for fact, table in tables if fact.share(table) >= 0.5]
+    tables = [
+        (fact, table)
+        for fact, table in tables
+        if fact.share(table) >= 0.5 and not _is_only_a_prefix(dossier, fact, table)
+    ]
     if not tables:
         return stated or _from_site(dossier)
     fact, table = max(tables, key=lambda each: not _is_umbrella(cancers, *each[1].values()))
@@ -48,6 +52,15 @@ def _table(cancers: Cancers, fact: Fact, *, picked: bool = False) -> dict[str, s
     names = list(dict.fromkeys(table.values()))
     kin = {a: cancers.common([a, *(b for b in names if cancers.common([a, b]))]) for a in names}
     return {value: kin[name] or name for value, name in table.items()}
+
+
+def _is_only_a_prefix(dossier: Dossier, fact: Fact, table: dict[str, str]) -> bool:
+    """Samples named MPM001 are no mesotheliomas if the study speaks only of other cancers."""
+    if fact.field.role != "title" or not dossier.cancers:
+        return False
+    broader = dossier.vocabulary.cancers.broader
+    stated = {kin for name, _ in dossier.cancers for kin in (name, *broader(name))}
+    return all(stated.isdisjoint([name, *broader(name)]) for name in {*table.values()})
 
 
 def _suggestion(dossier: Dossier, fact: Fact, table: dict[str, str]) -> Suggestion:

@@ -1,13 +1,14 @@
 """What single fields say that each sample is made of."""
 
 import re
+from itertools import product
 from typing import NamedTuple
 
 from curator.model.mapping import FromField, part_of
 from curator.suggest.choosing import ENOUGH, by_keywords
 from curator.suggest.dossier import Dossier
 from curator.suggest.facts import Fact
-from curator.suggest.lexicon import words
+from curator.suggest.lexicon import Lexicon, words
 
 # Of the meanings in one value, the first here wins.
 _STRENGTH = (
@@ -30,8 +31,11 @@ _CODES = {
     **dict.fromkeys(("n", "nt", "adj"), "normal"),
 }
 _CODE_IN_NAME = r"\d[-_. ]?(n?t|n)\d?$|^(n?t|n)[-_. ]?\d+$|[-_](n?t|n)[-_]\d+$"
+_CODE_IN_BARCODE = r"\b(?:TCGA|TARGET)-\w\w-[a-z\d]{4,6}-([01])\d"
 # Comparisons, packed facts and paragraphs speak of more than the sample's own material.
 _NOT_A_LABEL = re.compile(r"(?i)(?<![a-z])(?:vs|versus|against|compared)(?![a-z])|[:=].*[:=]")
+_DENIED = re.compile(r"(?i)\bnon[- ]?[a-z]+")
+_BESIDE = re.compile(r"(?i)(?<=\w) (?:adjacent to|next to|arising (?:in|from)) ")
 _LONGEST_LABEL, _FEW = 200, 50
 _UNLIKE = ("predicted", "prior", "measure", "metastasis", "response", "age", "followup", "id")
 _VAGUE = {"pathological", "histological", "status", "clinical", "patient"}
@@ -81,7 +85,10 @@ def read_material(dossier: Dossier, fact: Fact, cancers: set[str]) -> Material:
     # "Colon" or "mucosa" beside "colon tumour" is normal, but beside "metastasis" the primary.
     has_tumours = any(m == "tumour" and "metasta" not in word for m, word in found.values())
     is_of_material = _rank(fact) == OF_MATERIAL or _is_contrast(dossier, fact)
-    if not is_of_material or not has_tumours or "normal" in meanings or len(found) > 3:
+    is_named_so = meanings == {"tumour", "lining"} and _rank(fact) == NAME
+    is_named_so &= all(word.isalpha() for m, word in found.values() if m == "lining")
+    is_told = is_named_so or (is_of_material and len(found) <= 3)
+    if not is_told or not has_tumours or "normal" in meanings:
         ignored.add("lining")
     # In a dye swap the patient is on whichever channel the reference is not.
     if any(other.field.channel != fact.field.channel for other in dossier.facts):
@@ -98,13 +105,14 @@ def read_material(dossier: Dossier, fact: Fact, cancers: set[str]) -> Material:
 
 
 def coded_names(dossier: Dossier) -> list[tuple[Fact, FromField]]:
-    """Names such as 12T and 12N."""
-    for fact in dossier.facts:
-        if fact.is_text and fact.field.role != "description":
-            codes = {v: code for v in fact.counts if (code := part_of(v, _CODE_IN_NAME))}
-            table = {code: _CODES[code.lower()] for code in sorted({*codes.values()})}
-            if fact.share(codes) >= 0.8 and len({*table.values()}) == 2:
-                return [(fact, FromField(fact.field.key, _CODE_IN_NAME, table))]
+    """Names such as 12T and 12N, and the sample types in NCI's barcodes."""
+    names = (f for f in dossier.facts if f.is_text and f.field.role != "description")
+    kinds = _CODES | {"0": "tumour", "1": "normal"}
+    for fact, pattern in product(names, (_CODE_IN_NAME, _CODE_IN_BARCODE)):
+        codes = {v: code for v in fact.counts if (code := part_of(v, pattern))}
+        table = {code: kinds[code.lower()] for code in sorted({*codes.values()})}
+        if fact.share(codes) >= 0.8 and len({*table.values()}) == 2:
+            return [(fact, FromField(fact.field.key, pattern, table))]
     return []
 
 
@@ -148,7 +156,7 @@ def _meaning(dossier: Dossier, fact: Fact, value: str, cancers: set[str]) -> tup
     vocabulary, text = dossier.vocabulary, fact.said(value)
     if len(text) > _LONGEST_LABEL or _NOT_A_LABEL.search(text):
         return "", ""
-    said = words(text)
+    said = words(text := _without_neighbour(text, vocabulary["material"]))
     hits = {m: " ".join(said[start:end]) for m, start, end in vocabulary["material"].scan(said)}
     if _is_serial_number(hits.get("cell_line", ""), fact):
         del hits["cell_line"]
@@ -165,10 +173,20 @@ def _meaning(dossier: Dossier, fact: Fact, value: str, cancers: set[str]) -> tup
     if meaning := next((each for each in (*_STRENGTH, "subtype") if each in hits), None):
         return meaning, hits[meaning]
     if len(fact.counts) <= _FEW and vocabulary.cancers.find(text):
-        return "tumour", ""
+        if vocabulary.cancers.find(undenied := _DENIED.sub("", text)):
+            return "tumour", ""
+        # "Non-HCC liver" is normal, but "non-TNBC" is another tumour.
+        return "normal" if vocabulary.cancers.sites(undenied) else "", ""
     kin = cancers.union(*map(vocabulary.cancers.broader, cancers))
     is_organ = len(said) <= 2 and len(fact.counts) <= 3 and kin & {*vocabulary.cancers.sites(text)}
     return "lining" if is_organ and "primary" not in said else "", ""
+
+
+def _without_neighbour(text: str, lexicon: Lexicon) -> str:
+    """A "carcinoma adjacent to normal mucosa" is a carcinoma."""
+    head, *beside = _BESIDE.split(text, 1)
+    is_tumour = beside and {*lexicon.meanings(head)} == {"tumour"}
+    return head if is_tumour and "tumour" not in lexicon.meanings(beside[0]) else text
 
 
 def _is_serial_number(phrase: str, fact: Fact) -> bool:

@@ -14,6 +14,7 @@ from curator.suggest.dossier import Dossier
 from curator.suggest.facts import Fact
 from curator.suggest.lexicon import words
 from curator.suggest.prose import stated_counts
+from curator.suggest.recurrence import recurring_stem
 from curator.suggest.repeats import ASSUMED, signs_of_repeats
 from curator.suggest.stems import (
     Stem,
@@ -63,7 +64,7 @@ class Patients:
             why = f"{first.shown} names the material, and some is on several arrays"
             mapping = first_filled(fact.mapping() for fact in batches)
             return self._grouped(mapping, "medium", why, first.evidence())
-        return self._assumed()
+        return self._by_recurrence(names) or self._assumed()
 
     def read(self, fact: Fact) -> Suggestion:
         """A field of identifiers."""
@@ -84,6 +85,21 @@ class Patients:
                 )
         asked = f"Samples with the same {fact.shown} differ in sex or age; are they one patient?"
         return question(COLUMN, asked, fact.evidence(), [Option("yes", mapping), ASSUMED])
+
+    def _by_recurrence(self, names: list[Fact]) -> Suggestion | None:
+        ages = self.known.get("age_years", [""] * self.dossier.size)
+        for fact in (fact for fact in names if fact.field.role in ("title", "source")):
+            stem = recurring_stem(fact, ages)
+            cells = self.dossier.cells(stem.mapping, COLUMN) if stem else []
+            if not stem or not self._is_consistent(cells):
+                continue
+            if stem.confidence != "low":
+                return self._from_stem(fact, stem)
+            if self.dossier.size not in dict(stated_counts(self.dossier.study)):
+                asked = f"Are samples with the same number in {fact.shown} of one patient?"
+                alike = fact.evidence({fact.cells[row] for row in groups_of(cells)[0]})
+                return question(COLUMN, asked, alike, [Option("yes", stem.mapping), ASSUMED])
+        return None
 
     def _nobody(self, fact: Fact) -> list[str]:
         """Repeated values such as "reference" or "control", which name no one person."""

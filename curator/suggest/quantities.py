@@ -15,6 +15,7 @@ from curator.suggest.lexicon import Lexicon, words
 
 _NUMBER = r"(-?[\d.,]*\d)"
 _QUANTITY = re.compile(rf"(\D*?)(?<![<≤])(?<![<≤] ){_NUMBER}(\D*)")
+_YEARS_AND_MONTHS = re.compile(r"(?i)(\d{1,3}) ?y[a-z]*,? ?(?:and )?(\d{1,2}) ?m[a-z]*")
 _EITHER_COMMA = re.compile(r"[1-9]\d{0,2},\d{3}", re.ASCII)
 _HUNDREDS = 300
 _UNKNOWN_CODES = (999, 9999, 99999)
@@ -31,6 +32,8 @@ class Quantities:
             number, rest = parse_number(value), ""
             if number is None and len(value) < 200 and (found := _QUANTITY.fullmatch(value)):
                 number, rest = parse_number(found[2]), f"{found[1]} {found[3]}".strip()
+            elif number is None and (found := _YEARS_AND_MONTHS.fullmatch(value)):
+                number, rest = int(found[1]) + int(found[2]) / 12, "years"
             if number is not None and number >= 0:
                 self.numbers[value], self.rests[value] = number, rest
         self._read_commas()

@@ -167,6 +167,8 @@ def _in_context(fact: Fact, found: dict[str, Category]) -> dict[str, Category]:
         fixed = {"nCR": ("nCR", "1"), "MR": ("MR", "0")}
     elif labels == {"CR", "nCR"}:
         fixed = {"nCR": ("no CR", "0")}
+    if found and all(bit != "0" for _, bit in found.values()):  # else "none" may be no answer
+        found = found | {v: ("non-responder", "0") for v in fact.counts if v.lower() == "none"}
     if "responder" in labels and ("sensitive" in labels or " s " in fact.wording):
         return {}  # beside S, an R is "resistant"
     return {value: fixed.get(category[0], category) for value, category in found.items()}

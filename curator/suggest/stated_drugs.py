@@ -59,5 +59,5 @@ def _ask(names: DrugNames, said: list[Statement]) -> Suggestion:
     options = [Option(f"all had {drugs}", Constant(drugs, text)) for drugs, text in quotes.items()]
     options[4:] = [Option("not known for each patient", Constant(UNSPECIFIED))]
     evidence = [*dict.fromkeys(each.sentence.evidence for each in said)][:3]
-    asked = "The text gives several treatments, and no field says who had which; what was given?"
+    asked = "By the text not all may have had the same, and no field tells; what was given?"
     return question("drugs", asked, evidence, options)

@@ -36,20 +36,37 @@ _DENIED = _cue(
     r"\b(?:no|not|non|never|without|nor|previously|previous|prior(?! to)|failed|failure of"
     r"|despite|after the last|(?:ineligible|unfit) for|previously treated for [\w ]{1,30} with"
     r"|(?:resistant|intolerant|inadequately|inadequate response) to"
+    r"|instead of|rather than|analog(?:ue)? of|pre-?treated|failing|after (?:first|1st)-line"
     r"|refractory to|progress\w+ (?:on|after)|(?:none of (?:\w+ ){1,3}|no patients? )received)"
-    r"(?:[ -](?:be|been|received?|receiving|treated|given|with|any|to|of|exposure|exposed|use"
+    r"(?:[ -](?:be|been|received?|receiving|treated|given|with|any|to|of|exposure|exposed|use|yet"
     r"|undergo|treatment|\w*therapy|systemic|(?:neo-?)?adjuvant|further|additional|targeted))*[ -]$"
 )
-_DENIED_AFTER = _cue(r"[ -](?:na[iï]ve|free|refractory|pretreated)\b|[\w ]{0,12}\bif\b|:? no$")
+_DENIED_AFTER = _cue(
+    r"[ -](?:na[iï]ve|free|refractory|pretreated|premedication|prophylaxis)\b"
+    r"|[\w ]{0,12}\bif\b|:? no$"
+)
 _SEVERAL_ARMS = _cue(
     r"\b(?:either|versus|vs|with (?:or|and) without|placebo|arms|randomi[sz]ed|respectively"
     r"|alone or|(?<!previously )untreated|compared (?:with|to)|or not|(?:did|had) not"
-    r"|of (?:whom|which|these))\b|\+/-|±"
+    r"|who never|of (?:whom|which|these))\b|\+/-|±"
 )
 _ONLY_SOME = _cue(
     r"\b(?:some|most|subset|subgroup|majority|half)\b|\d ?% (?:of|received|were)"
     r"|\bwho (?:relapsed|recurred|developed)|\b(?:at|upon) (?:relapse|recurrence)\W+(?:\w+ )?rece"
 )
+# Just before the first drug, or among and after the drugs: what is said may not hold for all.
+_HEDGE_BEFORE = _cue(
+    r"\b(?:mainly|mostly|predominantly|generally|usually|(?:nearly|almost) all|all but|except"
+    r"|various|variety of|such as|regimens,? including|thirds?|quarters?|\d+(?:/| of (?:the )?)\d+"
+    r"|(?:in|of) (?:group|arm|cohort) \w|(?:independent|another|other) (?:\w+ )?cohorts?)\b"
+)
+_HEDGE_AFTER = _cue(
+    r"\b(?:when|where|in cases? of|as (?:needed|indicated|appropriate)|discretion|switched"
+    r"|replaced|substituted|thereafter|the (?:other|rest|remainder)|except|in (?:those|some)"
+    r"|(?:for|in) [\w-]+[ -](?:positive|negative)|and (?:from )?(?:\d+ )?(?:patients|those)\b)"
+)
+_AT_SURGERY = _cue(r"\b(?:before|prior to|followed by) surgery|pre-?operative|neo-?adjuvant")
+_PAST_SURGERY = _cue(r"\bafter surgery|post-?operative|(?<![a-z-])adjuvant")
 _NUMBERS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _WHO_GOT = _cue(
     r"(?:^|[,;] |\band )(?:only |the )?([\w+-]+) (?:patients |women |cases )?(?:also )?"
@@ -61,9 +78,10 @@ _NOT_GIVEN = _cue(
 )
 _FINDING = _cue(r"\bwe (?:found|show(?:ed)?|observed|demonstrated?)\b|\bsuggest")
 _ADD_ON = _cue(r"with (?:or|and) without|\+/-|±|alone or (?:in combination|with|plus)|plus placebo")
+_CHOICE = _cue(r"\b(?:or|versus|vs)\b(?! without)")
 _SUBGROUP = _cue(r"\bn ?= ?\d|(?<!\+)\d+ (?:patients|were|with)\b|received")
 _WITH_CHEMOTHERAPY = _cue(
-    r"chemotherapy (?:and|plus|\+|(?:combined|in combination) with)"
+    r"chemotherapy (?:and|plus|\+|(?:combined|in combination|along|together) with)"
     r"|(?:and|plus|\+|combination with) (?:\w+ )?chemotherapy"
 )
 _DRUG_LIKE = _cue(r"\b[a-z]{3,}(?:mab|nib|ciclib|parib|lisib|sertib|zomib|platin|rubicin|taxel)\b")
@@ -83,7 +101,9 @@ class Statement(NamedTuple):
     sentence: Sentence
     drugs: frozenset[str]
     has_arms: bool  # not everyone got the same
-    backbone: frozenset[str] = frozenset()  # what every arm got: "X with or without Y"
+    backbone: frozenset[str] = (
+        frozenset()
+    )  # what every arm got: "X with or without Y", "X followed by Y or Z"
 
     @property
     def of_everyone(self) -> frozenset[str]:
@@ -148,6 +168,7 @@ def _read(dossier: Dossier, sentence: Sentence, mentions: list[Mention]) -> Stat
     if not is_firm:
         return None
     has_arms = _has_arms(text, given) or _is_subgroup(dossier, text[:first])
+    has_arms = has_arms or _is_hedged(text, given)
     return Statement(sentence, frozenset(drugs), has_arms, _backbone(text, given))
 
 
@@ -166,6 +187,10 @@ def _is_subgroup(dossier: Dossier, lead: str) -> bool:
 
 
 def _backbone(text: str, given: list[Mention]) -> frozenset[str]:
+    head, then, tail = text.partition(" followed by ")
+    if then and bool(_CHOICE.search(head)) != (is_second_chosen := bool(_CHOICE.search(tail))):
+        shared = (m for m in given if (m.end <= len(head)) == is_second_chosen)
+        return frozenset(drug for mention in shared for drug in mention.drugs)
     if not (added := _ADD_ON.search(text, given[0].end)) or _SOME.search(text, 0, added.start()):
         return frozenset()
     return frozenset(drug for m in given if m.end <= added.start() for drug in m.drugs)
@@ -184,6 +209,14 @@ def _has_arms(text: str, given: list[Mention]) -> bool:
     is_either = re.search(r"\bor\b", text[max(0, given[0].start - 4) : given[-1].end + 25])
     is_counted = len(given) > 1 and len(_SUBGROUP.findall(text)) > 1
     return bool(is_either or is_counted or _SEVERAL_ARMS.search(text))
+
+
+def _is_hedged(text: str, given: list[Mention]) -> bool:
+    start, end = given[0].start, given[-1].end
+    # Of drugs on both sides of surgery, only some come before a response there.
+    is_split = len(given) > 1 and _AT_SURGERY.search(text) and _PAST_SURGERY.search(text)
+    before = _HEDGE_BEFORE.search(text, max(0, start - 60), start)
+    return bool(is_split or before or _HEDGE_AFTER.search(text, given[0].end, end + 30))
 
 
 def _is_cued(text: str, mention: Mention, before: re.Pattern[str], after: re.Pattern[str]) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from curator.model.mapping import FromField
@@ -16,6 +17,7 @@ _NAMED = (
     r"(?<![a-z])(?:patient|pat|pt|subject|case|individual|participant)"
     r"[ _#.:-]*(?:(?:no|nr|id|number)[ _#.:]*)?([a-z]{0,6}[-_]?\d+(?:-\d\d+)*)"
 )
+_BARCODE = r"\b((?:TCGA|TARGET)-\w\w-[a-z\d]{4,6})"
 # Tried in turn, the longest first.
 _UNNAMED = (
     r"^(.*?\d\w*?)[-_ ,.(\[]+(?:pre|post|on|before|after|baseline|rep|tech|dye|day|week|cycle|hg)",
@@ -27,8 +29,8 @@ _UNNAMED = (
 )
 _LETTERED = r"([\w-]*\d)[-_ ]?[a-z](?:$|[ ;,(])"
 _NUMBERS = (r"(\d+(?:[-._]\d+)*)", r"(\d+)")
-_MATERIALS = ("tumour", "normal", "benign", "blood", "model")
-_OTHER_PEOPLE = {"healthy", "biological", "biol", "control"}
+_MATERIALS = ("tumour", "normal", "benign", "blood", "model", "lining")
+OTHER_PEOPLE = {"healthy", "biological", "biol", "control"}
 _FEWEST_PAIRS, _FEWEST_COUNTED, _MOST_SAMPLES, _TRIAL = 5, 8, 16, 200
 
 
@@ -51,7 +53,9 @@ def find_stem(dossier: Dossier, fact: Fact) -> Stem | None:
     names = list(fact.counts)
     if fact.pattern or max(map(len, names), default=0) > 150:
         return None
-    ids = _parts(names, _NAMED)
+    if all(parts_of(names, _BARCODE)):
+        return Stem(FromField(fact.field.key, _BARCODE), "high")
+    ids = parts_of(names, _NAMED)
     if sum(map(bool, ids)) * 2 > len(names):
         groups = [[names[row] for row in rows] for rows in groups_of(ids)]
         # "Responder patient 1" and "resistant patient 1" are numbered separately.
@@ -62,7 +66,7 @@ def find_stem(dossier: Dossier, fact: Fact) -> Stem | None:
     if not _has_markers(dossier, fact):
         return None
     for pattern in _UNNAMED:
-        ids = _parts(names, pattern)
+        ids = parts_of(names, pattern)
         groups = [[names[row] for row in rows] for rows in groups_of(ids)]
         if len(groups) < 2 or max(map(len, groups)) > _MOST_SAMPLES or len({*ids}) * 8 < len(ids):
             continue
@@ -78,10 +82,10 @@ def lettered_stem(fact: Fact, kinds: Sequence[object]) -> Stem | None:
     """For 12A and 12B, where the letter goes with `kinds`, such as tumour and normal."""
     if fact.pattern or len({*kinds}) < 2:
         return None
-    groups = groups_of(_parts(fact.cells, _LETTERED))
+    groups = groups_of(parts_of(fact.cells, _LETTERED))
     if len(groups) < 3 or not _are_unlike(groups, kinds):
         return None
-    marks = _parts(fact.cells, f"({_LETTERED})")
+    marks = parts_of(fact.cells, f"({_LETTERED})")
     return (
         Stem(FromField(fact.field.key, _LETTERED), "medium") if _are_unlike(groups, marks) else None
     )
@@ -89,11 +93,11 @@ def lettered_stem(fact: Fact, kinds: Sequence[object]) -> Stem | None:
 
 def numbered_stem(fact: Fact, kinds: Sequence[object]) -> Stem | None:
     """For HCC_103 and Liver_103, where nearly every sample of the rarer kind has a partner."""
-    if fact.pattern or len({*kinds}) < 2 or _OTHER_PEOPLE & {*fact.wording.split()}:
+    if fact.pattern or len({*kinds}) < 2 or OTHER_PEOPLE & {*fact.wording.split()}:
         return None
     fewest = max(_FEWEST_PAIRS, 0.8 * Counter(kinds).most_common(2)[1][1])
     for pattern in _NUMBERS:
-        ids = _parts(fact.cells, pattern)
+        ids = parts_of(fact.cells, pattern)
         groups = groups_of(ids)
         if len(groups) >= fewest and _are_unlike(groups, kinds):
             # Each kind may have been counted from 1, but not up to such numbers.
@@ -114,14 +118,14 @@ def counted_stem(dossier: Dossier, fact: Fact) -> Stem | None:
     if len(counts) != 1 or not _FEWEST_COUNTED <= (count := counts.pop()) < len(fact.counts):
         return None
     for pattern in _UNNAMED:
-        ids = _parts(fact.cells, pattern)
+        ids = parts_of(fact.cells, pattern)
         is_paired = not _is_numbering(ids) or any(dossier.about("paired"))
         if all(ids) and len({*ids}) == count and is_paired:
             return Stem(FromField(fact.field.key, pattern), "medium")
     return None
 
 
-def _parts(names: list[str], pattern: str) -> list[str]:
+def parts_of(names: list[str], pattern: str) -> list[str]:
     search = re.compile(pattern, re.IGNORECASE).search
     return [found[1] if (found := search(name)) else "" for name in names]
 
@@ -144,8 +148,11 @@ def _kind(dossier: Dossier, word: str) -> str:
 
 def _differences(dossier: Dossier, names: list[str]) -> set[str] | None:
     """The kinds of marker in which the names differ, or None if they differ in anything else."""
-    if any(_OTHER_PEOPLE & {*words(name)} for name in names):
+    if any(OTHER_PEOPLE & {*words(name)} for name in names):
         return None
+    denied = {b for name in names for a, b in pairwise(words(name)) if a == "non"}
+    if any(_kind(dossier, word) in ("repeat", "timepoint") for word in denied):
+        return None  # "recurrent 1" and "non-recurrent 1"
     owned = [_owned(dossier, name) for name in names]
     shared = set.intersection(*({*words(name)} for name in names))
     cancers = dossier.vocabulary.cancers

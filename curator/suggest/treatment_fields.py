@@ -88,6 +88,8 @@ def read_treatment(dossier: Dossier, fact: Fact, *, picked: bool = False) -> Tre
         text = _AFTER_SURGERY.sub("", fact.said(value)).replace("_", " ")
         mentions = dossier.vocabulary.drugs.mentions(text, bold=is_named)
         given = [mention for mention in mentions if not is_denied(text, mention)]
+        spelt_out = {drug for m in given if not m.alternatives for drug in m.drugs}
+        given = [m for m in given if not any(map(spelt_out.issuperset, m.alternatives))]
         if open_code := next((m for m in given if not dossier.drugs_of(m)), None):
             unsure[value] = open_code
         elif given:

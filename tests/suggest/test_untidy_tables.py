@@ -123,3 +123,46 @@ def test_the_factor_of_a_reference_does_not_describe_the_sample():
 )
 def test_prose_alone_is_sure_of_tumours_only_if_it_names_no_other_material(design, confidence):
     assert suggested(study(FOLLOWED, design=design), "sample_type").confidence == confidence
+
+
+@pytest.mark.parametrize(
+    ("values", "kinds"),
+    [
+        (["HCC", "non-HCC liver"], ["tumour", "normal"]),
+        (["TNBC", "non-TNBC"], ["tumour", "tumour"]),
+        (["carcinoma adjacent to normal mucosa", "mucosa adjacent to tumor"], ["tumour", "normal"]),
+    ],
+)
+def test_a_label_that_names_what_the_sample_is_not(values, kinds):
+    assert read("sample_type", {"tissue": values}) == kinds
+
+
+def test_a_prefix_of_sample_names_does_not_overrule_the_text():
+    fields = {"title": ["MPM001", "MPM002"]}
+    assert read("cancer", fields, title="Patients with myeloma") == ["multiple myeloma"] * 2
+    assert read("cancer", fields, title="") == ["mesothelioma"] * 2
+
+
+def test_an_age_in_years_and_months():
+    assert read("age_years", {"age": ["12 years 6 months", "9y 3m"]}) == ["12.5", "9.25"]
+
+
+@pytest.mark.parametrize(
+    ("values", "cells"), [(["good", "none"], ["1", "0"]), (["PR", "PD", "None"], ["1", "0", ""])]
+)
+def test_none_is_no_response_only_if_nothing_else_is(values, cells):
+    assert read("response", {"response": values}) == cells
+
+
+@pytest.mark.parametrize(
+    "course",
+    ["epirubicin followed by docetaxel or paclitaxel", "Taxol or Taxotere followed by epirubicin"],
+)
+def test_the_step_that_every_arm_had(course):
+    cells = read("drugs", {"arm": ["docetaxel", "paclitaxel"]}, title=f"Neoadjuvant {course}")
+    assert cells == ["docetaxel+epirubicin", "epirubicin+paclitaxel"]
+
+
+def test_a_code_that_its_own_value_spells_out():
+    fields = {"treatment": ["doxorubicin/paclitaxel (AT)", "doxorubicin/docetaxel (AT)"]}
+    assert read("drugs", fields) == ["doxorubicin+paclitaxel", "docetaxel+doxorubicin"]

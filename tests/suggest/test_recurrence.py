@@ -1,0 +1,75 @@
+"""Sample names in which a number recurs beside marks that no vocabulary has."""
+
+import random
+
+import pytest
+
+from tests.suggest.helpers import ASKS, read, study, suggested
+
+RUN = range(1, 21)
+SCATTERED = random.Random(0).sample(range(100, 999), 20)
+AGES = [str(30 + 2 * n) for n in range(20)]
+MARKS = [
+    ("BC{}_primary", "BC{}_LN"),
+    ("P{}_C1D1", "P{}_C2D1"),
+    ("{} core biopsy", "{} surgical excision"),
+    ("GC-{}", "GC-{}-2"),
+    ("RNA of OV{} ovary", "DNA of OV{} omentum"),
+    ("BM {}", "PB {}"),
+]
+
+
+def titles(forms, numbers):
+    return [form.format(number) for number in numbers for form in forms]
+
+
+def patients(fields, **about):
+    cells = read("patient", fields, **about)
+    return cells if cells == ASKS else len(set(cells))
+
+
+@pytest.mark.parametrize("forms", MARKS)
+def test_scattered_numbers_do_not_recur_by_chance(forms):
+    assert patients({"title": titles(forms, SCATTERED)}) == 20
+
+
+@pytest.mark.parametrize("forms", MARKS)
+def test_a_run_of_numbers_is_a_question_until_ages_settle_it(forms):
+    names = titles(forms, RUN)
+    assert patients({"title": names}) == ASKS
+    assert patients({"title": names, "age": [age for age in AGES for _ in forms]}) == 20
+    assert patients({"title": names, "age": AGES * 2}) == 40
+
+
+def test_the_question_shows_names_that_share_a_number():
+    made = study({"title": [*titles(["K{}"], RUN), "K7b"]})
+    assert {each.quote for each in suggested(made, "patient").evidence} == {"K7", "K7b"}
+
+
+def test_the_count_in_the_text_settles_it():
+    design = "Tumours from 21 patients."
+    assert patients({"title": [*titles(["K{}"], RUN), "K7b"]}, design=design) == 21
+
+
+@pytest.mark.parametrize(
+    "forms",
+    [
+        ("luminal {}", "basal {}"),
+        ("Recurrent_{}", "Non-recurrent_{}"),
+        ("north-OC-{}", "south-OC-{}"),
+    ],
+)
+def test_groups_that_were_counted_apart(forms):
+    assert patients({"title": titles(forms[:1], RUN) + titles(forms[1:], range(1, 13))}) == 32
+
+
+def test_barcodes_name_the_patient_and_the_material():
+    fields = {"title": titles(["TCGA-ZZ-{:04}-01A-01R", "TCGA-ZZ-{:04}-11A-01R"], RUN)}
+    assert patients(fields) == 20
+    assert read("sample_type", fields) == ["tumour", "normal"] * 20
+
+
+def test_tumour_and_mucosa_in_names():
+    fields = {"title": titles(["P{}_tumor", "P{}_mucosa"], RUN)}
+    assert patients(fields) == 20
+    assert read("sample_type", fields) == ["tumour", "normal"] * 20
