@@ -9,6 +9,7 @@ from curator.suggest.choosing import ENOUGH, by_keywords
 from curator.suggest.dossier import Dossier
 from curator.suggest.facts import Fact
 from curator.suggest.lexicon import Lexicon, words
+from curator.suggest.values import flags
 
 # Of the meanings in one value, the first here wins.
 _STRENGTH = (
@@ -27,8 +28,14 @@ _TYPES = {
     **{kind: kind for kind in ("cell_line", "tumour")},
 }
 _CODES = {
-    **dict.fromkeys(("t", "ca", "m", "p"), "tumour"),
+    **dict.fromkeys(("t", "c", "ca", "m", "p", "tp", "tm"), "tumour"),
     **dict.fromkeys(("n", "nt", "adj"), "normal"),
+}
+# What no and yes mean under these names.
+_ANSWERED = {
+    "tumor": ("normal", "tumour"),
+    "malignant": ("other", "tumour"),
+    "normal": ("tumour", "normal"),
 }
 _CODE_IN_NAME = r"\d[-_. ]?(n?t|n)\d?$|^(n?t|n)[-_. ]?\d+$|[-_](n?t|n)[-_]\d+$"
 _CODE_IN_BARCODE = r"\b(?:TCGA|TARGET)-\w\w-[a-z\d]{4,6}-([01])\d"
@@ -36,6 +43,7 @@ _CODE_IN_BARCODE = r"\b(?:TCGA|TARGET)-\w\w-[a-z\d]{4,6}-([01])\d"
 _NOT_A_LABEL = re.compile(r"(?i)(?<![a-z])(?:vs|versus|against|compared)(?![a-z])|[:=].*[:=]")
 _DENIED = re.compile(r"(?i)\bnon[- ]?[a-z]+")
 _BESIDE = re.compile(r"(?i)(?<=\w) (?:adjacent to|next to|arising (?:in|from)) ")
+_BARE = {("tumor",), ("cancer",), ("tumor", "tissue"), ("tumor", "cells")}
 _LONGEST_LABEL, _FEW = 200, 50
 _UNLIKE = ("predicted", "prior", "measure", "metastasis", "response", "age", "followup", "id")
 _VAGUE = {"pathological", "histological", "status", "clinical", "patient"}
@@ -54,6 +62,13 @@ class Material(NamedTuple):
     @property
     def is_constant(self) -> bool:
         return len(self.types) == 1 and len(self.table) == len({*self.fact.cells})
+
+    @property
+    def strangers(self) -> list[str]:
+        """Values that are not understood, beside a bare "tumour": they are something else."""
+        is_contrast = any(words(value) in _BARE for value in self.table)
+        unread = [value for value in self.fact.counts if value not in self.table]
+        return unread if is_contrast and self.rank == OF_MATERIAL else []
 
     @property
     def rank(self) -> int:
@@ -82,13 +97,7 @@ def read_material(dossier: Dossier, fact: Fact, cancers: set[str]) -> Material:
     is_about_health = _rank(fact) == OF_MATERIAL or fact.has("disease", "diagnosis")
     if not is_about_health or (cancers and "tumour" not in meanings):
         ignored.add("control")
-    # "Colon" or "mucosa" beside "colon tumour" is normal, but beside "metastasis" the primary.
-    has_tumours = any(m == "tumour" and "metasta" not in word for m, word in found.values())
-    is_of_material = _rank(fact) == OF_MATERIAL or _is_contrast(dossier, fact)
-    is_named_so = meanings == {"tumour", "lining"} and _rank(fact) == NAME
-    is_named_so &= all(word.isalpha() for m, word in found.values() if m == "lining")
-    is_told = is_named_so or (is_of_material and len(found) <= 3)
-    if not is_told or not has_tumours or "normal" in meanings:
+    if not _is_lining_normal(dossier, fact, [*found.values()]):
         ignored.add("lining")
     # In a dye swap the patient is on whichever channel the reference is not.
     if any(other.field.channel != fact.field.channel for other in dossier.facts):
@@ -97,11 +106,32 @@ def read_material(dossier: Dossier, fact: Fact, cancers: set[str]) -> Material:
     if "subtype" in meanings or (fact.unknown and not is_about_health and "tumour" not in meanings):
         found = {value: each for value, each in found.items() if words(value) != ("normal",)}
     table = {v: _TYPES.get(m, "other") for v, (m, _) in found.items() if m not in ignored}
-    codes = {value.lower() for value in fact.counts}
-    if codes <= _CODES.keys() and codes & {"t", "ca"} and codes & {"n", "nt", "adj"}:
-        table = {value: _CODES[value.lower()] for value in fact.counts}
     keywords = {each: [word for m, word in found.values() if m == each] for each in _STRENGTH}
-    return Material(fact, table, keywords)
+    return Material(fact, _coded(dossier, fact) or table, keywords)
+
+
+def _is_lining_normal(dossier: Dossier, fact: Fact, found: list[tuple[str, str]]) -> bool:
+    """Beside "colon tumour", "colon" or "mucosa" is normal; beside "metastasis", the primary."""
+    meanings = {meaning for meaning, _ in found}
+    if "normal" in meanings or not any(m == "tumour" and "metasta" not in w for m, w in found):
+        return False
+    if _rank(fact) == NAME and meanings == {"tumour", "lining"}:
+        # In a name, "disease free" speaks of the patient.
+        return all(word.isalpha() for meaning, word in found if meaning == "lining")
+    return len(found) <= 3 and (_rank(fact) == OF_MATERIAL or _is_contrast(dossier, fact))
+
+
+def _coded(dossier: Dossier, fact: Fact) -> dict[str, str]:
+    """Letters such as T and N, and answers to a name such as "is tumour"."""
+    if kinds := _ANSWERED.get(" ".join(words(fact.name)).removeprefix("is ")):
+        answered = flags(fact, dossier.vocabulary["answer"])
+        if len({*answered.values()}) == 2:
+            return {value: kinds[int(bit)] for value, bit in answered.items()}
+    codes = {value.lower() for value in fact.counts}
+    has_one_tumour = len(codes & {"t", "c", "ca", "tp"}) == 1  # beside T, a C may be a control
+    if codes <= _CODES.keys() and has_one_tumour and codes & {"n", "nt", "adj"}:
+        return {value: _CODES[value.lower()] for value in fact.counts}
+    return {}
 
 
 def coded_names(dossier: Dossier) -> list[tuple[Fact, FromField]]:
@@ -121,7 +151,7 @@ def _may_tell(dossier: Dossier, fact: Fact) -> bool:
         return fact.is_text
     if fact.has("tissue", "disease", "diagnosis", "group", "sample") and len(fact.unknown) <= 1:
         return True
-    if words(fact.name) == ("tumor",):
+    if words(fact.name) == ("tumor",) or (fact.doubt <= 1 and _coded(dossier, fact)):
         return True
     if len(fact.counts) <= 4 and any(words(value)[:1] == ("healthy",) for value in fact.counts):
         return True
@@ -136,7 +166,7 @@ def _is_contrast(dossier: Dossier, fact: Fact) -> bool:
     """Whatever its name, it has "tumour" beside "normal", "mucosa" or the like."""
     said = {words(value) for value in fact.counts} if len(fact.counts) <= 4 else set()
     meanings = {dossier.vocabulary["material"].exact(value) for value in said if len(value) == 1}
-    return bool(said & {("tumor",), ("cancer",)} and meanings & {"normal", "lining"})
+    return bool(said & _BARE and meanings & {"normal", "lining"})
 
 
 def _has_words(dossier: Dossier, fact: Fact) -> bool:

@@ -38,8 +38,8 @@ def signs_of_repeats(dossier: Dossier, known: dict[str, list[str]]) -> Iterator[
     if is_even and not any(" healthy " in fact.wording for fact in dossier.facts):
         yield _ask("There are as many normal samples as tumours", [])
     chips = Counter(dossier.study.cells("platform")).most_common(2)
-    if len(chips) == 2 and chips[1][1] >= 0.95 * chips[0][1]:
-        yield _ask(f"{chips[0][0]} and {chips[1][0]} have about as many samples", [])
+    if len(chips) == 2 and 3 * chips[1][1] > dossier.size:
+        yield _ask(f"{chips[0][0]} and {chips[1][0]} may have arrays of the same people", [])
     if len({*known.get("timepoint", ())} - {""}) > 1:
         yield _ask("The samples are from several time points", [])
 

@@ -2,6 +2,8 @@
 
 import re
 
+from msgspec import structs
+
 from curator.model.mapping import Constant, Mapping
 from curator.model.suggestion import Confidence, Evidence, Option, Suggestion
 from curator.model.text import listed
@@ -67,7 +69,16 @@ class SampleTypes:
             for material in self.materials
             if not material.is_constant
         ]
-        return self._layered(varying, rest)
+        is_open = base == "tumour" and any(material.strangers for material in varying)
+        found = self._layered(varying, None if is_open else rest)
+        if found and found is rest and found.confidence == "high" and self._may_have_normals():
+            return structs.replace(found, confidence="medium")
+        return found
+
+    def _may_have_normals(self) -> bool:
+        """As "status: control" and "tumour/normal: 0", which are too vague to be read."""
+        facts = [f for f in self.dossier.tagged("tissue", "status", "group") if len(f.counts) > 1]
+        return any(" control " in f.wording or "normal" in f.name.lower() for f in facts)
 
     def _says(self, kind: str) -> bool:
         return any(kind in material.types for material in self.materials)
@@ -166,6 +177,8 @@ class SampleTypes:
         if cells != whole and rest and rest.mapping:
             mappings.append(rest.mapping)
             reason += f", and the rest are taken to be {dossier.filled(rest)[0]}"
+        elif unread := [v for m in varying for v in m.strangers if not all(cells)]:
+            reason += f"; {listed(f'“{value}”' for value in unread)} is not understood"
         first = next((m for m in varying if m.fact is facts[0]), None)
         is_implied = first and first.keywords["lining"] and not first.keywords["normal"]
         is_sure = all(cells) and first and first.rank < NAME and not is_implied

@@ -36,14 +36,16 @@ _DENIED = _cue(
     r"\b(?:no|not|non|never|without|nor|previously|previous|prior(?! to)|failed|failure of"
     r"|despite|after the last|(?:ineligible|unfit) for|previously treated for [\w ]{1,30} with"
     r"|(?:resistant|intolerant|inadequately|inadequate response) to"
-    r"|instead of|rather than|analog(?:ue)? of|pre-?treated|failing|after (?:first|1st)-line"
+    r"|w/o|minus|instead of|(?:rather|other) than|analog(?:ue)? of"
+    r"|pre-?treated|failing|after (?:first|1st)-line"
     r"|refractory to|progress\w+ (?:on|after)|(?:none of (?:\w+ ){1,3}|no patients? )received)"
     r"(?:[ -](?:be|been|received?|receiving|treated|given|with|any|to|of|exposure|exposed|use|yet"
     r"|undergo|treatment|\w*therapy|systemic|(?:neo-?)?adjuvant|further|additional|targeted))*[ -]$"
 )
 _DENIED_AFTER = _cue(
     r"[ -](?:na[iï]ve|free|refractory|pretreated|premedication|prophylaxis)\b"
-    r"|[\w ]{0,12}\bif\b|:? no$"
+    r"|[\w ]{0,12}\bif\b|(?:[ -](?:untreated|placebo)|:? no| ?\(-\)|-)$"
+    r"|[\w ,(]{1,12}\b(?:refused|declined|not given)\)?$"
 )
 _SEVERAL_ARMS = _cue(
     r"\b(?:either|versus|vs|with (?:or|and) without|placebo|arms|randomi[sz]ed|respectively"

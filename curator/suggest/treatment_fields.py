@@ -16,6 +16,8 @@ from curator.suggest.values import answers, flags, stated
 _ENDOCRINE = "class:endocrine therapy"
 _AFTER_SURGERY = re.compile(r"\([^()]*\bpost[ -]?(?:sx|op|surg)[^()]*\)", re.IGNORECASE)
 _EITHER = re.compile(r"\bor\b|\+/-|±", re.IGNORECASE)
+_OMITTED = re.compile(r"\b(?:without|minus|w/o) $", re.IGNORECASE)
+_ANOTHER = re.compile(r"non\b|other than", re.IGNORECASE)  # "non-anthracycline" is some other drug
 # Letters joined to a regimen's code add a drug to it, as in "X-CHOP".
 _LETTERS = r"\b(?!(?i:dd|da|[hl]d|i[vp]|[rc]t|pre|non|neo|adj|low|on|no|[a-c])\b)[A-Z]\w{0,2}\b"
 _AFFIX = re.compile(rf"{_LETTERS}-\0|\0-{_LETTERS}")
@@ -86,6 +88,8 @@ def read_treatment(dossier: Dossier, fact: Fact, *, picked: bool = False) -> Tre
         )
     for value in fact.counts.keys() - table.keys():
         text = _AFTER_SURGERY.sub("", fact.said(value)).replace("_", " ")
+        if text.endswith("?"):
+            continue
         mentions = dossier.vocabulary.drugs.mentions(text, bold=is_named)
         given = [mention for mention in mentions if not is_denied(text, mention)]
         spelt_out = {drug for m in given if not m.alternatives for drug in m.drugs}
@@ -93,7 +97,10 @@ def read_treatment(dossier: Dossier, fact: Fact, *, picked: bool = False) -> Tre
         if open_code := next((m for m in given if not dossier.drugs_of(m)), None):
             unsure[value] = open_code
         elif given:
-            table[value] = _given(dossier, text, given)
+            omitted = {d for m in mentions if _OMITTED.search(text, 0, m.start) for d in m.drugs}
+            table[value] = join_drugs({*_given(dossier, text, given).split("+")} - omitted)
+        elif mentions and is_named and _ANOTHER.match(text):
+            table[value] = UNSPECIFIED
         elif word := _unnamed(dossier, text, is_named) or (
             NO_DRUG if mentions and is_named else ""
         ):
