@@ -22,7 +22,7 @@ def suggest_cancer(dossier: Dossier) -> Suggestion | None:
     tables = [
         (fact, table)
         for fact, table in tables
-        if fact.share(table) >= 0.5 and not _is_only_a_prefix(dossier, fact, table)
+        if fact.share(table) >= 0.5 and not _is_lookalike(dossier, fact, table)
     ]
     if not tables:
         return stated or _from_site(dossier)
@@ -54,9 +54,10 @@ def _table(cancers: Cancers, fact: Fact, *, picked: bool = False) -> dict[str, s
     return {value: kin[name] or name for value, name in table.items()}
 
 
-def _is_only_a_prefix(dossier: Dossier, fact: Fact, table: dict[str, str]) -> bool:
-    """Samples named MPM001 are no mesotheliomas if the study speaks only of other cancers."""
-    if fact.field.role != "title" or not dossier.cancers:
+def _is_lookalike(dossier: Dossier, fact: Fact, table: dict[str, str]) -> bool:
+    """Where the text speaks only of colon cancer, RCC is the right colon and MPM001 a name."""
+    are_codes = fact.field.role == "title" or all(len(v) <= 4 and v.isupper() for v in table)
+    if not are_codes or not dossier.cancers:
         return False
     broader = dossier.vocabulary.cancers.broader
     stated = {kin for name, _ in dossier.cancers for kin in (name, *broader(name))}

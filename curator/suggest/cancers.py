@@ -18,7 +18,10 @@ _LOOKALIKES = (
     "breast cancer resistance protein"
 )
 _CAPITALS = re.compile(r"(?<![A-Za-z])[a-z]{0,2}[A-Z]{2,}(?=s?(?![A-Za-z]))")
-_BREAKS = {"from", "of", "in", "and", "or", "to", "with", "by", "for", "metastasis", "metastases"}
+_BREAKS = {
+    *("from", "of", "in", "and", "or", "to", "with", "by", "for"),
+    *("metastasis", "metastases", "metastatic"),
+}
 _MOST_WORDS_BETWEEN = 3  # "ovarian high grade serous carcinoma"
 
 

@@ -14,7 +14,7 @@ from curator.suggest.quantities import Quantities
 from curator.suggest.values import completed, flags, only, read_each
 
 _SCHOOL_AGE, _ADULT, _OLDEST = 6, 18, 120
-_BAND = re.compile(r"[>≥]|over|under|older|younger", re.IGNORECASE)
+_BAND = re.compile(r"^[>≥+]|over|under|older|younger|^'?s$", re.IGNORECASE)
 _OF_INFANTS = {"neuroblastoma", "wilms tumour", "retinoblastoma", "hepatoblastoma"}
 _OF_CHILDREN = {"medulloblastoma", "rhabdoid tumour"}
 _CHILDREN = re.compile(r"\b(?:pa?ediatric|childhood|children|infants?)\b", re.IGNORECASE)
@@ -33,7 +33,9 @@ def suggest_age(dossier: Dossier) -> Suggestion | None:
 
 def read_age(dossier: Dossier, fact: Fact) -> Suggestion | None:
     ages = Quantities(fact, dossier.vocabulary["names"])
-    is_banded = len(ages.numbers) <= 3 and any(map(_BAND.search, ages.rests.values()))
+    bands = {value for value in ages.numbers if _BAND.search(ages.rests[value])}
+    is_banded = bands and len(ages.numbers) <= 3
+    ages.numbers = {value: age for value, age in ages.numbers.items() if value not in bands}
     is_coded = fact.legend or (ages.largest <= 5 and not ages.unit)
     if not ages.is_numeric or is_banded or is_coded:
         return None

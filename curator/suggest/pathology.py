@@ -127,7 +127,8 @@ def read_grade(dossier: Dossier, fact: Fact) -> Suggestion | None:
 
 
 def suggest_er_status(dossier: Dossier) -> Suggestion | None:
-    facts = dossier.tagged("er", without=("measure", "therapy", "category", "response"))
+    unlike = ("unlike", "measure", "therapy", "category", "response", "later")
+    facts = dossier.tagged("er", without=unlike)
     facts = [f for f in facts if f.doubt <= 2 and (f.legend or not {"pr", "pgr"} & {*f.unknown})]
     facts.sort(key=lambda fact: (fact.has("gene"), fact.doubt))
     return choose(dossier, (read_er_status(dossier, fact) for fact in facts))

@@ -1,4 +1,4 @@
-"""Values that name a tumour or a drug in order to say that this is not one."""
+"""Names and values that mention a thing without being it."""
 
 import pytest
 
@@ -66,3 +66,30 @@ def test_a_partial_pathological_response_is_not_a_complete_one():
 @pytest.mark.parametrize("name", ["in vitro sensitivity", "ex vivo response", "LC50 prednisolone"])
 def test_a_response_in_a_dish_is_not_the_patients(name):
     assert read("response", {name: ["sensitive", "resistant"]}) in (ASKS, NOTHING)
+
+
+@pytest.mark.parametrize(
+    ("column", "name", "values"),
+    [
+        ("age_years", "age", ["40s", "50s", "60s", "70s"]),
+        ("age_years", "bone age", ["12", "14"]),
+        ("sex", "sex of offspring", ["M", "F"]),
+        ("grade", "budding grade", ["1", "3"]),
+        ("stage", "ckd stage", ["1", "3"]),
+        ("er_status", "er beta", ["pos", "neg"]),
+        ("er_status", "er at relapse", ["pos", "neg"]),
+    ],
+)
+def test_a_field_that_measures_something_else(column, name, values):
+    assert read(column, {name: values}) == NOTHING
+
+
+def test_an_open_band_is_no_age():
+    ages = [str(age) for age in range(40, 50)]
+    assert read("age_years", {"age": [*ages, ">89", "90+"]}) == [*ages, "", ""]
+
+
+@pytest.mark.parametrize("values", [["LCC", "RCC"], ["colon tumor", "lung metastatic tumor"]])
+def test_a_site_is_not_another_cancer(values):
+    cells = read("cancer", {"tumor type": values}, title="Patients with colon cancer")
+    assert cells == ["colorectal cancer"] * 2
