@@ -14,7 +14,7 @@ from curator.suggest.dossier import Dossier
 from curator.suggest.facts import Fact
 from curator.suggest.lexicon import words
 from curator.suggest.prose import stated_counts
-from curator.suggest.recurrence import recurring_stem
+from curator.suggest.recurrence import recurring
 from curator.suggest.repeats import ASSUMED, signs_of_repeats
 from curator.suggest.stems import (
     Stem,
@@ -88,8 +88,8 @@ class Patients:
 
     def _by_recurrence(self, names: list[Fact]) -> Suggestion | None:
         ages = self.known.get("age_years", [""] * self.dossier.size)
-        for fact in (fact for fact in names if fact.field.role in ("title", "source")):
-            stem = recurring_stem(fact, ages)
+        for fact in sorted(names, key=lambda fact: fact.is_text):
+            stem = recurring(fact, ages)
             cells = self.dossier.cells(stem.mapping, COLUMN) if stem else []
             if not stem or not self._is_consistent(cells):
                 continue
@@ -162,7 +162,7 @@ class Patients:
         return clashes <= 0.25 * len(groups)
 
     def _from_stem(self, fact: Fact, stem: Stem) -> Suggestion:
-        why = f"A part of {fact.shown} identifies the patient"
+        why = f"{'A part of ' * bool(stem.mapping.pattern)}{fact.shown} identifies the patient"
         if stem.confidence != "low":
             return self._grouped(stem.mapping, stem.confidence, why, fact.evidence())
         reason = f"One patient per sample is assumed, though numbers recur in {fact.shown}."

@@ -1,4 +1,4 @@
-"""Numbers that recur in sample names whose other parts mean nothing to the vocabulary."""
+"""Numbers that recur among samples, under names and beside marks that no vocabulary has."""
 
 import re
 from collections.abc import Sequence
@@ -6,7 +6,6 @@ from itertools import pairwise
 from statistics import median
 
 from curator.model.mapping import FromField
-from curator.model.suggestion import Confidence
 from curator.suggest.facts import Fact
 from curator.suggest.stems import OTHER_PEOPLE, Stem, groups_of, parts_of
 
@@ -18,35 +17,56 @@ _IDENTIFIERS = (
     r"(?<![a-z-])(?!rep)([a-z][a-z-]*\d+)",
     _BARE_NUMBER,
 )
+_TECHNICAL = re.compile(
+    r"(?i)batch|chip|slide|array|plate|well|run|lane|scan|hyb|cluster|site|cent|pubmed|\bof\b"
+)
+_LABEL_TAGS = {"id", "sample", "clinical", "centre", "pathological", "unlike"}
 _MOST_SAMPLES = 16  # of a patient; plates, batches and years have more
 _FEWEST_PATIENTS, _FEWEST_PAIRS, _FEWEST_AGES, _MOST_MARKS = 8, 3, 8, 12
 
 
-def recurring_stem(fact: Fact, ages: Sequence[str]) -> Stem | None:
+def recurring(fact: Fact, ages: Sequence[str]) -> Stem | None:
     """Of low confidence unless equal ages, or numbers too scattered to coincide, bear it out."""
+    if fact.field.role in ("title", "source"):
+        return _in_names(fact, ages)
+    is_label = fact.has("id") and {*fact.tags} <= _LABEL_TAGS and not _TECHNICAL.search(fact.name)
+    groups = groups_of(fact.cells)
+    if not is_label or not _may_be_people(fact.cells, groups, ages):
+        return None
+    return Stem(fact.mapping(), "medium" if _ages_bear_out(groups, ages) else "low")
+
+
+def _in_names(fact: Fact, ages: Sequence[str]) -> Stem | None:
     if OTHER_PEOPLE & {*fact.wording.split()}:
         return None
     found = {}
     for pattern in _IDENTIFIERS:
         ids, is_bare = parts_of(fact.cells, pattern), pattern == _BARE_NUMBER
-        confidence = _confidence(fact, ids, ages) if all(ids) else None
+        groups = [rows for rows in groups_of(ids) if len({fact.cells[row] for row in rows}) > 1]
+        if not all(ids) or not _may_be_people(ids, groups, ages):
+            continue
+        is_sure = _ages_bear_out(groups, ages) or _is_no_coincidence(fact, ids, len(groups))
         # "LumA 1" and "Basal 1" are counted apart, but then rarely up to the same number.
-        is_apart = is_bare and confidence == "low" and len(groups_of(ids)) < len({*ids})
-        if confidence and not is_apart:
-            stem = Stem(FromField(fact.field.key, pattern), confidence)
-            found[confidence == "low", is_bare, len({*ids})] = stem
+        if is_sure or not is_bare or len(groups) == len({*ids}):
+            stem = Stem(FromField(fact.field.key, pattern), "medium" if is_sure else "low")
+            found[not is_sure, is_bare, len({*ids})] = stem
     return found[min(found)] if found else None
 
 
-def _confidence(fact: Fact, ids: list[str], ages: Sequence[str]) -> Confidence | None:
-    groups = [rows for rows in groups_of(ids) if len({fact.cells[row] for row in rows}) > 1]
+def _may_be_people(ids: list[str], groups: list[list[int]], ages: Sequence[str]) -> bool:
     if not groups or len({*ids}) < _FEWEST_PATIENTS or max(map(len, groups)) > _MOST_SAMPLES:
-        return None
-    stated = [found for rows in groups if len(found := [ages[r] for r in rows if ages[r]]) > 1]
-    if sum(len({*found}) == 1 for found in stated) < 0.9 * len(stated):
-        return None
-    is_borne_out = len(stated) >= _FEWEST_PAIRS and len({*ages}) > _FEWEST_AGES
-    return "medium" if is_borne_out or _is_no_coincidence(fact, ids, len(groups)) else "low"
+        return False
+    stated = _ages_of(groups, ages)
+    return sum(len({*each}) == 1 for each in stated) >= 0.9 * len(stated)
+
+
+def _ages_bear_out(groups: list[list[int]], ages: Sequence[str]) -> bool:
+    return len(_ages_of(groups, ages)) >= _FEWEST_PAIRS and len({*ages}) > _FEWEST_AGES
+
+
+def _ages_of(groups: list[list[int]], ages: Sequence[str]) -> list[list[str]]:
+    """Of the groups that have several."""
+    return [found for rows in groups if len(found := [ages[r] for r in rows if ages[r]]) > 1]
 
 
 def _is_no_coincidence(fact: Fact, ids: list[str], groups: int) -> bool:

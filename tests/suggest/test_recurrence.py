@@ -73,3 +73,16 @@ def test_tumour_and_mucosa_in_names():
     fields = {"title": titles(["P{}_tumor", "P{}_mucosa"], RUN)}
     assert patients(fields) == 20
     assert read("sample_type", fields) == ["tumour", "normal"] * 20
+
+
+@pytest.mark.parametrize("name", ["study id", "biobank number", "id", "sample id"])
+def test_a_numbering_field_with_repeats(name):
+    fields = {name: titles(["{}", "{}"], SCATTERED)}
+    assert patients(fields) == ASKS
+    assert patients(fields | {"age": [age for age in AGES for _ in "ab"]}) == 20
+    assert patients(fields | {"age": AGES * 2}) == 40
+
+
+@pytest.mark.parametrize("name", ["slide id", "batch number", "number of nodes"])
+def test_numbers_that_are_not_of_people(name):
+    assert patients({name: titles(["{}", "{}"], RUN)}) == 40
