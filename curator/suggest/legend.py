@@ -9,16 +9,26 @@ _GLOSS_END = re.compile(r"\.\s|\n(?!\s*\w{1,2} ?=)|\s[A-Z][A-Z_ ]+:|[;,]\s*[^\W\
 _UNIT_FIRST = re.compile(r"[^\d]{0,40}\b(?:days|weeks|months|years)\b[^\d]*$", re.IGNORECASE)
 _IS_CODED = r" (?:is|was|are|were)(?: (?:\w*coded|given|scored|recorded)(?: as)?:?)? (?=\d\b)"
 _RANGE = re.compile(r"\(\d(?:-| to )\d\)")  # "grade (1-3)" explains no code
+_ENTRY = re.compile(r"(?i)[(\[,;] ?([a-z]{1,4})(?: - | ?[=:] ?)([a-z]{3}[^,;=()\[\]]*)")
 _EDGE = " _,;:=/|.()[]\"'\n"
 
 
 def split_legend(text: str, values: Collection[str]) -> tuple[str, dict[str, str]]:
     """`text` up to its legend, and what the legend says of each of `values` that it explains."""
-    if not 0 < len(values) <= _MOST_CODES or not any(len(value) <= 2 for value in values):
+    if not 0 < len(values) <= _MOST_CODES:
         return text, {}
+    known = {value.lower(): value for value in values}
+    entries = [*_ENTRY.finditer(text)]
+    glossary = {known[code]: e[2].strip() for e in entries if (code := e[1].lower()) in known}
+    if len(glossary) > 1:
+        return text[: entries[0].start()], glossary
+    return _short_codes(text, known) if any(len(value) <= 2 for value in values) else (text, {})
+
+
+def _short_codes(text: str, known: dict[str, str]) -> tuple[str, dict[str, str]]:
+    """Digits and letters, before or after their meanings, with or without signs."""
     text = _RANGE.sub("", text)
     signed = "=" in text
-    known = {value.lower(): value for value in values}
     letters = "|[a-z]{1,2}" if signed else ""
     codes = rf"(?<![a-z\d.])(?:\d|na{letters})(?![a-z\d]|\.\d)|(?<=[a-z]{{4}})[01](?==)"
     marks = [

@@ -161,7 +161,7 @@ def _in_context(fact: Fact, found: dict[str, Category]) -> dict[str, Category]:
     """Some categories count differently beside others."""
     labels = {label for label, _ in found.values()}
     fixed: dict[str, Category] = {}
-    if "pCR" in labels or fact.has("pcr") or (fact.has("pathological") and "CR" in labels):
+    if "pCR" in labels or fact.has("pcr") or ("patholog" in fact.name.lower() and "CR" in labels):
         fixed = {label: (label, "0") for label in ("PR", "nCR", "MR")}
     elif labels & {"VGPR", "PR"}:
         fixed = {"nCR": ("nCR", "1"), "MR": ("MR", "0")}

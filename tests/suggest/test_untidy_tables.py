@@ -166,3 +166,15 @@ def test_the_step_that_every_arm_had(course):
 def test_a_code_that_its_own_value_spells_out():
     fields = {"treatment": ["doxorubicin/paclitaxel (AT)", "doxorubicin/docetaxel (AT)"]}
     assert read("drugs", fields) == ["doxorubicin+paclitaxel", "docetaxel+doxorubicin"]
+
+
+@pytest.mark.parametrize(
+    ("column", "name", "values"),
+    [
+        ("response", "best status (p - progression, pr - partial response)", ["P", "PR"]),
+        ("os_event", "state at last follow-up (awd: alive, dod: dead of disease)", ["AWD", "DOD"]),
+        ("os_event", "survival (yes=dead, no=alive)", ["No", "Yes"]),
+    ],
+)
+def test_a_glossary_in_the_name(column, name, values):
+    assert read(column, {name: values}) == ["0", "1"]
