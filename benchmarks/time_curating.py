@@ -47,11 +47,15 @@ def commands(folder: Path, quick: bool) -> Iterator[Row]:
 
 
 def library(path: Path, size: int) -> Iterator[Row]:
+    def review() -> None:  # an open project remembers its last reviews
+        with curator.open(path) as opened:
+            opened.review("GSE1")
+
     with curator.open(path) as project:
         project.store_parts([trial(1, size)])
         project.refresh()
         for name, call in {
-            "review": lambda: project.review("GSE1"),
+            "review": review,
             "accept": lambda: project.accept("GSE1", *STEPS),
             "undo": project.undo,
             "audit": lambda: project.audit("GSE1"),

@@ -11,6 +11,7 @@ from benchmarks.grown_store import SAMPLES, GrownStore
 from benchmarks.harness import CURATOR, SHARED, Cost, Row, python, time_call, time_process
 from curator.project import Project
 
+ALL_OF_GEO = 300_000
 # Each query with one pattern for the scan, which so does less work than the query asks for.
 QUERIES = {
     "adriamycin": "adriamycin",
@@ -36,7 +37,7 @@ def run(folder: Path, quick: bool) -> Iterator[Row]:
     (folder / "small").mkdir()
     small = GrownStore(folder / "small", 40 if quick else 200)
     store = GrownStore(folder, 100 if quick else 2000)
-    for studies in (1000,) if quick else (30_000, 300_000):
+    for studies in (1000,) if quick else (ALL_OF_GEO // 10, ALL_OF_GEO):
         store.grow(studies)
         size = f"{studies:,} studies, {studies * SAMPLES:,} samples"
         with curator.open(store.path) as project, curator.open(small.path) as few:
@@ -52,9 +53,10 @@ def _searches(project: Project, store: GrownStore, size: str) -> Iterator[Row]:
             return time_call(lambda: metadb.execute(sql, {"like": f"%{word}%"}).fetchall(), 1)
 
         scan(FULL_SCAN, "warm up")
+        limit = 1 / 50 if store.studies == ALL_OF_GEO else None  # the size that it is set for
         for query, word in QUERIES.items():
             ours, peer = time_call(partial(project.search, query, 20)), scan(FULL_SCAN, word)
-            yield Row(f"search `{query}`", "library", size, ours, "LIKE scan", peer, 1 / 50)
+            yield Row(f"search `{query}`", "library", size, ours, "LIKE scan", peer, limit)
         ours, peer = (
             time_call(partial(project.search, "adriamycin", 20)),
             scan(SERIES_SCAN, "adria"),
