@@ -13,6 +13,7 @@ from curator.store.search import NO_LIMIT
 
 _FIRST = 300  # matches, whose order gets the most care
 _FEWEST_EXAMPLES, _MOST_EXAMPLES = 10, 40  # of the best matches, from which a subject is learnt
+_MOST_TITLES = 5000  # BM25 says little about so many titles that all have the words
 _WORDS_WEIGHT = 0.5  # of a match's place by its words, beside its likeness to the examples
 _SMALL_STORE = 500  # in which no subject stands out well enough to add studies without the words
 _CANDIDATES = 1000
@@ -29,7 +30,7 @@ def by_words(db: Connection, condition: Condition, offset: int, limit: int) -> l
     in_title, end = f"title : ({text})", _more(limit, offset)
     found = []
     if search.count_matches(db, in_title, rest, _FIRST) == _FIRST:
-        found = search.by_rank(db, in_title, rest, end)
+        found = search.by_rank(db, in_title, rest, end, _MOST_TITLES)
     if len(found) != end:
         found += search.by_rank(db, text, rest, _more(end, len(found)))
     return _cut(found, end)[offset:]

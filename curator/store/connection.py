@@ -14,6 +14,11 @@ from curator.model.errors import StoreError
 APPLICATION_ID = int.from_bytes(b"CUR8")
 MIGRATIONS = sorted(Path(__file__).with_name("migrations").glob("[0-9]*"))
 LOCK_WAIT_SECONDS = 60
+# Judging writes all over the index of clues, so the cache and the log may each grow to 64 MB.
+_SETTINGS = """
+PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL;
+PRAGMA cache_size = -64000; PRAGMA wal_autocheckpoint = 16000;
+"""
 
 
 def connect(path: Path, *, create: bool) -> Connection:
@@ -29,7 +34,7 @@ def connect(path: Path, *, create: bool) -> Connection:
             _address(path), LOCK_WAIT_SECONDS, uri=True, isolation_level=None, cached_statements=256
         )
         try:
-            db.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL")
+            db.executescript(_SETTINGS)
             if _version(db, path) < len(MIGRATIONS):
                 _migrate(db, path)
         except BaseException:

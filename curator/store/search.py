@@ -24,12 +24,14 @@ def by_promise(
 
 
 def by_rank(
-    db: Connection, expression: str, condition: Condition, limit: int = NO_LIMIT
+    db: Connection, expression: str, condition: Condition, limit: int, most: int = NO_LIMIT
 ) -> list[int]:
-    """The studies that match an FTS5 expression and meet a condition, the best match first."""
+    """Of the first `most` that match an FTS5 expression and meet a condition, the best first."""
     sql, matches = _matches(db, expression, condition)
     # With a bare `rank`, FTS5 would itself score and sort every match, wanted or not.
-    return [row[0] for row in sql.rows(f"{matches} ORDER BY +rank, 1 LIMIT {limit:d}")]
+    scored = f"SELECT rowid AS study, +rank AS score {matches} LIMIT {most:d}"
+    rows = sql.rows(f"SELECT study FROM ({scored}) ORDER BY score, study LIMIT {limit:d}")
+    return [row[0] for row in rows]
 
 
 def count_matches(
@@ -37,7 +39,7 @@ def count_matches(
 ) -> int:
     """The length of `by_rank`, counting no further than `most`."""
     sql, matches = _matches(db, expression, condition)
-    return int(sql.rows(f"SELECT count(*) FROM ({matches} LIMIT {most:d})")[0][0])
+    return int(sql.rows(f"SELECT count(*) FROM (SELECT 1 {matches} LIMIT {most:d})")[0][0])
 
 
 def count(db: Connection, condition: Condition) -> int:
@@ -88,8 +90,7 @@ def lines(db: Connection, studies: Iterable[int]) -> list[Standing]:
 
 def _matches(db: Connection, expression: str, condition: Condition) -> tuple[Statement, str]:
     sql = Statement(db, study="search_text.rowid")
-    matches = f"SELECT rowid FROM search_text({sql.bind(expression)})"
-    return sql, f"{matches} WHERE {sql.test(condition)}"
+    return sql, f"FROM search_text({sql.bind(expression)}) WHERE {sql.test(condition)}"
 
 
 def _chosen(sql: Statement, condition: Condition, few: int) -> str:

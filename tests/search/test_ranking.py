@@ -45,7 +45,9 @@ def test_in_a_large_store_a_near_miss_needs_none_of_the_words(project, add_texts
 
 
 @pytest.mark.parametrize("query", ["", "state:new", "colitis", "mucosa OR colitis"])
-def test_pages_add_up_to_the_whole_list(project, add_texts, monkeypatch, query):
+@pytest.mark.parametrize("most_titles", [11, 100])
+def test_pages_add_up_to_the_whole_list(project, add_texts, monkeypatch, query, most_titles):
+    monkeypatch.setattr(ranking, "_MOST_TITLES", most_titles)
     monkeypatch.setattr(ranking, "_FIRST", 10)
     monkeypatch.setattr(ranking, "_MOST_EXAMPLES", 10)
     add_texts(*abstracts(12, "Colitis", GUT), *abstracts(9, "Other", ("colitis", *GUT[:2])))
