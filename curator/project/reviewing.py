@@ -17,7 +17,7 @@ from curator.project.drugs import DrugData
 from curator.project.reviewer import Recent, Reviewer
 from curator.project.suggesting import Suggesting
 from curator.qualify.rules import Rules
-from curator.store import overlaps, pending, settings
+from curator.store import connection, overlaps, pending, settings
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -47,6 +47,7 @@ class Reviewing(DrugData):
                 settings.put(self.db, "computed_from", basis)
         if not (total := pending.count(self.db)):
             return
+        connection.expect_scattered_writes(self.db)
         suggesting, done = self._suggesting(), 0
         with _pool_for(total) as pool:
             while upcoming := pending.first(self.db, 2 * _BATCH):

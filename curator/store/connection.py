@@ -14,11 +14,6 @@ from curator.model.errors import StoreError
 APPLICATION_ID = int.from_bytes(b"CUR8")
 MIGRATIONS = sorted(Path(__file__).with_name("migrations").glob("[0-9]*"))
 LOCK_WAIT_SECONDS = 60
-# Judging writes all over the index of clues, so the cache and the log may each grow to 64 MB.
-_SETTINGS = """
-PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL;
-PRAGMA cache_size = -64000; PRAGMA wal_autocheckpoint = 16000;
-"""
 
 
 def connect(path: Path, *, create: bool) -> Connection:
@@ -34,7 +29,7 @@ def connect(path: Path, *, create: bool) -> Connection:
             _address(path), LOCK_WAIT_SECONDS, uri=True, isolation_level=None, cached_statements=256
         )
         try:
-            db.executescript(_SETTINGS)
+            db.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL")
             if _version(db, path) < len(MIGRATIONS):
                 _migrate(db, path)
         except BaseException:
@@ -101,6 +96,12 @@ def _statements(script: str) -> Iterator[str]:
         if sqlite3.complete_statement(statement):
             yield statement
             statement = ""
+
+
+def expect_scattered_writes(db: Connection) -> None:
+    """Let the cache and the log grow to 64 MB each, which would only slow a quick reader."""
+    db.execute("PRAGMA cache_size = -64000")
+    db.execute("PRAGMA wal_autocheckpoint = 16000")
 
 
 def copy(db: Connection, target: Path, amend: Callable[[Connection], None] | None = None) -> None:
