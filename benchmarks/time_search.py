@@ -18,7 +18,7 @@ QUERIES = {
     "rheumatoid arthritis synovium": "synovium",
     "HER2+ trastuzumab resistance": "trastuzumab",
     "NSCLC survival": "nsclc",
-    "breast cancer": "breast cancer",  # over half of this store, and a twentieth of GEO
+    "breast cancer": "breast cancer",  # over half of this store
     "field:pcr": "pcr",
     "patients:20+ drug:taxane outcome:response": "paclitaxel",
 }
