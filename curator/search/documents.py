@@ -69,7 +69,7 @@ def _meant(text: str, defined: Abbreviations, vocabulary: Vocabulary) -> Iterabl
     yield from (" ".join([*defined[short], BREAK]) for short in capitals if short in defined)
     yield from (concept("short", s) for s in capitals if len(s) > 2 and s not in defined)
     for cancer in vocabulary.cancers.find(text):
-        yield from (concept("cancer", c) for c in (cancer, *vocabulary.cancers.broader(cancer)))
+        yield from (concept("cancer", c) for c in vocabulary.cancers.lineage(cancer))
     for mention in vocabulary.drugs.mentions(text):
         yield from drug_concepts(mention, vocabulary)
 

@@ -77,7 +77,7 @@ def _clinical(
         return all(name in review.columns and review.columns[name].confirmed for name in names)
 
     if cancer := cells["cancer"].lower():
-        for name in (cancer, *vocabulary.cancers.broader(cancer)):
+        for name in vocabulary.cancers.lineage(cancer):
             yield "cancer", name, sure("cancer")
     for drug in filter(None, cells["drugs"].split("+")):
         for name in (drug, *vocabulary.drugs.classes_of(drug)):

@@ -59,9 +59,9 @@ def _is_lookalike(dossier: Dossier, fact: Fact, table: dict[str, str]) -> bool:
     are_codes = fact.field.role == "title" or all(len(v) <= 4 and v.isupper() for v in table)
     if not are_codes or not dossier.cancers:
         return False
-    broader = dossier.vocabulary.cancers.broader
-    stated = {kin for name, _ in dossier.cancers for kin in (name, *broader(name))}
-    return all(stated.isdisjoint([name, *broader(name)]) for name in {*table.values()})
+    lineage = dossier.vocabulary.cancers.lineage
+    stated = {kin for name, _ in dossier.cancers for kin in lineage(name)}
+    return all(stated.isdisjoint(lineage(name)) for name in {*table.values()})
 
 
 def _suggestion(dossier: Dossier, fact: Fact, table: dict[str, str]) -> Suggestion:
@@ -87,13 +87,13 @@ def _from_prose(dossier: Dossier) -> Suggestion | None:
     mentions = dossier.cancers
     weights: Counter[str] = Counter()
     for name, sentence in mentions:
-        weights[[name, *cancers.broader(name)][-1]] += _WEIGHTS[sentence.passage]
+        weights[cancers.lineage(name)[-1]] += _WEIGHTS[sentence.passage]
     if not weights:
         return None
     (family, weight), *rivals = weights.most_common()
     mentions = sorted(mentions, key=lambda each: -_WEIGHTS[each[1].passage])
     if not rivals or weight >= 2 * rivals[0][1]:
-        mentions = [each for each in mentions if family in (each[0], *cancers.broader(each[0]))]
+        mentions = [each for each in mentions if family in cancers.lineage(each[0])]
         # Widen the reading from the title to the summary only while the name is too broad.
         for least in (6, 2, 1):
             named = [n for n, sentence in mentions if _WEIGHTS[sentence.passage] >= least]

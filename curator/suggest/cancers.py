@@ -71,11 +71,14 @@ class Cancers:
             line.append(entry.broader)
         return line[1:]
 
+    def lineage(self, name: str) -> list[str]:
+        return [name, *self.broader(name)]
+
     def narrower(self, name: str) -> list[str]:
         return [other for other in self.entries if name in self.broader(other)]
 
     def is_liquid(self, name: str) -> bool:
-        line = [name, *self.broader(name)]
+        line = self.lineage(name)
         return any(self.entries[each].liquid for each in line if each in self.entries)
 
     def standardise(self, typed: str) -> str | None:
@@ -112,8 +115,8 @@ class Cancers:
     def common(self, names: Iterable[str]) -> str | None:
         """The one cancer that all of `names` are forms of."""
         first, *others = dict.fromkeys(names)
-        for name in [first, *self.broader(first)]:
-            if all(name in (other, *self.broader(other)) for other in others):
+        for name in self.lineage(first):
+            if all(name in self.lineage(other) for other in others):
                 is_umbrella = name in self.entries and self.entries[name].umbrella
                 return None if others and is_umbrella else name
         return None

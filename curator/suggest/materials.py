@@ -9,6 +9,7 @@ from curator.suggest.choosing import ENOUGH, by_keywords
 from curator.suggest.dossier import Dossier
 from curator.suggest.facts import Fact
 from curator.suggest.lexicon import Lexicon, words
+from curator.suggest.stems import BARCODE
 from curator.suggest.values import flags
 
 # Of the meanings in one value, the first here wins.
@@ -38,7 +39,7 @@ _ANSWERED = {
     "normal": ("tumour", "normal"),
 }
 _CODE_IN_NAME = r"\d[-_. ]?(n?t|n)\d?$|^(n?t|n)[-_. ]?\d+$|[-_](n?t|n)[-_]\d+$"
-_CODE_IN_BARCODE = r"\b(?:TCGA|TARGET)-\w\w-[a-z\d]{4,6}-([01])\d"
+_CODE_IN_BARCODE = rf"\b{BARCODE}-([01])\d"
 # Comparisons, packed facts and paragraphs speak of more than the sample's own material.
 _NOT_A_LABEL = re.compile(r"(?i)(?<![a-z])(?:vs|versus|against|compared)(?![a-z])|[:=].*[:=]")
 _DENIED = re.compile(r"(?i)\bnon[- ]?[a-z]+")
@@ -203,7 +204,8 @@ def _meaning(dossier: Dossier, fact: Fact, value: str, cancers: set[str]) -> tup
     if meaning := next((each for each in (*_STRENGTH, "subtype") if each in hits), None):
         return meaning, hits[meaning]
     if len(fact.counts) <= _FEW and vocabulary.cancers.find(text):
-        if vocabulary.cancers.find(undenied := _DENIED.sub("", text)):
+        undenied = _DENIED.sub("", text)
+        if undenied == text or vocabulary.cancers.find(undenied):
             return "tumour", ""
         # "Non-HCC liver" is normal, but "non-TNBC" is another tumour.
         return "normal" if vocabulary.cancers.sites(undenied) else "", ""

@@ -52,8 +52,7 @@ class Patients:
             if stem := self._stem(fact):
                 return self._from_stem(fact, stem)
         for fact in names:
-            stem = counted_stem(self.dossier, fact)
-            if stem and self._is_consistent(self.dossier.cells(stem.mapping, COLUMN)):
+            if stem := self._checked(counted_stem(self.dossier, fact)):
                 return self._from_stem(fact, stem)
         if repeated := [fact for fact in names if self._is_repeated_material(fact)]:
             first = repeated[0]
@@ -89,15 +88,14 @@ class Patients:
     def _by_recurrence(self, names: list[Fact]) -> Suggestion | None:
         ages = self.known.get("age_years", [""] * self.dossier.size)
         for fact in sorted(names, key=lambda fact: fact.is_text):
-            stem = recurring(fact, ages)
-            cells = self.dossier.cells(stem.mapping, COLUMN) if stem else []
-            if not stem or not self._is_consistent(cells):
+            if not (stem := self._checked(recurring(fact, ages))):
                 continue
             if stem.confidence != "low":
                 return self._from_stem(fact, stem)
             if self.dossier.size not in dict(stated_counts(self.dossier.study)):
                 asked = f"Are samples with the same number in {fact.shown} of one patient?"
-                alike = fact.evidence({fact.cells[row] for row in groups_of(cells)[0]})
+                rows, *_ = groups_of(self.dossier.cells(stem.mapping, COLUMN))
+                alike = fact.evidence({fact.cells[row] for row in rows})
                 return question(COLUMN, asked, alike, [Option("yes", stem.mapping), ASSUMED])
         return None
 
@@ -109,7 +107,9 @@ class Patients:
 
     def _stem(self, fact: Fact) -> Stem | None:
         stem = find_stem(self.dossier, fact) or lettered_stem(fact, self._kinds)
-        stem = stem or numbered_stem(fact, self._kinds)
+        return self._checked(stem or numbered_stem(fact, self._kinds))
+
+    def _checked(self, stem: Stem | None) -> Stem | None:
         return (
             stem if stem and self._is_consistent(self.dossier.cells(stem.mapping, COLUMN)) else None
         )

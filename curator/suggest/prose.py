@@ -91,5 +91,9 @@ def _counts(study: Study, pattern: re.Pattern[str]) -> list[tuple[int, Evidence]
     ]
 
 
+def cue(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.IGNORECASE)
+
+
 def _split(text: str) -> list[str]:
     return [sentence for part in _END.split(text) if (sentence := part.strip())]

@@ -7,7 +7,7 @@ from statistics import median
 
 from curator.model.mapping import FromField
 from curator.suggest.facts import Fact
-from curator.suggest.stems import OTHER_PEOPLE, Stem, groups_of, parts_of
+from curator.suggest.stems import MOST_SAMPLES, OTHER_PEOPLE, Stem, groups_of, parts_of
 
 _BARE_NUMBER = r"(\d+)"
 # As in K05-12b; in K12_LN; in "RNA of K12"; and in BM12 beside PB12.
@@ -21,7 +21,6 @@ _TECHNICAL = re.compile(
     r"(?i)batch|chip|slide|array|plate|well|run|lane|scan|hyb|cluster|site|cent|pubmed|\bof\b"
 )
 _LABEL_TAGS = {"id", "sample", "clinical", "centre", "pathological", "unlike"}
-_MOST_SAMPLES = 16  # of a patient; plates, batches and years have more
 _FEWEST_PATIENTS, _FEWEST_PAIRS, _FEWEST_AGES, _MOST_MARKS = 8, 3, 8, 12
 
 
@@ -30,8 +29,7 @@ def recurring(fact: Fact, ages: Sequence[str]) -> Stem | None:
     if fact.field.role in ("title", "source"):
         return _in_names(fact, ages)
     is_label = fact.has("id") and {*fact.tags} <= _LABEL_TAGS and not _TECHNICAL.search(fact.name)
-    groups = groups_of(fact.cells)
-    if not is_label or not _may_be_people(fact.cells, groups, ages):
+    if not is_label or not _may_be_people(fact.cells, groups := groups_of(fact.cells), ages):
         return None
     return Stem(fact.mapping(), "medium" if _ages_bear_out(groups, ages) else "low")
 
@@ -54,7 +52,7 @@ def _in_names(fact: Fact, ages: Sequence[str]) -> Stem | None:
 
 
 def _may_be_people(ids: list[str], groups: list[list[int]], ages: Sequence[str]) -> bool:
-    if not groups or len({*ids}) < _FEWEST_PATIENTS or max(map(len, groups)) > _MOST_SAMPLES:
+    if not groups or len({*ids}) < _FEWEST_PATIENTS or max(map(len, groups)) > MOST_SAMPLES:
         return False
     stated = _ages_of(groups, ages)
     return sum(len({*each}) == 1 for each in stated) >= 0.9 * len(stated)

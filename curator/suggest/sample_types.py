@@ -177,7 +177,7 @@ class SampleTypes:
         if cells != whole and rest and rest.mapping:
             mappings.append(rest.mapping)
             reason += f", and the rest are taken to be {dossier.filled(rest)[0]}"
-        elif unread := [v for m in varying for v in m.strangers if not all(cells)]:
+        elif not all(cells) and (unread := [v for m in varying for v in m.strangers]):
             reason += f"; {listed(f'“{value}”' for value in unread)} is not understood"
         first = next((m for m in varying if m.fact is facts[0]), None)
         is_implied = first and first.keywords["lining"] and not first.keywords["normal"]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from curator.model.mapping import FromField
+from curator.model.mapping import FromField, part_of
 from curator.model.suggestion import Confidence
 from curator.suggest.dossier import Dossier
 from curator.suggest.facts import Fact
@@ -17,7 +17,8 @@ _NAMED = (
     r"(?<![a-z])(?:patient|pat|pt|subject|case|individual|participant)"
     r"[ _#.:-]*(?:(?:no|nr|id|number)[ _#.:]*)?([a-z]{0,6}[-_]?\d+(?:-\d\d+)*)"
 )
-_BARCODE = r"\b((?:TCGA|TARGET)-\w\w-[a-z\d]{4,6})"
+BARCODE = r"(?:TCGA|TARGET)-\w\w-[a-z\d]{4,6}"  # up to the patient
+_IN_BARCODE = rf"\b({BARCODE})"
 # Tried in turn, the longest first.
 _UNNAMED = (
     r"^(.*?\d\w*?)[-_ ,.(\[]+(?:pre|post|on|before|after|baseline|rep|tech|dye|day|week|cycle|hg)",
@@ -31,7 +32,8 @@ _LETTERED = r"([\w-]*\d)[-_ ]?[a-z](?:$|[ ;,(])"
 _NUMBERS = (r"(\d+(?:[-._]\d+)*)", r"(\d+)")
 _MATERIALS = ("tumour", "normal", "benign", "blood", "model", "lining")
 OTHER_PEOPLE = {"healthy", "biological", "biol", "control"}
-_FEWEST_PAIRS, _FEWEST_COUNTED, _MOST_SAMPLES, _TRIAL = 5, 8, 16, 200
+MOST_SAMPLES = 16  # of a patient; plates, batches and years have more
+_FEWEST_PAIRS, _FEWEST_COUNTED, _TRIAL = 5, 8, 200
 
 
 class Stem(NamedTuple):
@@ -53,8 +55,8 @@ def find_stem(dossier: Dossier, fact: Fact) -> Stem | None:
     names = list(fact.counts)
     if fact.pattern or max(map(len, names), default=0) > 150:
         return None
-    if all(parts_of(names, _BARCODE)):
-        return Stem(FromField(fact.field.key, _BARCODE), "high")
+    if all(part_of(name, _IN_BARCODE) for name in names):
+        return Stem(FromField(fact.field.key, _IN_BARCODE), "high")
     ids = parts_of(names, _NAMED)
     if sum(map(bool, ids)) * 2 > len(names):
         groups = [[names[row] for row in rows] for rows in groups_of(ids)]
@@ -68,7 +70,7 @@ def find_stem(dossier: Dossier, fact: Fact) -> Stem | None:
     for pattern in _UNNAMED:
         ids = parts_of(names, pattern)
         groups = [[names[row] for row in rows] for rows in groups_of(ids)]
-        if len(groups) < 2 or max(map(len, groups)) > _MOST_SAMPLES or len({*ids}) * 8 < len(ids):
+        if len(groups) < 2 or max(map(len, groups)) > MOST_SAMPLES or len({*ids}) * 8 < len(ids):
             continue
         kinds = [_differences(dossier, group) for group in groups[:_TRIAL]]
         if sum(map(bool, kinds)) >= 0.9 * len(kinds):
