@@ -14,7 +14,7 @@ from curator.suggest.quantities import Quantities
 from curator.suggest.values import completed, flags, only, read_each
 
 _SCHOOL_AGE, _ADULT, _OLDEST = 6, 18, 120
-_BAND = re.compile(r"^[>≥+]|over|under|older|younger|^'?s$", re.IGNORECASE)
+_BAND = re.compile(r"^[^<]*[>≥]|^\+|over|under|older|younger|^'?s$", re.IGNORECASE)
 _OF_INFANTS = {"neuroblastoma", "wilms tumour", "retinoblastoma", "hepatoblastoma"}
 _OF_CHILDREN = {"medulloblastoma", "rhabdoid tumour"}
 _CHILDREN = re.compile(r"\b(?:pa?ediatric|childhood|children|infants?)\b", re.IGNORECASE)

@@ -72,6 +72,7 @@ def test_a_response_in_a_dish_is_not_the_patients(name):
     ("column", "name", "values"),
     [
         ("age_years", "age", ["40s", "50s", "60s", "70s"]),
+        ("age_years", "age", ["age >40", "age >60"]),
         ("age_years", "bone age", ["12", "14"]),
         ("sex", "sex of offspring", ["M", "F"]),
         ("grade", "budding grade", ["1", "3"]),
