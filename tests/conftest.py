@@ -3,15 +3,27 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
-from hypothesis import settings
+from hypothesis import HealthCheck, settings
 
 import curator
 from curator.demo.build import build
 
-settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    max_examples=50,
+    database=None,
+    deadline=None,  # a busy machine fails no test
+    suppress_health_check=[HealthCheck.too_slow],
+)
 settings.load_profile("seeded")
 
 ADDRESSES = ("EUTILS", "GEO_FILES", "GEO_WEB", "BIOSTUDIES", "EBI_FILES", "DTP")
+
+
+def pytest_make_parametrize_id(val, argname):
+    """Keep bytes out of test names: a packed file holds its time, and workers must agree."""
+    return argname if isinstance(val, bytes) else None
 
 
 @pytest.fixture(autouse=True)
