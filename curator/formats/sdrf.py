@@ -47,6 +47,9 @@ _NO_ANNOTATION = re.compile(
     r"|comment\[?(.*arrayexpress|.*uri\]|.*md5|library|ena[re]|submittedfile|spot|nominal|quality"
     r"|ascii|sequence|orientation|read|spike).*|parametervalue\[(label|amplif|extract|amount).*"
 )
+_FOOTER = re.compile(
+    r"^(grand |sub)?(totals?|sum|mean|average|median|count)\b|^n ?=|: |( \S+){3}", re.I
+)
 _REFERENCE = re.compile(r"(?<![a-z])(ref|reference|pool|pooled|universal|uhrr?)(?![a-z])", re.I)
 
 
@@ -71,6 +74,8 @@ def read_assays(lines: Sequence[tuple[int, Row]], source: str) -> tuple[list[str
     headings = [squeezed(heading) for heading in header]
     if "sourcename" not in headings:
         raise InputError(source, "this is not an SDRF: it has no Source Name column")
+    while len(lines) > 2 and _is_footer(lines[-1][1], lines[1][1]):
+        lines.pop()
     if len(lines) == 1:
         raise InputError(source, "the SDRF has a header but no rows")
     check_cells(len(lines), len(header), source, most_columns=MOST_FIELDS)
@@ -91,6 +96,13 @@ def read_assays(lines: Sequence[tuple[int, Row]], source: str) -> tuple[list[str
                 _add(fields, _fields(column, list(assays.values()), channel, source))
     _add(fields, [_imports(assays, headings.index("sourcename"))])
     return list(assays), list(fields.values())
+
+
+def _is_footer(row: Row, first: Row) -> bool:
+    """A line of totals or a note, as a spreadsheet's user adds under the assays."""
+    texts = [cell for cell in row if cell and not is_number(cell)]
+    is_bare = len(texts) <= 1 and sum(bool(cell) and not is_number(cell) for cell in first) > 2
+    return is_bare and (not texts or _FOOTER.search(texts[0]) is not None)
 
 
 def _imports(assays: dict[str, list[Row]], origin: int) -> Field:

@@ -48,6 +48,11 @@ def study(read, text, name="E-MTAB-1.sdrf.txt"):
     return Study.of(read(text, name))
 
 
+@pytest.mark.parametrize("footer", ["Total\t93", "\t46.5", "n = 2", "Note: ages are in years"])
+def test_totals_and_notes_under_an_sdrf_are_no_samples(read, footer):
+    assert study(read, f"{SDRF}{footer}\n").samples == ["a1", "a2"]
+
+
 def test_two_colours_make_one_sample_with_the_reference_in_channel_2(read):
     found = study(read, SDRF)
     assert found.samples == ["a1", "a2"]
