@@ -4,16 +4,13 @@ import re
 
 from curator.model.drugs import Mention
 from curator.suggest.dossier import Dossier
-from curator.suggest.prose import cue, stated_counts
+from curator.suggest.prose import Sentence, cue
+from curator.suggest.recipients import is_for_some
 
 _SEVERAL_ARMS = cue(
     r"\b(?:either|versus|vs|with (?:or|and) without|placebo|arms|randomi[sz]ed|respectively"
     r"|alone or|(?<!previously )untreated|compared (?:with|to)|or not|(?:did|had) not"
     r"|who never|of (?:whom|which|these))\b|\+/-|±"
-)
-_ONLY_SOME = cue(
-    r"\b(?:some|most|subset|subgroup|majority|half)\b|\d ?% (?:of|received|were)"
-    r"|\bwho (?:relapsed|recurred|developed)|\b(?:at|upon) (?:relapse|recurrence)\W+(?:\w+ )?rece"
 )
 # Just before the first drug, or among and after the drugs: what is said may not hold for all.
 _HEDGE_BEFORE = cue(
@@ -23,45 +20,32 @@ _HEDGE_BEFORE = cue(
 )
 _HEDGE_AFTER = cue(
     r"\b(?:when|where|in cases? of|as (?:needed|indicated|appropriate)|discretion|switched"
+    r"|depending|according to [\w -]{0,30}(?:status|stage|risk|age)"
     r"|replaced|substituted|thereafter|the (?:other|rest|remainder)|except|in (?:those|some)"
     r"|(?:for|in) [\w-]+[ -](?:positive|negative)|and (?:from )?(?:\d+ )?(?:patients|those)\b)"
 )
 _AT_SURGERY = cue(r"\b(?:before|prior to|followed by) surgery|pre-?operative|neo-?adjuvant")
 _PAST_SURGERY = cue(r"\bafter surgery|post-?operative|(?<![a-z-])adjuvant")
-_NUMBERS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
-_WHO_GOT = cue(
-    r"(?:^|[,;] |\band )(?:only |the )?([\w+-]+) (?:patients |women |cases )?(?:also )?"
-    r"(?:received|were treated|were given)"
-)
 _ADD_ON = cue(r"with (?:or|and) without|\+/-|±|alone or (?:in combination|with|plus)|plus placebo")
 _CHOICE = cue(r"\b(?:or|versus|vs)\b(?! without)")
 _SUBGROUP = cue(r"\bn ?= ?\d|(?<!\+)\d+ (?:patients|were|with)\b|received")
 SOME = cue(r"\b(?:or|versus|either|both|others?|while)\b")
 
 
-def may_differ(dossier: Dossier, text: str, given: list[Mention], lead: str) -> bool:
+def may_differ(dossier: Dossier, sentence: Sentence, given: list[Mention], lead: str) -> bool:
     """Whether some patients may have had something else. `lead` comes before the treatment."""
-    return _has_arms(text, given) or _is_subgroup(dossier, lead) or _is_hedged(text, given)
+    text = sentence.text
+    return (
+        _has_arms(text, given)
+        or _is_hedged(text, given)
+        or is_for_some(dossier, sentence, given, lead)
+    )
 
 
 def _has_arms(text: str, given: list[Mention]) -> bool:
     is_either = re.search(r"\bor\b", text[max(0, given[0].start - 4) : given[-1].end + 25])
     is_counted = len(given) > 1 and len(_SUBGROUP.findall(text)) > 1
     return bool(is_either or is_counted or _SEVERAL_ARMS.search(text))
-
-
-def _is_subgroup(dossier: Dossier, lead: str) -> bool:
-    """Whether the words before the drug give it only to some: "12 patients received"."""
-    if not (found := _WHO_GOT.search(lead)):
-        return _ONLY_SOME.search(lead) is not None
-    who = found[1].lower()
-    if who.endswith(("positive", "negative", "+", "risk")):
-        return who not in dossier.study.about.title.lower()
-    count = _NUMBERS.index(who) + 1 if who in _NUMBERS else int(who) if who.isdecimal() else 0
-    most = max((number for number, _ in stated_counts(dossier.study)), default=0)
-    return 0 < count < min(most, dossier.study.sample_count or most) or bool(
-        _ONLY_SOME.search(lead)
-    )
 
 
 def _is_hedged(text: str, given: list[Mention]) -> bool:

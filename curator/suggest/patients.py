@@ -14,7 +14,7 @@ from curator.suggest.dossier import Dossier
 from curator.suggest.facts import Fact
 from curator.suggest.lexicon import words
 from curator.suggest.prose import stated_counts
-from curator.suggest.recurrence import recurring
+from curator.suggest.recurrence import counted_apart, recurring
 from curator.suggest.repeats import ASSUMED, signs_of_repeats
 from curator.suggest.stems import (
     Stem,
@@ -63,7 +63,7 @@ class Patients:
             why = f"{first.shown} names the material, and some is on several arrays"
             mapping = first_filled(fact.mapping() for fact in batches)
             return self._grouped(mapping, "medium", why, first.evidence())
-        return self._by_recurrence(names) or self._assumed()
+        return self._by_recurrence(names) or self._assumed(names)
 
     def read(self, fact: Fact) -> Suggestion:
         """A field of identifiers."""
@@ -192,13 +192,16 @@ class Patients:
         number, evidence = min(stated, key=lambda each: abs(each[0] - counts[0]))
         return f", though the text speaks of {number:,}", [evidence]
 
-    def _assumed(self) -> Suggestion:
+    def _assumed(self, names: list[Fact]) -> Suggestion:
         size = self.dossier.size
         tumours = self.known.get("sample_type", []).count("tumour") or size
         compared, quotes = self._compared(size, tumours)
         is_stated = compared.startswith(", as")
         if not is_stated and (sign := next(signs_of_repeats(self.dossier, self.known), None)):
             return sign
+        for fact in () if is_stated else names:
+            if stem := self._checked(counted_apart(fact)):
+                return self._from_stem(fact, stem)
         single = [sentence.evidence for sentence in self.dossier.about("single")]
         is_sure = (is_stated or (single and not compared)) and tumours == size
         reason = f"No identifier is given, so each sample counts as a patient: {size:,}{compared}."

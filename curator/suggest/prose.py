@@ -5,22 +5,23 @@ from typing import NamedTuple
 
 from curator.model.study import Study
 from curator.model.suggestion import Evidence
+from curator.suggest.numerals import NUMERAL, count_of
 
 _END = re.compile(r"(?<!\bvs)(?<!\bal)(?<!\b[a-z]\.[a-z])[.!?]\s+(?=[A-Z\d])|\n")
 _FEW_VALUES = 3
-_PEOPLE = r"(?:patients|pts|women|men|children|subjects|individuals|participants|cases)\b"
+PEOPLE = r"(?:patients|pts|women|men|children|subjects|individuals|participants|cases)\b"
 _TUMOURS = r"(?:cancers|tumou?rs|[a-z]+omas|metastases|controls|donors)\b"
 _NOT_A_QUALIFIER = (
     r"(?!(?:of|from|in|for|with|and|or|to|samples?|arrays?|tumou?rs|genes?|years?|months?|days?"
     r"|weeks?|biopsies|specimens|arms|groups?|cycles?|mg|other|out|were|was|are)\b)"
 )
 _NUMBER_OF = (
-    r"(?<![\w.,/-])(?<!stage )(?<!grade )(?<!phase )(?<!type )([1-9]\d{0,2}(?:,?\d{3})?) "
+    rf"(?<![\w.,/-])(?<!stage )(?<!grade )(?<!phase )(?<!type )({NUMERAL}) "
     rf"(?:{_NOT_A_QUALIFIER}[a-z(][\w+/()-]*,? ){{0,6}}?"
 )
 _PATIENT_COUNT, _TUMOUR_COUNT = (
     re.compile(rf"{_NUMBER_OF}{noun}|{noun} \(n ?= ?(\d+)\)", re.IGNORECASE)
-    for noun in (_PEOPLE, _TUMOURS)
+    for noun in (PEOPLE, _TUMOURS)
 )
 # Background, results and subgroups, as opposed to what was done.
 _GENERAL = re.compile(
@@ -85,9 +86,11 @@ def tumour_counts(study: Study) -> list[tuple[int, Evidence]]:
 
 def _counts(study: Study, pattern: re.Pattern[str]) -> list[tuple[int, Evidence]]:
     return [
-        (int((found[1] or found[2]).replace(",", "")), Evidence(found[0], passage=place))
+        (count, Evidence(found[0], passage=place))
         for place, text in study.passages.items()
         for found in pattern.finditer(text)
+        # A small number in words counts something else: "two independent breast cancer cases".
+        if (count := count_of(numeral := found[1] or found[2])) >= 10 or numeral.isdigit()
     ]
 
 

@@ -1,13 +1,22 @@
 """Numbers that recur among samples, under names and beside marks that no vocabulary has."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 from statistics import median
 
 from curator.model.mapping import FromField
 from curator.suggest.facts import Fact
-from curator.suggest.stems import MOST_SAMPLES, OTHER_PEOPLE, Stem, groups_of, parts_of
+from curator.suggest.lexicon import words
+from curator.suggest.stems import (
+    MOST_SAMPLES,
+    OTHER_PEOPLE,
+    Stem,
+    groups_of,
+    is_numbering,
+    parts_of,
+)
 
 _BARE_NUMBER = r"(\d+)"
 # As in K05-12b; in K12_LN; in "RNA of K12"; and in BM12 beside PB12.
@@ -44,11 +53,40 @@ def _in_names(fact: Fact, ages: Sequence[str]) -> Stem | None:
         if not all(ids) or not _may_be_people(ids, groups, ages):
             continue
         is_sure = _ages_bear_out(groups, ages) or _is_no_coincidence(fact, ids, len(groups))
-        # "LumA 1" and "Basal 1" are counted apart, but then rarely up to the same number.
-        if is_sure or not is_bare or len(groups) == len({*ids}):
+        if is_sure or not is_bare or _pair_off(fact, ids, len(groups)):
             stem = Stem(FromField(fact.field.key, pattern), "medium" if is_sure else "low")
             found[not is_sure, is_bare, len({*ids})] = stem
     return found[min(found)] if found else None
+
+
+def counted_apart(fact: Fact) -> Stem | None:
+    """For "B1" to "B40" beside "S1" to "S30", which may be two groups or two occasions."""
+    if fact.field.role not in ("title", "source") or OTHER_PEOPLE & {*fact.wording.split()}:
+        return None
+    ids = parts_of(fact.cells, _BARE_NUMBER)
+    is_open = all(ids) and len(groups_of(ids)) >= _FEWEST_PAIRS and _are_codes(_marks(fact, ids))
+    return Stem(FromField(fact.field.key, _BARE_NUMBER), "low") if is_open else None
+
+
+def _marks(fact: Fact, ids: list[str]) -> Counter[str]:
+    """What is left of the names without their identifiers."""
+    return Counter(name.replace(each, "", 1) for name, each in zip(fact.cells, ids, strict=True))
+
+
+def _pair_off(fact: Fact, ids: list[str], groups: int) -> bool:
+    """Groups that were counted apart neither end at one number nor skip many."""
+    marks = _marks(fact, ids)
+    is_within = groups >= max(_FEWEST_PAIRS, len(ids) - max(marks.values()))
+    return groups == len({*ids}) or (is_within and _are_codes(marks) and not is_numbering(ids))
+
+
+def _are_codes(marks: Counter[str]) -> bool:
+    """Told apart by a few letters, and not by words such as "serous" that name a group."""
+    if not 1 < len(marks) <= 3:
+        return False
+    said = [{*words(mark)} for mark in marks]
+    codes = set.union(*said) - set.intersection(*said)
+    return "non" not in codes and all(len(code) <= 3 for code in codes)
 
 
 def _may_be_people(ids: list[str], groups: list[list[int]], ages: Sequence[str]) -> bool:
@@ -69,8 +107,7 @@ def _ages_of(groups: list[list[int]], ages: Sequence[str]) -> list[list[str]]:
 
 def _is_no_coincidence(fact: Fact, ids: list[str], groups: int) -> bool:
     """Most numbers recur, with a few marks beside them, though few numbers are in use."""
-    marks = {name.replace(each, "", 1) for name, each in zip(fact.cells, ids, strict=True)}
-    if len(marks) > min(_MOST_MARKS, groups) or 2 * groups < len({*ids}):
+    if len(_marks(fact, ids)) > min(_MOST_MARKS, groups) or 2 * groups < len({*ids}):
         return False
     numbers = sorted({int(re.sub(r"\D", "", each)[-9:]) for each in ids})
     return median([b - a for a, b in pairwise(numbers)] or [0]) >= 3

@@ -8,6 +8,7 @@ from curator.model.mapping import Constant, Mapping
 from curator.model.suggestion import Confidence, Evidence, Option, Suggestion
 from curator.model.text import listed
 from curator.suggest.choosing import first_filled, overlaid, question, quoted
+from curator.suggest.controls import ask_about_controls
 from curator.suggest.dossier import Dossier
 from curator.suggest.facts import Fact
 from curator.suggest.materials import (
@@ -71,6 +72,16 @@ class SampleTypes:
         ]
         is_open = base == "tumour" and any(material.strangers for material in varying)
         found = self._layered(varying, None if is_open else rest)
+        is_told = any(
+            m.is_constant and m.rank == OF_MATERIAL and m.keywords["tumour"] for m in self.materials
+        )
+        if (
+            found
+            and found.mapping
+            and not is_told
+            and (asked := ask_about_controls(self.dossier, found.mapping))
+        ):
+            return asked
         if found and found is rest and found.confidence == "high" and self._may_have_normals():
             return structs.replace(found, confidence="medium")
         return found

@@ -132,7 +132,7 @@ def _read(dossier: Dossier, sentence: Sentence, mentions: list[Mention]) -> Stat
         is_firm = (is_course or (of_patients and bool(plain))) and not is_aside
     if not is_firm:
         return None
-    has_arms = may_differ(dossier, text, given, text[:first])
+    has_arms = may_differ(dossier, sentence, given, text[:first])
     return Statement(sentence, frozenset(drugs), has_arms, backbone(text, given))
 
 

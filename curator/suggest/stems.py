@@ -75,7 +75,7 @@ def find_stem(dossier: Dossier, fact: Fact) -> Stem | None:
         kinds = [_differences(dossier, group) for group in groups[:_TRIAL]]
         if sum(map(bool, kinds)) >= 0.9 * len(kinds):
             is_by_material = all(kind == {"material"} for kind in kinds if kind)
-            is_sure = not (is_by_material and _is_numbering(ids)) or any(dossier.about("paired"))
+            is_sure = not (is_by_material and is_numbering(ids)) or any(dossier.about("paired"))
             return Stem(FromField(fact.field.key, pattern), "medium" if is_sure else "low")
     return None
 
@@ -121,7 +121,7 @@ def counted_stem(dossier: Dossier, fact: Fact) -> Stem | None:
         return None
     for pattern in _UNNAMED:
         ids = parts_of(fact.cells, pattern)
-        is_paired = not _is_numbering(ids) or any(dossier.about("paired"))
+        is_paired = not is_numbering(ids) or any(dossier.about("paired"))
         if all(ids) and len({*ids}) == count and is_paired:
             return Stem(FromField(fact.field.key, pattern), "medium")
     return None
@@ -179,7 +179,7 @@ def _owned(dossier: Dossier, name: str) -> set[tuple[str, str]]:
     return pairs
 
 
-def _is_numbering(ids: list[str]) -> bool:
+def is_numbering(ids: list[str]) -> bool:
     """Tumours 1 to 40 and normals 1 to 10 may be numbered apart; equal runs are pairs."""
     repeated = {ids[rows[0]] for rows in groups_of(ids)}
     numbers = sorted(int(found[0]) for each in repeated if (found := re.search(r"\d{1,9}$", each)))

@@ -32,9 +32,9 @@ def test_the_reason_names_a_material_that_is_not_understood():
 
 
 def test_controls_of_an_unknown_kind_lower_the_confidence():
-    fields = {"os (months)": ["3", "40"]}
+    fields = {"os (months)": ["3", "40", "7"]}
     assert suggested(study(fields), "sample_type").confidence == "high"
-    fields["status"] = ["case", "control"]
+    fields["status"] = ["case", "control", "control"]
     assert suggested(study(fields), "sample_type").confidence == "medium"
 
 

@@ -42,3 +42,57 @@ def test_a_hedge_is_a_question(design):
 )
 def test_other_drugs_in_the_sentence_are_not_the_treatment(design):
     assert read("drugs", FIELDS, design=design) == ["docetaxel"] * 2
+
+
+SIXTY = {"age": [str(30 + n % 41) for n in range(60)]}
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Premenopausal patients received tamoxifen.",
+        "All node-positive patients received tamoxifen.",
+        "Patients over 70 years of age were treated with tamoxifen.",
+        "Patients whose tumours expressed ER received tamoxifen.",
+        "Patients with ER-positive breast cancer also received tamoxifen.",
+        "Patients with stage III breast cancer received tamoxifen.",
+        "Those with positive nodes received tamoxifen.",
+        "Responders received tamoxifen.",
+        "Patients in the training set received tamoxifen.",
+        "The remaining patients received tamoxifen.",
+        "Twenty-three patients received tamoxifen.",
+        "Forty of the patients received tamoxifen.",
+        "Tamoxifen was given to postmenopausal patients.",
+        "Tamoxifen was administered in 23 cases.",
+        "If the tumour was ER-positive, patients received tamoxifen.",
+        "After relapse, patients were treated with tamoxifen.",
+        "Patients received tamoxifen according to receptor status.",
+        "Patients were offered adjuvant tamoxifen.",
+    ],
+)
+def test_a_subgroup_is_a_question(sentence):
+    assert read("drugs", SIXTY, design=f"We profiled 60 patients. {sentence}") == ASKS
+
+
+@pytest.mark.parametrize(
+    "design",
+    [
+        "All eligible patients in this trial received tamoxifen.",
+        "Sixty postmenopausal patients received tamoxifen.",
+        "Women with high-risk, ER-positive breast cancer were treated with tamoxifen.",
+        "A trial in which patients with ER-positive tumours were treated with tamoxifen.",
+        "Biopsies were taken from postmenopausal patients who received tamoxifen.",
+        "After surgery, patients were followed up and received tamoxifen.",
+        "Tamoxifen was given to all patients.",
+    ],
+)
+def test_words_that_describe_the_whole_cohort(design):
+    assert read("drugs", SIXTY, design=design) == ["tamoxifen"] * 60
+
+
+def test_the_title_may_show_that_a_subgroup_is_everyone():
+    design = "Postmenopausal women received letrozole."
+    title = "Breast cancer in postmenopausal women"
+    assert read("drugs", SIXTY, design=design, title=title) == ["letrozole"] * 60
+    title = "Breast cancer in premenopausal and postmenopausal women"
+    assert read("drugs", SIXTY, design=design, title=title) == ASKS

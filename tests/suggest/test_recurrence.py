@@ -4,7 +4,8 @@ import random
 
 import pytest
 
-from tests.suggest.helpers import ASKS, read, study, suggested
+from curator.model.mapping import apply
+from tests.suggest.helpers import ASKS, outcome, read, study, suggested
 
 RUN = range(1, 21)
 SCATTERED = random.Random(0).sample(range(100, 999), 20)
@@ -86,3 +87,24 @@ def test_a_numbering_field_with_repeats(name):
 @pytest.mark.parametrize("name", ["slide id", "batch number", "number of nodes"])
 def test_numbers_that_are_not_of_people(name):
     assert patients({name: titles(["{}", "{}"], RUN)}) == 40
+
+
+def test_two_runs_under_unknown_letters_are_counted_apart_with_a_warning():
+    made = study({"title": titles(["B{}"], RUN) + titles(["S{}"], range(1, 13))})
+    found = suggested(made, "patient")
+    assert (found.confidence, len(set(outcome(made, found)))) == ("low", 32)
+    assert len(set(apply(found.options[0].mapping, made, "patient"))) == 20
+
+
+def test_a_second_run_with_gaps_may_be_of_the_same_people():
+    later = [number for number in RUN if number % 3]
+    assert patients({"title": titles(["B{}"], RUN) + titles(["S{}"], later)}) == ASKS
+
+
+@pytest.mark.parametrize(
+    ("count", "numeral"),
+    [(40, "forty"), (23, "Twenty-three"), (115, "One hundred and fifteen"), (100, "a hundred")],
+)
+def test_a_count_in_words_bears_out_one_patient_per_sample(count, numeral):
+    made = study({"title": titles(["K{}"], range(count))}, design=f"{numeral} patients.")
+    assert suggested(made, "patient").confidence == "high"
