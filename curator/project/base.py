@@ -46,6 +46,11 @@ class Base(ABC):
     def reading(self) -> AbstractContextManager[None]:
         return connection.reading(self.db, self.path)
 
+    def version(self) -> int:
+        """Changes when anyone else writes to the store. Cheap enough to ask for every second."""
+        with self.reading():
+            return connection.data_version(self.db)
+
     @property
     def author(self) -> str:
         return self._author or os.environ.get("CURATOR_AUTHOR") or getpass.getuser()

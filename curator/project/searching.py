@@ -17,6 +17,8 @@ from curator.store.search import NO_LIMIT
 if TYPE_CHECKING:
     from curator.search.query import Query
 
+_REACHES = (200, 5000, NO_LIMIT)  # most studies that are looked for are near the head of the queue
+
 
 class Searching(Reviewing):
     def search(self, query: str = "", limit: int | None = None) -> list[Hit]:
@@ -77,6 +79,30 @@ class Searching(Reviewing):
         """The length of the `queue`."""
         with self.reading():
             return search.count(self.db, self._query(query, typing=True).condition)
+
+    def standing(self, accession: str, query: str = "") -> Standing | None:
+        """A study's line in the `queue`, if it has one."""
+        with self.reading():
+            study = studies.id_of(self.db, accession.strip().upper())
+            listed = search.among(self.db, [study], self._query(query, typing=True).condition)
+            return next(iter(search.lines(self.db, listed)), None)
+
+    def place(self, accession: str, query: str = "") -> int | None:
+        """A study's offset in the `queue`, if it is there."""
+        from curator.search import ranking
+
+        with self.reading():
+            study = studies.id_of(self.db, accession.strip().upper())
+            condition = self._query(query, typing=True).condition
+            for limit in _REACHES if search.among(self.db, [study], condition) else ():
+                if study in (first := ranking.by_words(self.db, condition, 0, limit)):
+                    return first.index(study)
+        return None
+
+    def check_query(self, query: str) -> None:
+        """Raise the error that `search` would. It neither writes nor waits."""
+        with self.reading():
+            self._query(query)
 
     def matching(self, query: str = "") -> list[str]:
         """The accessions of the whole `queue`."""

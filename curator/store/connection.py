@@ -98,6 +98,11 @@ def _statements(script: str) -> Iterator[str]:
             statement = ""
 
 
+def data_version(db: Connection) -> int:
+    """Changes whenever another connection has written. It reads no table."""
+    return int(db.execute("PRAGMA data_version").fetchone()[0])
+
+
 def expect_scattered_writes(db: Connection) -> None:
     """Let the cache and the log grow to 64 MB each, which would only slow a quick reader."""
     db.execute("PRAGMA cache_size = -64000")

@@ -1,0 +1,62 @@
+"""Building a time from fields of dates that a curator picks."""
+
+from msgspec import structs
+
+from curator.model.edits import value_table
+from curator.model.mapping import Between, FirstFilled, FromField, Mapping
+from curator.model.review import Review
+from curator.model.suggestion import Suggestion
+from curator.project.history import Seen
+from curator.project.mappings import Mappings, field_key
+
+_SAMPLED = 20  # of a field's values, to tell whether it has dates
+
+
+class Dates(Mappings):
+    def date_fields(self, study: Seen) -> list[str]:
+        """The keys of the fields that have dates."""
+        fields = self._seen(study).study.fields
+        return [key for key, field in fields.items() if _formats(field.values[:_SAMPLED])]
+
+    def times_between(
+        self, study: Seen, column: str, start: str, end: str, censored: str = ""
+    ) -> dict[str, Mapping]:
+        """Mappings to pass to `set`, by date format; several if the dates leave that open.
+
+        The time runs from the field `start` to `end` or, with no event, to `censored`.
+        """
+        review = self._seen(study)
+        keys = [field_key(review.study, key) for key in (start, end, censored or end)]
+        texts = [text for key in keys for text in review.study.fields[key].values]
+        return {
+            written: _by_event(review, column, *(Between(keys[0], k, written) for k in keys[1:]))
+            for written in _formats(texts)
+        }
+
+
+def _formats(texts: list[str]) -> list[str]:
+    """The date formats that read the most of the texts."""
+    from curator.suggest.dates import _FORMATS, _fits
+
+    dates = {text for text in texts if text[:1].isdigit()}
+    read = {written: sum(_fits(date, written) for date in dates) for written in _FORMATS}
+    return [written for written, count in read.items() if 0 < count == max(read.values())]
+
+
+def _by_event(review: Review, column: str, happened: Between, censored: Between) -> Mapping:
+    """The status says who had the event. With none to read, having its date does."""
+    from curator.suggest.statuses import by_status
+
+    if happened == censored:
+        return happened
+    status = _status(review, column.removesuffix("_days") + "_event")
+    return by_status(status, happened, censored) or FirstFilled([happened, censored])
+
+
+def _status(review: Review, name: str) -> Suggestion | None:
+    found = review.columns.get(name)
+    if not (found and isinstance(found.mapping, FromField)):
+        return None
+    table = value_table(found.mapping, review.study, name)
+    known = {text: value for text, value in table.items() if value}
+    return Suggestion(name, structs.replace(found.mapping, values=known), "high", "")
