@@ -6,33 +6,32 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from curator.model.decision import Decision, Map, Target, describe
-from curator.model.overlap import Finding, Overlap
+from curator.model.overlap import Finding
 from curator.model.protocol import Question
 from curator.model.review import Review
-from curator.model.text import counted, listed
+from curator.model.text import listed
 from curator.project import Project
 from curator.tui.dialogs import Entry, Form
 from curator.tui.items import Item, Option
 from curator.tui.look import HEADING, QUIET, beside, one_line, words
+from curator.tui.overlaps import STATE_ONE, overlap_item
 from curator.tui.values import chart, gist, preview, would_give
 
-_GROUNDS = {
-    "samples": "same accessions",
-    "linked": "through a third study",
-    "stated": "stated by a curator",
-    "identifiers": "same identifiers",
-    "clinical": "same clinical data",
-    "expression": "same expression",
-}
+_ALL_CLEAR = Item(
+    "confirmed",
+    "all clear",
+    "no conflict, no overlap, and the audit finds nothing",
+    keys=[STATE_ONE],
+)
 
 
 def check_items(project: Project, review: Review) -> list[Item]:
     return [
         *(_conflict(project, review, target) for target in review.conflicts),
         *(_question(project, review, question) for question in project.protocol.questions),
-        *(_overlap(project, review, overlap) for overlap in review.overlaps),
+        *(overlap_item(project, review, overlap) for overlap in review.overlaps),
         *(_finding(project, review, finding) for finding in project.audit(review)),
-    ] or [Item("confirmed", "all clear", "no conflict, no overlap, and the audit finds nothing")]
+    ] or [_ALL_CLEAR]
 
 
 def sides(project: Project, review: Review, target: Target) -> list[Option]:
@@ -88,35 +87,6 @@ def _question(project: Project, review: Review, question: Question) -> Item:
         describe(answered).rpartition(" ")[2] if answered else "question",
         question=question.ask,
         options=options,
-    )
-
-
-def _overlap(project: Project, review: Review, overlap: Overlap) -> Item:
-    own, other = review.accession, overlap.other(review.accession)
-    judge, pairs = partial(project.judge_overlap, own, other), overlap.pairs_from(own)
-    options = [
-        Option(f"Count them in {a}", "", partial(judge, same=True, keep=a)) for a in (own, other)
-    ]
-    question = "The archives state this overlap. Which study gets the patients?"
-    if overlap.status != "certain":
-        question = f"Are these the same patients as in {other}?"
-        options[:0] = [
-            Option("Yes", "they are counted once", partial(judge, same=True)),
-            Option("No", "dismiss the overlap", partial(judge, same=False)),
-        ]
-    matched = [one_line(" = ".join(dict.fromkeys(pair)), QUIET) for pair in pairs[:6]]
-    shared = f"{counted(overlap.shared, 'sample')} also in" if overlap.shared else "patients of"
-    kept = f"; kept in {overlap.keep}" if overlap.keep else ""
-    return Item(
-        {"suggested": "question", "dismissed": "absent"}.get(overlap.status, "confirmed"),
-        "overlap",
-        f"{shared} {other} ({_GROUNDS.get(overlap.kind, overlap.kind)}){kept}",
-        lambda: beside(words(overlap.evidence), Group(*matched)),
-        "question" if overlap.status == "suggested" else overlap.status,
-        question=question,
-        options=options,
-        keys=[("s", "these samples")] if pairs else [],
-        samples=[ours for ours, _ in pairs],
     )
 
 

@@ -108,6 +108,7 @@ def _keys(name: str, column: Column | None = None) -> list[tuple[str, str]]:
         ("f", "field", True),
         ("d", "flip", mapping is not None and len(choices(name)) == 2),
         ("u", "unit", read and unit_of(name) is not None),
+        ("D", "dates", unit_of(name) == "days"),
         ("v", "values", read),
         ("p", "part", isinstance(mapping, FromField)),
         ("t", "type", name != "patient"),

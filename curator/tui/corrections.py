@@ -28,6 +28,7 @@ from curator.model.suggestion import Suggestion
 from curator.model.text import counted
 from curator.project import Project
 from curator.tui import charts, values
+from curator.tui.dates import DateSpan
 from curator.tui.dialogs import Choice, Entry, Form, Picker, whole_number
 from curator.tui.evidence import clipped, commonest, sampling, telling_first
 from curator.tui.look import OPEN, QUIET, QUOTED, beside, cell, line, one_line, words
@@ -92,6 +93,11 @@ class Correction:
         units = [self.choice(unit, whole(in_unit(mapping, unit))) for unit in DAYS_IN]
         return Picker(f"What unit is “{keys_read(mapping)[0]}” in?", units, asking=True)
 
+    def dates(self) -> Outcome:
+        if not unit_of(self.column):
+            raise CuratorError(f"{self.column} is not a time; move to one, or add one with +")
+        return DateSpan(self.project, self.review, self.column).ask_start()
+
     def table(self, mapping: Mapping | None = None) -> Outcome:
         return ValueTable(self.review, self.column, mapping or self.present)
 
@@ -125,11 +131,14 @@ class Correction:
         fields = telling_first(self.review.study, [*read, *cited])
         kept = self.present if adding else None
         proposed = cache(partial(self.project.propose, self.review, self.column))
+        dated = self.project.date_fields(self.review) if unit_of(self.column) and not adding else []
 
         def whole(mapping: Mapping) -> Mapping:
             return _COMBINED.get(self.column, FirstFilled)([kept, mapping]) if kept else mapping
 
         def take(field: Field) -> Outcome:
+            if field.key in dated:
+                return self.dates()
             proposal = proposed(field.key)
             if proposal.mapping:
                 return self.save(whole(proposal.mapping))
@@ -143,6 +152,8 @@ class Correction:
         def show(field: Field) -> RenderableType:
             proposal: Suggestion = proposed(field.key)
             raw = charts.bars([(text or "empty", n) for text, n in commonest(field, 1000)], 6)
+            if field.key in dated:
+                return beside(raw, words("These are dates. Next, pick the two to count between."))
             if not proposal.mapping:
                 return beside(raw, words(proposal.reason, OPEN))
             read = words(clipped(describe(proposal.mapping), 120), QUIET)

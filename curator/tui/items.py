@@ -32,6 +32,7 @@ class Item:
     samples: Sequence[str] = ()  # those that it speaks of
     column: str = ""
     cohort: Judged | None = None
+    relative: str = ""  # the other study of an overlap
 
     @property
     def is_open(self) -> bool:

@@ -16,20 +16,18 @@ from curator.model.errors import CuratorError
 from curator.model.review import Review, Standing
 from curator.project import Project
 from curator.tui import evidence, jobs, queue_parts
-from curator.tui.desk import Desk
 from curator.tui.dialogs import Choice, Picker, Scroller
+from curator.tui.live_list import LiveList, View
 from curator.tui.look import HEADING, QUIET, cell, line, one_line
-from curator.tui.page import key
+from curator.tui.page import key, told
 from curator.tui.study import StudyScreen
 from curator.tui.widgets import Box, Pane
 
-_PAGE = 100
-_PAUSE = 0.15  # seconds on a row before its study is read
-_PATIENCE = 0.5  # seconds that keys wait for an undo
-_DONE = ("qualified", "confirmed", "excluded")
+PAUSE = 0.15  # seconds on a row before its study is read
+PATIENCE = 0.5  # seconds that keys wait for an undo
 
 
-class Queue(Desk):
+class Queue(LiveList):
     BINDINGS = [
         key("enter", "open", "Open the study"),
         key("slash", "search", "Search"),
@@ -45,7 +43,7 @@ class Queue(Desk):
     ]
 
     def __init__(self, query: str = "", cursor: int = 0) -> None:
-        super().__init__()
+        super().__init__(query.strip(), cursor)
         self.top, self.header = Pane(classes="top"), Pane(classes="header")
         self.peek, self.side, self.empty = Pane(classes="peek"), Pane(), Pane(classes="empty")
         self.box = Box(
@@ -54,9 +52,8 @@ class Queue(Desk):
             "/ searches: words, or filters such as drug:cisplatin patients>=100",
         )
         self.criteria: list[str] = []
-        self.pages: dict[int, list[Standing]] = {}
-        self.rows.cursor, self.total = cursor, 0
-        self.here: Standing | None = None
+        self.total = 0
+        self.peeked: tuple[Standing | None, str] = None, ""
         self.pause: Timer | None = None
 
     def compose(self) -> ComposeResult:
@@ -70,78 +67,64 @@ class Queue(Desk):
     def search(self) -> str:
         return self.box.value.strip()
 
-    def standing(self, index: int) -> Standing | None:
-        number, place = divmod(index, _PAGE)
-        if number not in self.pages:
-            self.pages[number] = self.project.queue(self.search, number * _PAGE, _PAGE)
-        return next(iter(self.pages[number][place : place + 1]), None)
-
     def current(self) -> Review:
         if not self.here:
             raise CuratorError("No study is listed")
         return self.project.review(self.here.accession)
 
-    def reload(self) -> None:
-        before, self.criteria = self.here, self.project.criteria
+    def show(self, view: View) -> None:
+        self.criteria, count = self.project.criteria, view.lineup.count
         self.total = sum(self.project.state_counts().values())
-        self._list(self.rows.cursor)
-        # The cursor follows its study, unless that is now done with: then the next is wanted.
-        if before:
-            self._find(before.accession, unless=set(_DONE) - {before.state})
-
-    def _list(self, cursor: int) -> None:
-        count = self.project.count(self.search)
-        self.pages.clear()
         self.rows.display = self.header.display = self.peek.display = bool(count)
         self.empty.display = not count
         if not self.total:
             self.empty.show(queue_parts.first_steps())
         elif not count:
             self.empty.show(queue_parts.no_match(self._why_none()))
-        self.rows.reset(count, cursor)
+        super().show(view)
         self._show_top()
-
-    def _find(self, accession: str, unless: set[str]) -> None:
-        for number, page in list(self.pages.items()):
-            for place, standing in enumerate(page):
-                if standing.accession == accession and standing.state not in unless:
-                    self.rows.go(number * _PAGE + place)
-
-    def point_at(self, decision: Decision) -> None:
-        self._find(decision.target.accession, set())
 
     async def step_back(self, job: Callable[[Project], list[Decision]], verb: str) -> None:
         """Here the step may be a bulk exclusion, which takes long to judge again."""
-        running = self.app.in_background(
-            "Undo or redo", lambda own, _: job(own), partial(self.stepped, verb)
-        )
+        is_late = False
+
+        def done(decisions: list[Decision]) -> None:
+            if is_late:  # keys are being read again, so the cursor must stay where it is
+                self.reload()
+                self.app.say(told(decisions, verb))
+            else:
+                self.stepped(verb, decisions)
+
+        running = self.app.in_background("Undo or redo", lambda own, _: job(own), done)
         with suppress(TimeoutError):  # a quick one is over before the next key is read
-            await asyncio.wait_for(asyncio.shield(running.wait()), _PATIENCE)
+            await asyncio.wait_for(asyncio.shield(running.wait()), PATIENCE)
+        is_late = True
 
     def on_resize(self) -> None:
         self._show_top()
         self.moved()
 
     def _show_top(self) -> None:
-        listed = self.rows.count if self.search else None
+        listed = self.lineup.matches if self.search else None
         self.top.show(queue_parts.banner(self.project, listed, with_funnel=not self.app.is_wide))
         self.header.show(queue_parts.header(self.criteria))
 
     def row(self, index: int, width: int) -> Text:
-        standing = self.standing(index)
+        standing = self.lineup.at(index)
         return queue_parts.row(standing, self.criteria, width) if standing else Text()
 
     def moved(self) -> None:
-        self.here = self.standing(self.rows.cursor) if self.rows.count else None
-        if self.here:
+        super().moved()
+        if self.here and self.peeked != (self.here, self.search):  # else its snippet would blink
             self.peek.show(queue_parts.peek(self.here), resize=False)
+        self.peeked = self.here, self.search
         self._show_keys()
         if self.pause:
             self.pause.stop()
         if self.app.is_wide or self.search:
-            self.pause = self.set_timer(_PAUSE, self._look_closer)
+            self.pause = self.set_timer(PAUSE, self.look_closer)
 
-    def _look_closer(self) -> None:
+    def look_closer(self) -> None:
         if not self.is_current:
             return
         if self.here and self.search:
@@ -173,13 +156,12 @@ class Queue(Desk):
         self._show_keys()
 
     def _search(self) -> None:
-        self._list(0)
+        self.list_matches(self.search)
 
     def _why_none(self) -> str:
         """The queue passes over a mistake in a query, which a search names."""
         try:
-            if not self.app.jobs:  # a search would wait for their studies to be judged
-                self.project.search(self.search, 0)
+            self.project.check_query(self.search)
         except CuratorError as error:
             return str(error)
         return "No study matches."
@@ -218,14 +200,14 @@ class Queue(Desk):
             await self.open(self.current())
 
     async def open(self, review: Review, step: str = "") -> None:
-        self._find(review.accession, set())
+        self.go_to(review.accession)
         self.remember_place()
         await self.follow(StudyScreen(review, step))
 
     async def action_job(self, name: str) -> None:
         if name != "exclude_all":
             await self.follow(getattr(jobs, name)(self))
-        elif not (self.search and self.rows.count):
+        elif not (self.search and self.lineup.matches):
             raise CuratorError("Search or filter first; X then excludes all that are listed")
         else:
             await self.follow(jobs.exclude_all(self, self.project.matching(self.search)))

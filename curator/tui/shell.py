@@ -30,6 +30,7 @@ class Shell(App[None]):
         self.jobs: dict[str, str] = {}  # how far each has got, by name
         self.drafts: dict[str, list[str]] = {}  # what was typed for a job that failed, by heading
         self.status_changed: Signal[None] = Signal(self, "status")
+        self.touched: Signal[None] = Signal(self, "touched")  # before a key or a click is acted on
         self.failure: Exception | None = None
 
     @property
@@ -80,7 +81,10 @@ class Shell(App[None]):
         return self.run_worker(oversee())
 
     async def on_event(self, event: events.Event) -> None:
-        pressed = isinstance(event, events.Key) and not event.is_forwarded
+        is_input = isinstance(event, events.InputEvent) and not event.is_forwarded
+        if is_input and not isinstance(event, events.MouseMove):
+            self.touched.publish(None)
+        pressed = is_input and isinstance(event, events.Key)
         if pressed and self.message:
             self.say("")
         await super().on_event(event)

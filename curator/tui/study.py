@@ -9,6 +9,7 @@ from curator.tui.corrections import Correction, new_column, paper_count
 from curator.tui.dialogs import Choice, Picker
 from curator.tui.look import KEY, cell, line
 from curator.tui.menus import key_name
+from curator.tui.overlaps import new_overlap
 from curator.tui.page import key
 from curator.tui.samples import Samples
 from curator.tui.values import timed_pair
@@ -20,6 +21,7 @@ _CORRECTIONS = [
     key("v", "correct('table')", "Edit the value table"),
     key("d", "correct('flip')", "Flip the direction"),
     key("u", "correct('unit')", "Change the unit"),
+    key("D", "correct('dates')", "Take the time between dates"),
     key("p", "correct('part')", "Take part of the text"),
     key("t", "correct('typed')", "Type a value from the paper"),
     key("0", "deny", "Say that it is not stated"),
@@ -28,6 +30,7 @@ _CORRECTIONS = [
     key("s", "samples", "Samples: override, group"),
     key("plus", "add_column", "Add a column"),
     key("A", "attach", "Attach a clinical table"),
+    key("S", "overlap", "State an overlap with a study"),
     key("c", "cohort", "Choose a cohort's patients"),
     key("w", "waive", "Waive a criterion, or withdraw"),
 ]
@@ -39,9 +42,9 @@ class StudyScreen(Walk):
     async def action_correct(self, how: str) -> None:
         if not (column := self.item.column):
             raise CuratorError("Move to a column first: they are in the first four steps")
-        # A unit is meant for the time and a flip for the status, whichever the cursor is on.
+        # A unit or dates are meant for the time and a flip for the status, wherever the cursor is.
         days, event = timed_pair(column) or (column, column)
-        if how == "unit" and not unit_of(column):
+        if how in ("unit", "dates") and not unit_of(column):
             column = days
         elif how == "flip" and len(choices(column)) != 2:
             column = event
@@ -65,6 +68,9 @@ class StudyScreen(Walk):
 
     async def action_attach(self) -> None:
         await self.follow(jobs.attach(self, self.review.accession))
+
+    async def action_overlap(self) -> None:
+        await self.follow(new_overlap(self.project, self.review))
 
     async def action_samples(self) -> None:
         await self.follow(Samples(self.review, self.item.column, self.item.samples))

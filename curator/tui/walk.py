@@ -92,6 +92,8 @@ class Walk(Desk):
         """What a row is known by when rows change their order."""
         if item and item.cohort:
             return item.cohort.id
+        if item and item.relative:
+            return f"overlap with {item.relative}"
         return item.column if item and self.step in COLUMN_STEPS else ""
 
     def go(self, step: str, place: str = "", cursor: int | None = None) -> None:
@@ -191,6 +193,9 @@ class Walk(Desk):
     def point_at(self, decision: Decision) -> None:
         if decision.target.topic == "cohort":
             self.go("Cohort", decision.target.subject)
+        elif decision.target.topic == "overlap":
+            (other,) = set(decision.target.studies) - {self.review.accession}
+            self.go("Checks", f"overlap with {other}", self.rows.cursor)
         elif decision.target.topic in ("column", "cell"):
             column = decision.target.subject.partition(":")[0]
             self.go(step_of(column), column)
@@ -201,7 +206,7 @@ class Walk(Desk):
             await self.action_close(outcome)
             return
         await super().follow(outcome)
-        if made and self.step != "Checks":
+        if made and (self.step != "Checks" or made.target.topic == "overlap"):
             self.point_at(made)
         if made and made.target in self.review.conflicts:
             self.app.say(line(mark("conflict"), " Saved, but another curator decided otherwise."))

@@ -72,22 +72,26 @@ class Rows(ScrollView, can_focus=False):
         """The width of a row, after the cursor's mark."""
         return self.scrollable_content_region.width - 2
 
-    def reset(self, count: int, cursor: int) -> None:
+    def reset(self, count: int, cursor: int, top: int | None = None) -> None:
+        """`top` is the first row to show; by default, the nearest that has the cursor in view."""
         self.count, self.virtual_size = count, Size(0, count)
-        self.go(cursor)
+        self.go(cursor, top)
 
-    def go(self, row: int) -> None:
+    def go(self, row: int, top: int | None = None) -> None:
         self.cursor = max(min(row, self.count - 1), 0)
-        self._follow()
+        self._scroll(self.top_for(self.cursor) if top is None else top)
         self.refresh()
         self._moved()
 
     def on_resize(self) -> None:
-        self._follow()
+        self._scroll(self.top_for(self.cursor))
 
-    def _follow(self) -> None:
-        if height := self.height:
-            top = min(max(self.scroll_offset.y, self.cursor - height + 1), self.cursor)
+    def top_for(self, row: int) -> int:
+        """The least scrolling that brings a row into view."""
+        return min(max(self.scroll_offset.y, row - self.height + 1), row)
+
+    def _scroll(self, top: int) -> None:
+        if self.height:
             self.scroll_to(y=top, animate=False, immediate=True, force=True)
 
     def on_click(self, event: events.Click) -> None:

@@ -1,11 +1,23 @@
 import shutil
+import threading
 from contextlib import asynccontextmanager
 
 import pytest
 
 import curator
+from curator.tui import live_list, queue
 from curator.tui.app import CuratorApp
-from tests.tui.driving import Driver, trial
+from tests.tui.driving import NEVER, Driver, trial
+
+
+@pytest.fixture(autouse=True)
+def timeless(monkeypatch):
+    """No timer fires and no wait runs out, so that a slow machine sees what a quick one does."""
+    monkeypatch.setattr(queue, "PAUSE", NEVER)
+    monkeypatch.setattr(queue, "PATIENCE", NEVER)
+    monkeypatch.setattr(live_list, "WATCH", NEVER)
+    monkeypatch.setattr(live_list, "IDLE", 0)
+    monkeypatch.setattr(live_list, "REACTION", 0)
 
 
 @pytest.fixture
@@ -22,6 +34,14 @@ def drive(project):
             yield driver
 
     return running
+
+
+@pytest.fixture
+def release():
+    """What a job's thread waits for. It is set at the end, so that a failure leaves none behind."""
+    event = threading.Event()
+    yield event
+    event.set()
 
 
 @pytest.fixture

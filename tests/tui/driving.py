@@ -1,11 +1,15 @@
 """Pressing keys and reading the screen, and a made-up trial to do it on."""
 
+import asyncio
+import time
+
 from textual import events
 from textual.keys import _character_to_key
 
 from tests import made_up
 
 SIZE = 120
+NEVER = 600  # seconds; only a test that has already failed waits this long
 
 
 def trial(accession="GSE1", more=None, *, first=1, size=SIZE, drug="epirubicin", **about):
@@ -38,13 +42,46 @@ class Driver:
                 is_character = len(key) == 1
                 name = _character_to_key(key) if is_character else key
                 self.app.post_message(events.Key(name, key if is_character else None))
-        for _ in range(3):
-            await self.pilot.pause(0.005)
+        await self._settle()
+
+    async def _settle(self):
+        """Until every message is dealt with and the screen is laid out, however long that takes."""
+        calm = 0
+        while calm < 3 and self.app.is_running:
+            await self.pilot._wait_for_screen(NEVER)
+            screen = self.app.screen
+            nodes = [self.app, *screen.walk_children(with_self=True)]
+            is_busy = screen._layout_required or any(node.message_queue_size for node in nodes)
+            calm = 0 if is_busy else calm + 1
+            screen._on_timer_update()
+            await asyncio.sleep(0)
+
+    async def until(self, holds):
+        """For what a timer brings about."""
+        deadline = time.monotonic() + NEVER
+        while not holds():
+            assert self.app.is_running and time.monotonic() < deadline, self.text
+            await asyncio.sleep(0.01)
+        await self._settle()
 
     async def wait(self):
         """For the background jobs."""
-        await self.app.workers.wait_for_complete()
-        await self.press()
+        await self.until(lambda: not self.app.jobs)
+
+    async def idle(self):
+        """As if the queue had been left alone for a while."""
+        await self.app.queue.catch_up()
+        await self._settle()
+
+    @property
+    def listed(self):
+        """The studies in view in the queue."""
+        return [line[4:].split()[0] for line in self.lines[3:17] if "GSE" in line]
+
+    @property
+    def cursor(self):
+        """The line that the cursor is on."""
+        return next(line for line in self.lines if line.startswith("▌"))
 
     @property
     def lines(self):

@@ -102,14 +102,33 @@ async def test_a_waiver_is_withdrawn_where_it_was_given(project, drive):
     assert not project.review("GSE1").best.passes
 
 
-async def test_a_stated_overlap_says_who_stated_it(studied, drive):
-    studied.store_parts([trial("GSE2", first=1001)])
-    studied.refresh()
-    studied.judge_overlap("GSE1", "GSE2", same=True, reason="the paper says so")
-    async with drive("GSE1") as ui:
-        await ui.press(*TO_CHECKS)
-        assert "GSE2 (stated by a curator)" in ui.text
-        assert " 0 samples also" not in ui.text
+async def test_an_overlap_from_a_paper_is_stated_given_to_one_study_and_withdrawn(studied, drive):
+    studied.store_parts([trial("GSE2", first=1001), trial("GSE3", first=2001, drug="cisplatin")])
+    async with drive("GSE2") as ui:
+        await ui.press("S", ["epirubicin"])
+        assert "GSE1" in ui.text and "GSE3" not in ui.text and "  GSE2 " not in ui.text
+        await ui.press("enter", "enter")
+        assert "Citation is needed" in ui.text and "becomes a duplicate" in ui.text
+        await ui.press(["PMID [1]"], "enter")
+        assert "patients of GSE1 (stated by a curator)" in ui.cursor
+        assert "Count them in GSE1  → as now" in ui.text
+        assert studied.review("GSE2").duplicate_of == "GSE1"
+        await ui.press("1")
+        assert studied.review("GSE1").duplicate_of == "GSE2"
+        assert studied.overlaps()[0].evidence == "PMID [1]"
+        await ui.press("3")
+        assert "all clear" in ui.text and not studied.overlaps()
+        await ui.press("left", "z")
+        assert "patients of GSE1" in ui.cursor
+
+
+async def test_stating_an_overlap_that_was_found_confirms_it_with_its_samples(demo, drive):
+    async with drive("GSE9900015", on=demo) as ui:
+        await ui.press("S", ["GSE9900003"], "enter")
+        assert "Already listed: 45 samples" in ui.text
+        await ui.press(["PMID 1"], "enter")
+    (overlap,) = demo.review("GSE9900015").overlaps
+    assert (overlap.status, overlap.shared) == ("confirmed", 45)
 
 
 async def test_a_lapsed_waiver_is_shown_and_can_be_given_again(project, drive):

@@ -1,10 +1,9 @@
 """Corrections that would give a wrong result without a word, and jobs that fail or take long."""
 
-import threading
-
 from curator.model.mapping import Between, Constant, FromField
 from curator.project import Project
-from tests.tui.driving import SIZE, trial
+from curator.tui import queue
+from tests.tui.driving import NEVER, SIZE, trial
 
 
 async def test_a_further_fields_unit_leaves_the_first_fields_alone(project, drive):
@@ -51,13 +50,19 @@ async def test_a_failed_job_keeps_what_was_typed(studied, drive):
         assert ui.app.screen.typed[0] == "mistyped.csv"
 
 
-async def test_undoing_a_bulk_exclusion_leaves_the_queue_usable(studied, drive, monkeypatch):
-    released, undo = threading.Event(), Project.undo
-    monkeypatch.setattr(Project, "undo", lambda *given: released.wait(30) and undo(*given))
+async def test_a_slow_undo_leaves_the_queue_usable_and_the_cursor_alone(
+    studied, drive, monkeypatch, release
+):
+    undo = Project.undo
+    monkeypatch.setattr(Project, "undo", lambda *given: release.wait(NEVER) and undo(*given))
+    monkeypatch.setattr(queue, "PATIENCE", 0)
+    studied.store_parts([trial("GSE2", first=1001)])
     studied.exclude(["GSE1"], "by mistake")
     async with drive() as ui:
         await ui.press("z", "?")
         assert "Marks" in ui.text and studied.review("GSE1").exclusion
-        released.set()
+        await ui.press("escape")
+        release.set()
         await ui.wait()
+        assert "Undid: GSE1" in ui.text and "GSE2" in ui.cursor
     assert not studied.review("GSE1").exclusion

@@ -1,8 +1,8 @@
-import threading
+from textual.command import CommandPalette
 
 from curator.model.report import Report
 from curator.project import Project
-from tests.tui.driving import trial
+from tests.tui.driving import NEVER, trial
 
 
 def three(project):
@@ -13,10 +13,6 @@ def three(project):
             trial("GSE3", first=2001, size=40),
         ]
     )
-
-
-def listed(ui):
-    return [line[4:].split()[0] for line in ui.lines[3:17] if "GSE" in line]
 
 
 async def test_an_empty_project_says_what_to_do(drive):
@@ -30,7 +26,7 @@ async def test_an_empty_project_says_what_to_do(drive):
 async def test_one_key_excludes_a_failing_study_and_the_funnel_follows(project, drive):
     three(project)
     async with drive() as ui:
-        assert listed(ui) == ["GSE2", "GSE3", "GSE1"]
+        assert ui.listed == ["GSE2", "GSE3", "GSE1"]
         await ui.press("down")
         assert "40 patients; 100 patients are needed" in ui.text
         await ui.press("x")
@@ -49,11 +45,11 @@ async def test_search_as_you_type_never_runs_a_command(project, drive):
     three(project)
     async with drive() as ui:
         await ui.press("/", ["cisplxq"], "backspace", "backspace", ["at"])
-        assert listed(ui) == ["GSE2"]
+        assert ui.listed == ["GSE2"]
         await ui.press([" state:nonsense"])
         assert "state:" in "".join(ui.lines[3:])
         await ui.press("escape")
-        assert len(listed(ui)) == 3
+        assert len(ui.listed) == 3
     assert not project.history()
 
 
@@ -98,13 +94,13 @@ async def test_it_reopens_where_it_was_left(project, drive):
         assert ui.app.screen is ui.app.queue
 
 
-async def test_keys_work_while_a_harvest_runs(studied, drive, monkeypatch):
-    release, asked = threading.Event(), []
+async def test_keys_work_while_a_harvest_runs(studied, drive, monkeypatch, release):
+    asked = []
 
     def harvest(own, filters, archive, progress):
         asked.append((filters.query, filters.platforms, filters.min_samples, archive))
         progress("Studies", 1, 2)
-        release.wait(20)
+        release.wait(NEVER)
         report = Report(own.store_parts([trial("GSE2", first=1001)]))
         own.refresh()
         return report
@@ -117,7 +113,7 @@ async def test_keys_work_while_a_harvest_runs(studied, drive, monkeypatch):
         release.set()
         await ui.wait()
         assert "1 added" in ui.text
-        assert sorted(listed(ui)) == ["GSE1", "GSE2"]
+        assert sorted(ui.listed) == ["GSE1", "GSE2"]
     assert asked == [("breast", ["GPL96", "GPL570"], 50, None)]
 
 
@@ -136,11 +132,12 @@ async def test_export_says_why_it_cannot_and_then_what_it_wrote(studied, drive, 
 async def test_the_palette_runs_commands_and_opens_studies(project, drive):
     three(project)
     async with drive() as ui:
-        for typed in ("flag for later", "GSE3"):
+        for typed, offered in (("flag for later", "Key: *"), ("GSE3", "Open GSE3")):
             await ui.press(":")
             await ui.press([typed])
-            await ui.wait()
+            await ui.until(lambda words=offered: words in ui.text and not ui.app.workers)
             await ui.press("enter")
-            await ui.press()
+            await ui.until(lambda: not CommandPalette.is_open(ui.app))
+        await ui.until(lambda: ui.app.screen is not ui.app.queue)
         assert ui.app.screen.review.accession == "GSE3"
     assert project.review("GSE2").flagged

@@ -13,7 +13,7 @@ from curator.tui.menus import key_name, keys_of
 from curator.tui.queue import Queue
 from curator.tui.samples import Samples
 from curator.tui.study import StudyScreen
-from tests.tui.driving import trial
+from tests.tui.driving import NEVER, trial
 
 HOSTILE = "[/m2] [b]x[age] \x1b[2J\x07 $a [@click=app.quit]"
 
@@ -26,6 +26,7 @@ async def test_archive_text_shows_as_text(project, drive, size):
     tour = [[], ["enter"], ["a"], ["escape", "H"], ["escape", "v"], ["escape", "p"]]
     tour += [["escape", "s"], ["escape", "f", ["m2"]], ["escape", "left"]]
     async with drive(size=size) as ui:
+        ui.app.queue.look_closer()
         for keys in tour:
             await ui.press(*keys)
             assert "[/m2]" in ui.text
@@ -34,7 +35,7 @@ async def test_archive_text_shows_as_text(project, drive, size):
 
 async def test_no_run_of_keys_breaks_it(demo, drive, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    keys = [*"fFvdupt0=#s+cwexinzZHa?*12 gS/", *["enter", "escape", "right", "down", "up"] * 4]
+    keys = [*"fFvduDpt0=#s+cwexinzZHa?*12 gS/", *["enter", "escape", "right", "down", "up"] * 4]
     chance = random.Random(5)
     async with drive(on=demo) as ui:
         for accession in chance.sample(demo.accessions(), 3):
@@ -49,11 +50,12 @@ def test_kill_9_after_a_key_loses_nothing(studied):
     command = [sys.executable, "-m", "curator", "curate", "GSE1"]
     env = os.environ | {"TERM": "xterm-256color", "COLUMNS": "80", "LINES": "24"}
     process = subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs, env=env)
+    os.close(theirs)  # so that reading fails at once if the program dies
 
     def wait_for(words):
         seen = b""
         while words not in seen:
-            assert select.select([ours], [], [], 60)[0], seen
+            assert select.select([ours], [], [], NEVER)[0], seen
             seen += os.read(ours, 65536)
 
     try:
@@ -64,7 +66,6 @@ def test_kill_9_after_a_key_loses_nothing(studied):
         process.send_signal(signal.SIGKILL)
         process.wait()
         os.close(ours)
-        os.close(theirs)
     columns = studied.review("GSE1").columns
     assert columns["patient"].confirmed and columns["cancer"].confirmed
     assert not columns["drugs"].confirmed
