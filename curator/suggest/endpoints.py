@@ -22,6 +22,7 @@ _BARE = {"event", "status", "censor", "followup", "patient", "clinical", "id"}
 _OTHER_EVENTS = (*DEATHS, "death", "alive", "survival", "status", "event", "censor", "relapse")
 _VITAL = re.compile(r"(?:dead|died|deceased|alive)\b(?!\W*(?:\?|or\b))", re.IGNORECASE)
 _VITAL_AT = re.compile(rf"{_VITAL.pattern}\D* (?:at|after) \d", re.IGNORECASE)
+_DOTTED = re.compile(r"(?:[a-z][-. ]){2,3}[a-z]\.?", re.IGNORECASE)  # "D.O.D."
 _MOST_STATES = 12
 
 
@@ -79,6 +80,8 @@ def find_times(dossier: Dossier) -> list[Time]:
         is_bare |= fact.has("status") and any(map(_VITAL_AT.match, fact.counts))
         if not (endpoint or is_bare) or fact.has(*_UNLIKE, "id") or fact.doubt > 3:
             continue
+        if _is_platinum_free_interval(dossier, fact):
+            continue
         values = Quantities(fact, dossier.vocabulary["names"])
         is_code = values.largest <= 4 and all(n.is_integer() for n in values.numbers.values())
         is_calendar = all(1900 < number < 2100 for number in values.numbers.values())
@@ -89,6 +92,13 @@ def find_times(dossier: Dossier) -> list[Time]:
         ):
             found.append(Time(endpoint, values))
     return found
+
+
+def _is_platinum_free_interval(dossier: Dossier, fact: Fact) -> bool:
+    """In ovarian cancer a PFI with no status starts at the last dose, not at diagnosis."""
+    if "pfi" not in words(fact.name) or "ovarian cancer" not in dossier.cancer_names:
+        return False
+    return not any(each is not fact and endpoint_of(each) in RELAPSES for each in dossier.facts)
 
 
 def find_statuses(dossier: Dossier, times: list[Time]) -> list[Status]:
@@ -143,7 +153,8 @@ def _worded(dossier: Dossier, texts: dict[str, str], kind: str, is_named: bool) 
     vocabulary = dossier.vocabulary
     table = {}
     for value, text in texts.items():
-        found = next(stated(text, vocabulary[kind]), None)
+        undotted = "".join(words(text)) if _DOTTED.fullmatch(text) else text
+        found = next(stated(undotted, vocabulary[kind]), None)
         is_plain = kind == "death" and _VITAL.match(text)  # "dead, cause unknown"
         if found and (is_plain or not is_unsure(text)):
             table[value] = opposite(found[0]) if found[1] else found[0]
@@ -182,7 +193,8 @@ def _is_about_outcome(dossier: Dossier, status: Status, times: list[Time]) -> bo
         return False
     if status.endpoint == "dmfs" and not fact.has("dmfs", "relapse", "event", "followup", "rfs"):
         # "Metastasis" alone is as often the state at diagnosis.
-        own = ("dmfs",) if dossier.tagged(*_OTHER_EVENTS) else ("dmfs", UNNAMED)
+        rivals = [f for f in dossier.tagged(*_OTHER_EVENTS) if endpoint_of(f) or not f.unknown]
+        own = ("dmfs",) if rivals else ("dmfs", UNNAMED)
         return not fact.has("diagnosis") and any(time.endpoint in own for time in times)
     if endpoint_of(fact) not in (UNNAMED, FOLLOW_UP):
         return fact.doubt <= 2

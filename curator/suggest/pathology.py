@@ -6,6 +6,7 @@ from curator.model.suggestion import Option, Suggestion
 from curator.suggest.choosing import ENOUGH, ask_code, choose, question, quoted, tabled
 from curator.suggest.dossier import Dossier
 from curator.suggest.facts import Fact
+from curator.suggest.therapy import is_neoadjuvant
 from curator.suggest.values import bits, code, completed, only, read_each, stated
 
 _LEVEL = {"i": "1", "ii": "2", "iii": "3", "iv": "4", **{digit: digit for digit in "1234"}}
@@ -25,7 +26,7 @@ _STAGE_IN_PROSE = re.compile(
 )
 _GRADE = re.compile(
     rf"(?:tumou?r|who|histolog[a-z]+|grade|grading|sbr|nhg|fuhrman|gr|p?g|[\s_.:-])*{_NUMERAL}(?:\.0)?[ab]?"
-    r"(?:\s*[(=:,-]?\s*(?:well|mod|poor|undiff|low|high|intermediate)[^\d/]*)?"
+    r"(?:\s*[(=:,-]?\s*(?:well|mod|poor|undiff|low|high|intermediate|with)[^\d/]*)?"
 )
 _GRADE_IN_BRACKETS = re.compile(r"[a-z -]+\(g?([1-4])\)")
 _SIGN = re.compile(r"(?:er\w?\s*)?\(?(\+|-(?=ve\b|\W|$))", re.IGNORECASE)
@@ -41,7 +42,9 @@ def suggest_stage(dossier: Dossier) -> Suggestion | None:
     ]
     if not facts:
         return _one_stage(dossier)
-    facts.sort(key=lambda f: (f.has("after"), f.doubt, f.has("dukes"), not f.has("pathological")))
+    # After neoadjuvant drugs, the pathologist's stage is an outcome.
+    better = "clinical" if is_neoadjuvant(dossier) else "pathological"
+    facts.sort(key=lambda f: (f.has("after"), f.doubt, f.has("dukes"), not f.has(better)))
     return choose(dossier, (read_stage(dossier, fact) for fact in facts))
 
 

@@ -71,10 +71,12 @@ def _is_too_few(dossier: Dossier, count: int) -> bool:
 
 
 def _introduces_the_cohort(dossier: Dossier, sentence: Sentence, who: str) -> bool:
-    """As "women with operable breast cancer". A subgroup's cancer mostly goes without saying."""
+    """As "women with operable breast cancer". A subgroup comes later, and omits the cancer."""
+    before = takewhile(lambda each: each != sentence, dossier.about("patients"))
+    earlier = [each for each in before if each.passage != "title"]
     if not dossier.vocabulary.cancers.find(who):
-        return False
-    earlier = takewhile(lambda each: each != sentence, dossier.about("patients"))
+        contrasted = words(" ".join(_CONTRAST.findall(dossier.study.about.title)))
+        return not (earlier or _MARKER.search(who) or {*contrasted} & _qualifiers(dossier, who))
     counts = [said.quote for _, said in stated_counts(dossier.study)]
     is_counted = any(quote in each.text for each in earlier for quote in counts)
     return not (is_counted and _MARKER.search(who))

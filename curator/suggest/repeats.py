@@ -4,9 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from curator.model.mapping import EachSample, Joined
+from curator.model.mapping import Constant, EachSample, Joined
 from curator.model.suggestion import Evidence, Option, Suggestion
-from curator.suggest.choosing import question
+from curator.model.text import listed
+from curator.suggest.choosing import first_filled, question
 from curator.suggest.dossier import Dossier
 from curator.suggest.facts import Fact
 from curator.suggest.prose import stated_counts, tumour_counts
@@ -18,14 +19,12 @@ _PERSONAL = (
     *("os", "rfs", "dfs", "pfs", "efs", "dmfs", "survival", "death", "relapse", "followup"),
 )
 _FEWEST_AGES, _FEWEST_TWINS = 10, 3
+_MOST_BY_CHANCE = 0.05
 
 
 def signs_of_repeats(dossier: Dossier, known: dict[str, list[str]]) -> Iterator[Suggestion]:
     """A question for each, the plainest first. `known` has the cells of other columns."""
-    if twins := _twins(dossier):
-        option = Option("those with the same clinical data", Joined([f.mapping() for f in twins]))
-        evidence = [fact.evidence()[0] for fact in twins[:3]]
-        yield _ask("Some samples have the same clinical data", evidence, option)
+    yield from _twins(dossier)
     types = Counter(known.get("sample_type", ()))
     yield from _too_few_stated(dossier, types["tumour"] or dossier.size)
     for sentence in dossier.about("serial"):
@@ -65,20 +64,33 @@ def _too_few_stated(dossier: Dossier, tumours: int) -> Iterator[Suggestion]:
         yield _ask(sign, [*counts.values()][:2])
 
 
-def _twins(dossier: Dossier) -> list[Fact]:
-    """The clinical fields, if samples that agree in the rest share an age too often for chance."""
+def _twins(dossier: Dossier) -> Iterator[Suggestion]:
+    """Samples that agree in their other clinical data share an age too often for chance."""
     facts = dossier.tagged(*_PERSONAL, without=("id", "visit"))
     facts = [fact for fact in facts if len(fact.counts) > 1 and fact.filled * 4 >= dossier.size]
     age = next((f for f in facts if f.has("age") and len(f.counts) >= _FEWEST_AGES), None)
     others = [fact for fact in facts if not fact.has("age")]
     if not age or not others:
-        return []
+        return
     ages = Quantities(age, dossier.vocabulary["names"]).cells
     rows = [row for row in zip(ages, *(f.cells for f in others), strict=True) if row[0]]
     chance = _pairs(Counter(row[0] for row in rows).values()) / (_pairs([len(rows)]) or 1)
     expected = chance * _pairs(Counter(row[1:] for row in rows).values())
-    is_excess = _pairs(Counter(rows).values()) >= 2 * expected + 2 * expected**0.5 + _FEWEST_TWINS
-    return [age, *(f for f in others if f.filled >= age.filled)] if is_excess else []
+    found = _pairs(Counter(rows).values())
+    if found >= 2 * expected + 2 * expected**0.5 + _FEWEST_TWINS:
+        # With few fields, strangers agree in all of them too.
+        options = [_by_data(age, others)] * (expected <= _MOST_BY_CHANCE * found)
+        evidence = [fact.evidence()[0] for fact in (age, *others[:2])]
+        yield _ask("Some samples have the same clinical data", evidence, *options)
+
+
+def _by_data(age: Fact, others: list[Fact]) -> Option:
+    rest = (
+        first_filled([fact.mapping(), Constant("none")]) if "" in fact.cells else fact.mapping()
+        for fact in others
+    )
+    mapping = first_filled([Joined([age.mapping(), *rest]), EachSample()])
+    return Option(f"those alike in {listed(fact.shown for fact in (age, *others))}", mapping)
 
 
 def _pairs(sizes: Iterable[int]) -> float:

@@ -38,6 +38,9 @@ _PLAIN = re.compile(
 )
 _STATE_OF_DISEASE = re.compile(r"(?:castrat\w+|hormone|androgen|insulin) (?:resist|sens|refr)")
 _SHORT_OF = re.compile(r"<(?= ?[a-z])|\b(?:less|worse|other) than ", re.IGNORECASE)  # "<pCR"
+_BY_STAGE = re.compile(r"\([^()]*\b(?:y?p)?[tn][0-4][^()]*\)", re.IGNORECASE)  # "pCR (ypT0/is)"
+_NR_DEFINED = re.compile(r"(?i:non.?respond\w+(?: patients)?) \(NRs?[,;)]")
+_R_OR_NR = r"(?<![a-z])(n?r)(?![a-z])"
 _RECIST = {"CR", "PR", "SD", "PD"}
 
 Category = tuple[str, str]  # its label, and "1", "0" or "?"
@@ -52,12 +55,23 @@ def suggest_response(dossier: Dossier) -> list[Suggestion]:
     others = [fact for fact in dossier.facts if fact not in named and _has_responses(dossier, fact)]
     others.sort(key=lambda fact: fact.is_text)
     read = [found for fact in named + others if (found := read_response(dossier, fact))]
+    read = read or _in_titles(dossier)
     if not (settled := [found for found in read if found[0].mapping]):
         return read[0] if read else []
     # Different measures of response are options for each other; they never fill each other's gaps.
     best = settled[0][0]
     options = [Option(s.reason[:-1], s.mapping) for s, *_ in settled[1:3] if s.mapping]
     return [structs.replace(best, options=best.options + options), *settled[0][1:]]
+
+
+def _in_titles(dossier: Dossier) -> list[list[Suggestion]]:
+    """As `P3_NR`, if the text says that NR is a non-responder, and not one with no relapse."""
+    if not any(_NR_DEFINED.search(sentence.text) for sentence in dossier.sentences):
+        return []
+    names = dossier.vocabulary["names"]
+    facts = (Fact(field, names, "response", _R_OR_NR) for field in dossier.study.with_role("title"))
+    marked = (f for f in facts if len(f.counts) == 2 and f.filled >= ENOUGH * dossier.size)
+    return [found for fact in marked if (found := read_response(dossier, fact))]
 
 
 def _is_duration(fact: Fact) -> bool:
@@ -126,7 +140,8 @@ def _categories(dossier: Dossier, fact: Fact) -> dict[str, Category]:
 
 def _is_yes_or_no(dossier: Dossier, fact: Fact) -> bool:
     """Whether the name is such that 1 or "yes" answers it; "HPV PCR: positive" is not."""
-    is_foreign = len(fact.unknown) > 1 or words(fact.name)[0] in fact.unknown
+    unknown = {*fact.unknown} & {*words(_BY_STAGE.sub("", fact.name))}
+    is_foreign = len(unknown) > 1 or words(fact.name)[0] in unknown
     sides = {(m[-1], is_not) for m, is_not in stated(fact.name, dossier.vocabulary["response"])}
     return not (
         (len(sides) > 1 and not fact.legend and bits(fact))  # "pCR/RD: 1" could be either

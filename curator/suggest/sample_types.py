@@ -28,6 +28,7 @@ _TUMOUR_SAMPLES = re.compile(
     r"|leuka?emi|blasts|(?-i:\b[AC][ML]L\b)",
     re.IGNORECASE,
 )
+_WORDS_OF_A_LABEL = 6  # a longer title would name the cancer
 _CLINICAL = (
     *("os", "rfs", "dfs", "pfs", "efs", "dmfs", "survival", "death", "relapse", "followup"),
     *("grade", "pcr", "best", "tnm", "figo"),
@@ -145,7 +146,8 @@ class SampleTypes:
                 about.title, about.design, about.summary
             )
             return quoted(COLUMN, "tumour", clinics[0], "high" if is_safe else "medium")
-        if self.is_clinical and not is_other and (self.has_cancer or not about.summary):
+        is_described = about.summary or len(about.title.split()) > _WORDS_OF_A_LABEL
+        if self.is_clinical and not is_other and (self.has_cancer or not is_described):
             reason = "The samples have clinical data, and nothing says that they are not tumours."
             return Suggestion(
                 COLUMN, Constant("tumour"), "medium" if self.has_cancer else "low", reason

@@ -10,9 +10,9 @@ from curator.suggest.dossier import Dossier
 from curator.suggest.prose import Sentence, cue
 
 _GIVEN_BEFORE = cue(
-    r"\b(?:treated\b[^.;]{0,30}\b(?:with|by)|receiv(?:ed|ing)|underwent|undergoing|were given"
-    r"|(?:randomi[sz]ed|assigned) to|(?:trial|cycles|courses|weeks|phase \S+ study) of"
-    r"|were assigned|(?:collected|obtained|taken)\b[^.;]{0,80}\b(?:before|prior to))"
+    r"\b(?:treated\b[^.;]{0,30}\b(?:with|by|according to)|receiv(?:ed|ing)|underwent|undergoing"
+    r"|were given|(?:randomi[sz]ed|assigned) to|(?:trial|cycles|courses|weeks|phase \S+ study) of"
+    r"|were assigned|(?:collected|obtained|taken|biopsied)\b[^.;]{0,80}\b(?:before|prior to))"
     r"\b(?:[^.;]|\.\d){0,70}$"
 )
 _GIVEN_AFTER = cue(

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 
 from curator.model.mapping import FromField, Mapping, Switch
 from curator.model.suggestion import Confidence, Option, Suggestion
+from curator.model.text import listed
 from curator.suggest.choosing import question, tabled
 from curator.suggest.direction import Scores, lean
 from curator.suggest.endpoints import DEATHS, RELAPSES, Status, is_landmark
-from curator.suggest.values import code, flipped
+from curator.suggest.values import code, flipped, is_unsure
 
 _EVENTS = ("death", "relapse", "progression", "metastasis", "event")
+_MOST_UNREAD = 0.15
 
 
 def settle(
@@ -17,10 +19,13 @@ def settle(
 ) -> Suggestion:
     """Scores from `times` and from other `outcomes` are higher where there was an event."""
     fact, table = status.fact, status.table
-    if len({*table.values()}) == 1 and len(table) < len(fact.counts):
-        # Those left out would be just the patients on one side.
+    unread = [value for value in fact.counts if value not in table]
+    is_patchy = fact.share([value for value in unread if not is_unsure(value)]) > _MOST_UNREAD
+    if (unread and len({*table.values()}) == 1) or (is_patchy and status.is_worded):
+        # Those left out may be just the patients on one side.
         asked = f"Which values of {fact.shown} mean that the patient had the event?"
-        return question(column, asked, fact.evidence())
+        options = [Option(f"leave out {listed(unread)}", fact.mapping(table))]
+        return question(column, asked, fact.evidence(), options if status.is_worded else [])
     only = ", of this disease only" if status.endpoint == "dss" else ""
     only += ", within its period only" if is_landmark(fact) else ""
     is_loose = status.endpoint in RELAPSES and fact.has("group", "disease")

@@ -8,7 +8,7 @@ from curator.model.suggestion import Suggestion
 from curator.suggest.choosing import by_keywords, quoted, tabled
 from curator.suggest.dossier import Dossier
 from curator.suggest.facts import Fact
-from curator.suggest.lexicon import words
+from curator.suggest.lexicon import Hit, words
 from curator.suggest.values import only
 
 _ELAPSED = re.compile(
@@ -54,10 +54,10 @@ def read_timepoint(dossier: Dossier, fact: Fact, *, picked: bool = False) -> Sug
             keywords[meaning.split()[0]].append(" ".join(said[start:end]))
         if len(found := {hit.meaning for hit in hits if " " not in hit.meaning}) == 1:
             firm[value] = found.pop()
-        elif not found and (when := _loosely(text, [h.meaning for h in hits], fact, is_when)):
+        elif not found and (when := _loosely(text, hits, fact, is_when)):
             weak[value] = when
-    if fact.is_text and {*firm.values()} == {"pre"}:  # "2 weeks" beside "baseline"
-        weak |= {value: when for value in fact.counts if (when := _elapsed(value))}
+    if fact.is_text and {*firm.values(), *weak.values()} == {"pre"}:  # "2 weeks" beside "baseline"
+        weak = {value: when for value in fact.counts if (when := _elapsed(value))} | weak
     table = weak | firm
     # "Pre" and "after" alone count where the field is about time, or has the two sides.
     if not is_when and not ("pre" in table.values() and len(set(table.values())) > 1):
@@ -76,9 +76,14 @@ def _is_about_when(fact: Fact) -> bool:
     return fact.has("visit") or (is_time and not fact.has("therapy", "progression", "metastasis"))
 
 
-def _loosely(text: str, meanings: list[str], fact: Fact, is_when: bool) -> str:
-    is_label = fact.has("therapy", "sample", "tissue", "group") and len(words(text)) <= 4
-    side = only([meaning.split()[0] for meaning in meanings])
+def _loosely(text: str, hits: list[Hit], fact: Fact, is_when: bool) -> str:
+    said = words(text)
+    is_label = fact.has("therapy", "sample", "tissue", "group") and len(said) <= 4
+    # As "Patient 3 PRE" and "12_BL".
+    is_label |= fact.is_text and any(
+        0 < h.start == len(said) - 1 and said[-2].isdigit() for h in hits
+    )
+    side = only([hit.meaning.split()[0] for hit in hits])
     if side and (is_when or (is_label and "untreated" not in text.lower())):
         return side
     if is_when and _ELAPSED.search(text):

@@ -6,14 +6,15 @@ from typing import NamedTuple
 from curator.model.columns import NO_DRUG, UNSPECIFIED, is_named_drug, join_drugs
 from curator.model.drugs import Mention
 from curator.model.mapping import FromField
+from curator.suggest.arm_codes import defined_codes
 from curator.suggest.choosing import ENOUGH
 from curator.suggest.dossier import Dossier
 from curator.suggest.facts import Fact
 from curator.suggest.lexicon import words
 from curator.suggest.statements import is_denied, is_open_ended
+from curator.suggest.unnamed import ENDOCRINE, may_be_drug, unnamed_drugs
 from curator.suggest.values import answers, flags, stated
 
-_ENDOCRINE = "class:endocrine therapy"
 _AFTER_SURGERY = re.compile(r"\([^()]*\bpost[ -]?(?:sx|op|surg)[^()]*\)", re.IGNORECASE)
 _EITHER = re.compile(r"\bor\b|\+/-|±", re.IGNORECASE)
 _OMITTED = re.compile(r"\b(?:without|minus|w/o) $", re.IGNORECASE)
@@ -21,7 +22,7 @@ _ANOTHER = re.compile(r"non\b|other than", re.IGNORECASE)  # "non-anthracycline"
 # Letters joined to a regimen's code add a drug to it, as in "X-CHOP".
 _LETTERS = r"\b(?!(?i:dd|da|[hl]d|i[vp]|[rc]t|pre|non|neo|adj|low|on|no|[a-c])\b)[A-Z]\w{0,2}\b"
 _AFFIX = re.compile(rf"{_LETTERS}-\0|\0-{_LETTERS}")
-_HARMLESS = frozenset(("placebo", "surgery", "weekly", "cycles", "dose", "week", "only", "days"))
+_BETWEEN_DRUGS = re.compile(r"\+|/(?=[A-Za-z]{4}|[A-Z]{2}|\0)|\bplus\b")
 _MOST_VALUES = 400
 
 
@@ -73,7 +74,7 @@ def read_treatment(dossier: Dossier, fact: Fact, *, picked: bool = False) -> Tre
     )
     if not (is_named or own or _names_drugs(dossier, fact)):
         return None
-    if_yes = join_drugs(own) or (_ENDOCRINE if fact.has("hormone") else UNSPECIFIED)
+    if_yes = join_drugs(own) or (ENDOCRINE if fact.has("hormone") else UNSPECIFIED)
     table: dict[str, str] = {}
     unsure: dict[str, Mention] = {}
     if (is_named and not fact.has("arm")) or own:
@@ -86,8 +87,10 @@ def read_treatment(dossier: Dossier, fact: Fact, *, picked: bool = False) -> Tre
         return (
             Treatment(fact, table, {}) if fact.share(table) >= ENOUGH and fact.doubt <= 3 else None
         )
+    codes = defined_codes(dossier) if is_named else {}
     for value in fact.counts.keys() - table.keys():
         text = _AFTER_SURGERY.sub("", fact.said(value)).replace("_", " ")
+        text = codes.get(text.lower(), text)
         if text.endswith("?"):
             continue
         mentions = dossier.vocabulary.drugs.mentions(text, bold=is_named)
@@ -101,9 +104,9 @@ def read_treatment(dossier: Dossier, fact: Fact, *, picked: bool = False) -> Tre
             table[value] = join_drugs({*_given(dossier, text, given).split("+")} - omitted)
         elif mentions and is_named and _ANOTHER.match(text):
             table[value] = UNSPECIFIED
-        elif word := _unnamed(dossier, text, is_named) or (
-            NO_DRUG if mentions and is_named else ""
-        ):
+        elif not is_named and "untreated" in words(text):
+            table[value] = NO_DRUG
+        elif is_named and (word := unnamed_drugs(dossier, text) or NO_DRUG * bool(mentions)):
             table[value] = if_yes if word == UNSPECIFIED and len(own) < 2 else word
     is_read = fact.share([*table, *unsure]) >= (0.3 if is_named else ENOUGH)
     found = Treatment(fact, dict(sorted(table.items())), dict(sorted(unsure.items())))
@@ -126,35 +129,9 @@ def _given(dossier: Dossier, text: str, mentions: list[Mention]) -> str:
     for mention in reversed(mentions):
         rest = f"{rest[: mention.start]}\0{rest[mention.end :]}"
     # An item of a list that names no known drug is still a drug: "paclitaxel + XY-123".
-    items = [item for item in re.split(r"\+|/(?=[A-Za-z]{4})|\bplus\b", rest) if "\0" not in item]
-    is_partial = any(_may_be_drug(dossier, item) for item in items)
+    items = [item for item in _BETWEEN_DRUGS.split(rest) if "\0" not in item]
+    if ("endocrine", False) in stated(rest, dossier.vocabulary["treatment"]):
+        drugs.add(ENDOCRINE)
+    is_partial = any(may_be_drug(dossier, item) for item in items)
     is_partial |= is_open_ended(dossier, text, mentions) or _AFFIX.search(rest) is not None
     return join_drugs([*(drugs - classes), *[UNSPECIFIED] * is_partial])
-
-
-def _may_be_drug(dossier: Dossier, item: str) -> bool:
-    said = words(item)
-    meanings = dossier.vocabulary["treatment"].meanings(item)
-    if meanings or _HARMLESS & {*said}:
-        return UNSPECIFIED in meanings
-    is_word = 0 < len(said) <= 3 and len(said[0]) > 1 and said[0].isalpha()
-    return is_word and not said[-1].endswith(("ectomy", "resection"))
-
-
-def _unnamed(dossier: Dossier, text: str, is_named: bool) -> str:
-    """`none` or `unspecified`, for a value that names no drug."""
-    said = words(text)
-    if not is_named:
-        return NO_DRUG if "untreated" in said else ""
-    if dossier.vocabulary["timepoint"].meanings(text) not in ([], ["pre weak"]):
-        return ""
-    hits = dossier.vocabulary["treatment"].scan(said)
-    if not hits or (len(said) > 1 and all(len(said[hit.start]) == 1 for hit in hits)):
-        return ""
-    if hits[0].meaning == "radiation":
-        if any(hit.meaning == UNSPECIFIED for hit in hits):
-            return UNSPECIFIED
-        # What is joined to the radiation may be a regimen that is not known here.
-        return "" if "+" in text and not re.search("(?i)surg|resect|ectomy", text) else NO_DRUG
-    _, is_negated = next(stated(text, dossier.vocabulary["treatment"]))
-    return NO_DRUG if is_negated else hits[0].meaning

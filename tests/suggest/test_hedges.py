@@ -84,6 +84,8 @@ def test_a_subgroup_is_a_question(sentence):
         "Biopsies were taken from postmenopausal patients who received tamoxifen.",
         "After surgery, patients were followed up and received tamoxifen.",
         "Tamoxifen was given to all patients.",
+        "Postmenopausal women were treated with tamoxifen.",
+        "All patients were treated according to a protocol of tamoxifen.",
     ],
 )
 def test_words_that_describe_the_whole_cohort(design):
@@ -92,7 +94,7 @@ def test_words_that_describe_the_whole_cohort(design):
 
 def test_the_title_may_show_that_a_subgroup_is_everyone():
     design = "Postmenopausal women received letrozole."
-    title = "Breast cancer in postmenopausal women"
-    assert read("drugs", SIXTY, design=design, title=title) == ["letrozole"] * 60
+    title, summary = "Breast cancer in postmenopausal women", "We profiled 60 patients."
+    assert read("drugs", SIXTY, design=design, title=title, summary=summary) == ["letrozole"] * 60
     title = "Breast cancer in premenopausal and postmenopausal women"
     assert read("drugs", SIXTY, design=design, title=title) == ASKS

@@ -1,0 +1,51 @@
+"""Values of a treatment field that name no drug: "none", "chemo", "CT/HT/RT"."""
+
+import re
+
+from curator.model.columns import NO_DRUG, UNSPECIFIED, join_drugs
+from curator.suggest.dossier import Dossier
+from curator.suggest.lexicon import words
+from curator.suggest.values import stated
+
+ENDOCRINE = "class:endocrine therapy"
+_RADIATION = "radiation"
+_HARMLESS = frozenset(("placebo", "surgery", "weekly", "cycles", "dose", "week", "only", "days"))
+_BETWEEN_ITEMS = re.compile(r"[+/,;&]| (?:and|plus) ", re.IGNORECASE)
+
+
+def unnamed_drugs(dossier: Dossier, text: str) -> str:
+    """`none`, a class or `unspecified`; or "" if the value is not understood."""
+    if dossier.vocabulary["timepoint"].meanings(text) not in ([], ["pre weak"]):
+        return ""
+    items = _BETWEEN_ITEMS.split(re.sub(r"(?i)\bw/o\b", "without", text))
+    kinds = [_kind(dossier, item) for item in items]
+    if given := {*kinds} - {NO_DRUG, _RADIATION, ""}:
+        # The "no" of "no RT/chemo" may or may not reach the second item.
+        return "" if kinds[0] == NO_DRUG else join_drugs(given)
+    if NO_DRUG in kinds:
+        return NO_DRUG
+    # What is joined to the radiation may be a regimen that is not known here.
+    is_alone = _RADIATION in kinds and not any(may_be_drug(dossier, item) for item in items)
+    return NO_DRUG if is_alone else ""
+
+
+def may_be_drug(dossier: Dossier, item: str) -> bool:
+    """Of an item in a list of treatments."""
+    said = words(item)
+    meanings = dossier.vocabulary["treatment"].meanings(item)
+    if meanings or _HARMLESS & {*said}:
+        return UNSPECIFIED in meanings
+    is_word = 0 < len(said) <= 3 and len(said[0]) > 1 and said[0].isalpha()
+    return is_word and not said[-1].endswith(("ectomy", "resection"))
+
+
+def _kind(dossier: Dossier, item: str) -> str:
+    said, lexicon = words(item), dossier.vocabulary["treatment"]
+    hits = lexicon.scan(said)
+    if not hits or (len(said) > 1 and all(len(said[hit.start]) == 1 for hit in hits)):
+        return ""
+    found = [*stated(item, lexicon)]
+    meaning, is_negated = next((each for each in found if each[0] != _RADIATION), found[0])
+    if is_negated and meaning != _RADIATION:
+        return NO_DRUG
+    return ENDOCRINE if meaning == "endocrine" else meaning
