@@ -9,7 +9,7 @@ from curator.model.decision import Decision, Map, changes_values, standing
 from curator.model.errors import CuratorError
 from curator.model.mapping import keys_read
 from curator.store import pending
-from curator.store.records import to_json
+from curator.store.records import to_checked_json, to_json
 
 _DECISION = Decoder(Decision)
 _EITHER_SIDE = "accession = ? OR (topic = 'overlap' AND subject = ?)"
@@ -29,7 +29,7 @@ def append(
         row = [decision.id, target.accession, target.topic, target.subject, decision.author]
         db.execute(
             "INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
-            [*row, merged, to_json(decision)],
+            [*row, merged, to_checked_json(decision)],
         )
         depth = pending.VALUES if merged or changes_values(decision) else pending.DECISIONS
         pending.mark(db, target.studies, depth)

@@ -11,7 +11,7 @@ from curator.archives.results import Fetched, Hits, Stamp
 from curator.model.protocol import Filters
 from curator.model.report import Change, Failure
 from curator.store import studies
-from curator.store.records import now, to_json
+from curator.store.records import now, to_checked_json, to_json
 
 Outcome = Change | Literal["waiting", "left out", "failed"]
 RESUME_WITHIN_DAYS = 7  # a study that was settled longer ago may have changed since
@@ -48,7 +48,7 @@ def begin(
     db: Connection, archive: str, query: str, filters: Filters, hits: Hits, error: str = ""
 ) -> int:
     """Record a search. It takes the place of an interrupted one like it, and keeps its work."""
-    asked = [archive, query, to_json(filters)]
+    asked = [archive, query, to_checked_json(filters)]
     search = db.execute(
         "INSERT INTO searches VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
         [*asked, now(), now() if error else None, error, to_json(hits.warnings)],

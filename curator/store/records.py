@@ -4,9 +4,20 @@ import time
 
 import msgspec
 
+from curator.model.errors import CuratorError
+
 
 def to_json(value: object) -> str:
     return msgspec.json.encode(value).decode()
+
+
+def to_checked_json(record: msgspec.Struct) -> str:
+    """For a record built from a caller's arguments, which must read back as its own type."""
+    try:
+        msgspec.json.decode(text := to_json(record), type=type(record))
+    except (msgspec.ValidationError, TypeError, UnicodeError) as error:
+        raise CuratorError(f"Nothing was saved, as an argument is wrong: {error}") from None
+    return text
 
 
 def now() -> str:
