@@ -96,7 +96,7 @@ def blind_tables(
     files = {(sample.cohort, sample.sample): sample.raw_files for sample in contents.samples}
     patients, notes, without_files = [], [], set()
     for cohort, own in contents.by_cohort().items():
-        copies = [c for c in sorted({*_COVARIATES, *covariates}) if _copies(c, own, contents)]
+        copies = [c for c in sorted({*_COVARIATES, *covariates}) if _betrays(c, own, contents)]
         notes += [f"{cohort}: {name} gives the outcome away, so it is sealed." for name in copies]
         shown = visible - set(copies)
         patients += [_masked(patient, shown) for patient in own]
@@ -142,6 +142,12 @@ def _check(contents: Contents, covariates: Collection[str], visible: set[str]) -
             )
 
 
+def _betrays(column: str, patients: Sequence[Patient], contents: Contents) -> bool:
+    """By its values or by its gaps, as a stage at surgery is empty where no tumour was left."""
+    gaps = [set() if column in patient else {column} for patient in patients]
+    return _copies(column, patients, contents) or _go_with_outcome(gaps, patients, contents)
+
+
 def _copies(column: str, patients: Sequence[Patient], contents: Contents) -> bool:
     """Whether each of a column's few values goes with just one of an outcome's."""
     stated = [patient for patient in patients if column in patient]
@@ -157,10 +163,15 @@ def _copies(column: str, patients: Sequence[Patient], contents: Contents) -> boo
 def _tell(names: Sequence[str], patients: Sequence[Patient], contents: Contents) -> bool:
     """Whether some of the names have a word for an outcome, or any word that goes with one."""
     words = [set(_WORD.findall(re.sub(r"GSM\d+n*", "", name).lower())) for name in names]
+    is_named = any(map(_OUTCOME_WORD.fullmatch, set[str]().union(*words)))
+    return is_named or _go_with_outcome(words, patients, contents)
+
+
+def _go_with_outcome(
+    words: list[set[str]], patients: Sequence[Patient], contents: Contents
+) -> bool:
     counts = Counter(word for found in words for word in found)
-    varying = {word for word, count in counts.items() if count < len(names)}
-    if any(map(_OUTCOME_WORD.fullmatch, counts)):
-        return True
+    varying = {word for word, count in counts.items() if count < len(words)}
     for column in _outcomes(contents, set[str]().union(*patients)) if varying else ():
         known = [
             (found, p[column]) for found, p in zip(words, patients, strict=True) if column in p

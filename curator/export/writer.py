@@ -63,6 +63,11 @@ def write_open(
     matrices: Iterable[Matrix],
     anndata: bool,
 ) -> Exported:
+    if (previous := folders.previous_manifest(folder)) and previous.curator.kind == "blind":
+        raise CuratorError(
+            f"{folder} is a blind package, and this export has outcomes: "
+            "add --blind, or name another folder"
+        )
     tables = tables_of(contents, marked=provenance.include_suggested)
     with folders.replacing(folder) as scratch:
         [draft] = _drafts(scratch, [tables], matrices, anndata)

@@ -142,6 +142,23 @@ def test_a_cohort_that_is_selected_by_an_outcome_is_refused(project, folder, whe
     assert not folder.exists()
 
 
+def test_a_covariate_whose_gaps_follow_the_outcome_is_sealed(project, folder):
+    stages = ["NA"] * 11 + [*"123" * 6, "2"]
+    curate(project, size=30, response=RESPONSE, stage=stages)
+    done = project.export(folder, blind=True)
+    assert set(column(folder, "patients", "stage")) == {""}
+    assert "GSE1: stage gives the outcome away, so it is sealed." in done.notes
+
+
+def test_outcomes_never_replace_a_blind_package(project, folder):
+    curate(project, size=30)
+    project.export(folder, blind=True)
+    before = files(folder)
+    with pytest.raises(CuratorError, match="is a blind package"):
+        project.export(folder)
+    assert files(folder) == before
+
+
 def test_nothing_of_an_open_export_stays_in_the_blind_folder(project, folder):
     curate(project, size=30)
     project.export(folder)
