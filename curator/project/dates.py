@@ -15,8 +15,10 @@ _SAMPLED = 20  # of a field's values, to tell whether it has dates
 class Dates(Mappings):
     def date_fields(self, study: Seen) -> list[str]:
         """The keys of the fields that have dates."""
+        from curator.suggest.dates import best_formats
+
         fields = self._seen(study).study.fields
-        return [key for key, field in fields.items() if _formats(field.values[:_SAMPLED])]
+        return [key for key, field in fields.items() if best_formats(field.values[:_SAMPLED])]
 
     def times_between(
         self, study: Seen, column: str, start: str, end: str, censored: str = ""
@@ -25,22 +27,15 @@ class Dates(Mappings):
 
         The time runs from the field `start` to `end` or, with no event, to `censored`.
         """
+        from curator.suggest.dates import best_formats
+
         review = self._seen(study)
         keys = [field_key(review.study, key) for key in (start, end, censored or end)]
         texts = [text for key in keys for text in review.study.fields[key].values]
         return {
             written: _by_event(review, column, *(Between(keys[0], k, written) for k in keys[1:]))
-            for written in _formats(texts)
+            for written in best_formats(texts)
         }
-
-
-def _formats(texts: list[str]) -> list[str]:
-    """The date formats that read the most of the texts."""
-    from curator.suggest.dates import _FORMATS, _fits
-
-    dates = {text for text in texts if text[:1].isdigit()}
-    read = {written: sum(_fits(date, written) for date in dates) for written in _FORMATS}
-    return [written for written, count in read.items() if 0 < count == max(read.values())]
 
 
 def _by_event(review: Review, column: str, happened: Between, censored: Between) -> Mapping:

@@ -50,8 +50,15 @@ def _is_date(fact: Fact) -> bool:
 def _format(facts: list[Fact]) -> str | None:
     """The one format that fits every date; 03/04/2001 alone fits two."""
     dates = [value for fact in facts for value in fact.counts if value[0].isdigit()]
-    fitting = [written for written in _FORMATS if all(_fits(date, written) for date in dates)]
-    return fitting[0] if len(fitting) == 1 else None
+    best = best_formats(dates)
+    return best[0] if len(best) == 1 and all(_fits(date, best[0]) for date in dates) else None
+
+
+def best_formats(texts: list[str]) -> list[str]:
+    """The date formats that read the most of the texts."""
+    dates = {text for text in texts if text[:1].isdigit()}
+    read = {written: sum(_fits(date, written) for date in dates) for written in _FORMATS}
+    return [written for written, count in read.items() if 0 < count == max(read.values())]
 
 
 def _fits(date: str, written: str) -> bool:

@@ -43,8 +43,10 @@ def suggest_stage(dossier: Dossier) -> Suggestion | None:
     if not facts:
         return _one_stage(dossier)
     # After neoadjuvant drugs, the pathologist's stage is an outcome.
-    better = "clinical" if is_neoadjuvant(dossier) else "pathological"
-    facts.sort(key=lambda f: (f.has("after"), f.doubt, f.has("dukes"), not f.has(better)))
+    is_late = is_neoadjuvant(dossier)
+    facts.sort(
+        key=lambda f: (f.has("after"), f.doubt, f.has("dukes"), f.has("pathological") == is_late)
+    )
     return choose(dossier, (read_stage(dossier, fact) for fact in facts))
 
 

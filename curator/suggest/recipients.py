@@ -32,7 +32,7 @@ _HISTORY = cue(
     r"|resistant|ineligible|unfit)\b.*"
 )
 _COUNT = cue(rf"^(?:(?:only|the|all|these|in total|a total of) )*({NUMERAL})\b|\(n ?= ?(\d+)\)")
-_CONTRAST = cue(r"\S+(?: (?:and|or|versus|vs\.?) |/)\S+")
+_CONTRAST = cue(r"(?<!\S)\S+(?: (?:and|or|versus|vs\.?) |/)\S+")
 _MARKER = cue(
     r"(?:positive|negative|risk|also|mutant|mutated|wild.type)\b|\+|stage \w+ (?!or|and|to)"
 )
