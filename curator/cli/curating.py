@@ -63,9 +63,13 @@ def cohort(
         if not equals:
             raise click.BadParameter(f"{condition} is not COLUMN=VALUE", param_hint="--where")
         selection.setdefault(column, []).append(project.typed_value(column, value))
+    sizes = {c.id: len(c.members) for c in project.review(accession).cohorts if c.confirmed}
     defined = project.define_cohort(accession, selection, endpoint, keep_missing=keep_missing)
     echo(f"{defined.id}: {len(defined.members)} patients, {len(defined.left_out)} left out")
-    echo_standing(project.review(accession))
+    for other in (review := project.review(accession)).cohorts:
+        if other.id != defined.id and (lost := sizes.get(other.id, 0) - len(other.members)) > 0:
+            echo(f"{other.id} loses {lost} of its patients to it; `curator undo` gives them back")
+    echo_standing(review)
 
 
 @click.command()

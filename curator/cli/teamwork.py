@@ -100,7 +100,9 @@ def conflicts(settle: str | None, as_json: bool) -> None:
         echo_decisions(project.settle(settle))
         return
     found = list(project.conflicts().values())
-    rows = [(d.target.accession, d.id[:8], d.author, describe(d)) for sides in found for d in sides]
+    rows = [
+        (d.target.accession, d.id[:8], d.decider, describe(d)) for sides in found for d in sides
+    ]
     if as_json:
         echo_json(found)
     elif rows:

@@ -59,6 +59,7 @@ class Waive(_Action, frozen=True, tag="waive"):
     result: Result
     values: list[str] = []  # the platforms, drugs, cancers or endpoint at issue
     patients: int = 0  # if their number was at issue
+    gap: int = 0  # the patients, events or days that were lacking
 
 
 class Mark(_Action, frozen=True, tag="mark"):

@@ -2,11 +2,8 @@
 
 from curator.project.dates import Dates
 from curator.project.exporting import Exporting
-from curator.project.fetching import Fetching
-from curator.project.searching import Searching
 from curator.project.teamwork import Teamwork
-from curator.project.viewing import Viewing
 
 
-class Project(Exporting, Teamwork, Dates, Searching, Viewing, Fetching):
+class Project(Exporting, Teamwork, Dates):
     """A store of studies and of the decisions about them. Open one with `curator.open`."""

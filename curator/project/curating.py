@@ -84,6 +84,8 @@ class Curating(Mappings):
         if review.exclusion:
             raise CuratorError(f"{review.accession} is {_excluded(review.exclusion)}")
         for column, values in (where or {}).items():
+            if isinstance(values, str):
+                raise CuratorError(f"Give the values of {column} as a list: [{values!r}]")
             if absent := set(values) - (held := set(review.cells(column))):
                 raise NotFoundError(
                     f"No sample has {column} {listed(sorted(absent))}; there is "
@@ -137,7 +139,9 @@ class Curating(Mappings):
         if results[criterion] == "pass":
             raise CuratorError(f"{judged.id} passes on {criterion}; there is nothing to waive")
         target = Target.of_waiver(review.accession, criterion, judged.id)
-        waived = shortfall(criterion, results[criterion], judged.members, judged.endpoint)
+        waived = shortfall(
+            review, self._rules(), criterion, results[criterion], judged.members, judged.endpoint
+        )
         return self._decide(
             [Ruling(target, waived, _required(reason, "A waiver needs a reason"))], review
         )
@@ -245,7 +249,11 @@ def _failure(review: Review) -> str:
     step = review.obstacle
     if step.result != "fail":
         raise CuratorError(f"{review.accession} fails no criterion, so give a reason")
-    return step.reason if review.exclusion else f"{step.name}: {step.reason}"
+    if review.exclusion:
+        return step.reason
+    # The log outlives a restricted table and is shared, so it quotes none of its values.
+    is_closed = any(field.restricted for field in review.study.fields.values())
+    return f"fails on {step.name}" if is_closed else f"{step.name}: {step.reason}"
 
 
 def _required(text: str, complaint: str) -> str:

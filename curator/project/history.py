@@ -82,7 +82,7 @@ class History(Reviewing):
         if len(found := decisions.starting(self.db, decision_id.strip().lower())) != 1:
             raise NotFoundError(f"{len(found)} decisions have an id that starts with {decision_id}")
         (won,) = found
-        reason = won.reason or f"agreed with {won.author}"
+        reason = won.reason or f"agreed with {won.decider}"
         return self._decide([Ruling(won.target, won.action, reason, won.manner, won.evidence)])
 
     def withdraw(self, target: Target, reason: str = "") -> list[Decision]:

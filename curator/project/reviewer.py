@@ -12,8 +12,10 @@ from curator.project.suggesting import Suggesting
 from curator.qualify import overlap, reviews
 from curator.qualify.funnel import standing_of
 from curator.qualify.kinship import as_judged, through
+from curator.qualify.lending import Relative
 from curator.qualify.likeness import FEWEST_PAIRS
 from curator.qualify.rules import Rules
+from curator.qualify.sharing import duplicate_of, has_given_way
 from curator.qualify.traits import Traits
 from curator.store import decisions, overlaps, pending, standings, studies
 
@@ -49,8 +51,19 @@ class Reviewer:
             for far in self._judged(middle, overlaps.load(self.db, middle.accession)):
                 if own.accession not in (far.a, far.b) and (link := through(middle, near, far)):
                     found.append(link)
-        relatives = [(o, self.alone(o.other(own.accession))) for o in self._judged(own, found)]
+        relatives = [(o, self._as_relative(other)) for o, other in self._relatives(own, found)]
         return reviews.among(own, relatives, self.rules)
+
+    def _relatives(self, own: Review, found: list[Overlap]) -> list[Relative]:
+        return [(o, self.alone(o.other(own.accession))) for o in self._judged(own, found)]
+
+    def _as_relative(self, review: Review) -> Review:
+        """A study that a curator has made a duplicate takes no patients from others."""
+        if not has_given_way(review):
+            return review
+        relatives = self._relatives(review, overlaps.load(self.db, review.accession))
+        chosen = [relative for relative in relatives if relative[0].keep and relative[0].is_firm]
+        return structs.replace(review, duplicate_of=duplicate_of(review, chosen))
 
     def _judged(self, review: Review, found: list[Overlap]) -> list[Overlap]:
         judged = as_judged(found, review.decisions)

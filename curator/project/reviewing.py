@@ -79,9 +79,16 @@ class Reviewing(DrugData):
                 reviewer.update(accession)
 
     def _reviewer(self, suggesting: Suggesting | None = None) -> Reviewer:
-        rules = Rules(self.protocol, cache(self.check_drugs))
         recent = self._recent(self._basis())
-        return Reviewer(self.db, rules, suggesting or self._suggesting(), recent)
+        return Reviewer(self.db, self._rules(), suggesting or self._suggesting(), recent)
+
+    def _rules(self) -> Rules:
+        return Rules(self.protocol, cache(self.check_drugs), self._cancer_lineage)
+
+    def _cancer_lineage(self, cancer: str) -> list[str]:
+        from curator.suggest.vocabulary import load_vocabulary
+
+        return load_vocabulary(self.vocabulary_folder).cancers.lineage(cancer)
 
     @cached_property
     def _recent(self) -> Callable[[str], Recent]:

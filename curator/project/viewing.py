@@ -11,7 +11,7 @@ from curator.model.errors import InputError, NotFoundError
 from curator.model.protocol import Protocol
 from curator.model.report import Progress
 from curator.model.review import Funnel, FunnelStep
-from curator.project.reviewing import Reviewing
+from curator.project.mappings import Mappings
 from curator.qualify import protocols
 from curator.qualify.funnel import funnel_steps
 from curator.store import settings, standings
@@ -23,7 +23,7 @@ View = Literal["confirmed", "suggested", "raw"]
 _LONGEST_PROTOCOL = 2**20
 
 
-class Viewing(Reviewing):
+class Viewing(Mappings):
     def cells(self, accession: str, view: View = "confirmed") -> dict[str, list[str]]:
         """A study's samples as text, by column: confirmed values, suggested too, or raw fields."""
         if view == "raw":
@@ -83,7 +83,7 @@ class Viewing(Reviewing):
         if path.stat().st_size > _LONGEST_PROTOCOL:
             raise InputError(path.name, "a protocol may have 1 MB at most")
         text = path.read_text(encoding="utf-8-sig", errors="replace")
-        protocol = protocols.check_protocol(text, path.name)
+        protocol = protocols.check_protocol(text, path.name, self.typed_value)
         with self.writing():
             settings.put(self.db, "protocol", text)
         self.refresh(progress)

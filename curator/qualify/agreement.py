@@ -1,6 +1,6 @@
 """How far two curators agree where each decided without seeing the other's answer."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from itertools import combinations
 
@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from curator.model.decision import Decision, Target, standing
 from curator.model.study import Study
-from curator.qualify.columns import meaning
+from curator.qualify.columns import meaning, overrides_in
 
 _COMPARED = ("study", "column", "answer", "overlap")
 
@@ -26,12 +26,19 @@ class Agreement(Struct, frozen=True):
 
 def agreements(log: list[Decision], study_of: Callable[[str], Study | None]) -> list[Agreement]:
     answers = _independent(log)
+    cells: dict[tuple[str, str], list[Decision]] = defaultdict(list)
+    for name, decisions in answers.items():
+        for target, decision in decisions.items():
+            cells[name, target.accession] += [decision] * (target.topic == "cell")
     found = []
     for first, second in combinations(sorted(answers), 2):
         paired: dict[str, list[list[tuple[object, object]]]] = {}
         for target in sorted(answers[first].keys() & answers[second].keys()):
             if target.topic in _COMPARED and (study := study_of(target.accession)):
-                items = (_items(answers[name][target], study) for name in (first, second))
+                items = (
+                    _items(answers[name][target], study, cells[name, study.accession])
+                    for name in (first, second)
+                )
                 on = {"study": "inclusion", "overlap": "overlaps"}.get(target.topic, target.subject)
                 paired.setdefault(on, []).append(list(zip(*items, strict=True)))
         for on, by_study in sorted(paired.items()):
@@ -50,8 +57,8 @@ def cohen(pairs: list[tuple[object, object]]) -> tuple[float, float | None]:
     return observed, (observed - expected) / (1 - expected) if expected < 1 else None
 
 
-def _items(decision: Decision, study: Study) -> list[object]:
-    meant = meaning(decision, study)
+def _items(decision: Decision, study: Study, cells: list[Decision]) -> list[object]:
+    meant = meaning(decision, study, overrides_in(cells).get(decision.target.subject))
     return list(meant) if isinstance(meant, list) else [meant]
 
 

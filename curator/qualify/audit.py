@@ -8,6 +8,7 @@ from curator.model.overlap import Finding
 from curator.model.review import Review
 from curator.model.text import counted, digest, listed
 from curator.qualify.audit_outcomes import confounding, inversions
+from curator.qualify.audit_records import contradictions
 from curator.qualify.audit_rows import repeated_patients, shifts, swaps
 from curator.qualify.signs import Sign, numbers, people
 from curator.suggest.engine import stated_counts
@@ -28,6 +29,7 @@ def audit(review: Review) -> list[Finding]:
     checks = {
         "stale": _stale,
         "two_values": _two_values,
+        "contradicted": contradictions,
         "impossible": _impossible,
         "relapse_after_death": _relapse_after_death,
         "inverted": inversions,

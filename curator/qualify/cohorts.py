@@ -54,7 +54,7 @@ def _rank(cohort: Judged) -> tuple[object, ...]:
     unknowns = 0 if fails else cohort.count("unknown")
     return (
         not cohort.qualified,
-        not cohort.confirmed,
+        not (cohort.confirmed and cohort.members),  # a correction may have emptied it
         fails,
         unknowns,
         -len(cohort.members),

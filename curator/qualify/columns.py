@@ -35,11 +35,7 @@ def columns_of(
     suggested = {suggestion.column: suggestion for suggestion in suggestions}
     decided = {t.subject: d for t, d in decisions.items() if t.topic == "column"}
     disputed = {t.subject.partition(":")[0] for t in conflicts if t.topic in ("column", "cell")}
-    overrides: dict[str, dict[str, str]] = {}
-    for target, decision in decisions.items():
-        if isinstance(decision.action, Override):
-            column, _, sample = target.subject.partition(":")
-            overrides.setdefault(column, {})[sample] = decision.action.value
+    overrides = overrides_in(decisions.values())
     names = {*suggested, *decided, *disputed, *overrides}
     return {
         name: Column(name, "conflict", [""] * len(study.samples), None, suggested.get(name))
@@ -54,6 +50,20 @@ def columns_of(
         )
         for name in [*(c for c in MAPPED_COLUMNS if c in names), *sorted(names - {*MAPPED_COLUMNS})]
     }
+
+
+def overrides_in(decisions: Iterable[Decision]) -> dict[str, dict[str, str]]:
+    """By column and sample."""
+    overrides: dict[str, dict[str, str]] = {}
+    for decision in decisions:
+        if isinstance(decision.action, Override):
+            column, _, sample = decision.target.subject.partition(":")
+            overrides.setdefault(column, {})[sample] = decision.action.value
+    return overrides
+
+
+def _overridden(cells: list[str], study: Study, overrides: dict[str, str]) -> list[str]:
+    return [*map(overrides.get, study.samples, cells)] if overrides else cells
 
 
 def _column(
@@ -79,8 +89,7 @@ def _column(
                     else misfit(mapping, study)
                 )
     cells = apply(mapping, study, name) if mapping else [""] * len(study.samples)
-    if overrides:
-        cells = [overrides.get(s, cell) for s, cell in zip(study.samples, cells, strict=True)]
+    cells = _overridden(cells, study, overrides)
     restricted = mapping is not None and is_restricted(mapping, study)
     return Column(name, state, cells, mapping, suggestion, decision, overrides, restricted, broken)
 
@@ -95,13 +104,14 @@ def _agree(decisions: list[Decision], study: Study) -> bool:
     return all(other == first for other in others)
 
 
-def meaning(decision: Decision, study: Study) -> object:
+def meaning(decision: Decision, study: Study, overrides: dict[str, str] | None = None) -> object:
     """What a decision comes to. Two mappings that give the same values agree."""
     if isinstance(decision.action, JudgeOverlap):
         return decision.action.same, decision.action.keep
     if not isinstance(decision.action, Map):
         return decision.action
     cells = apply(decision.action.mapping, study, decision.target.subject)
+    cells = _overridden(cells, study, overrides or {})
     if decision.target.subject != "patient":
         return cells
     # Patients' labels are arbitrary: only the grouping counts.

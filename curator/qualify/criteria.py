@@ -9,6 +9,7 @@ from curator.model.review import Review
 from curator.model.survival import median_follow_up, observations
 from curator.model.text import counted
 from curator.qualify import endpoints
+from curator.qualify.rules import Rules
 
 Ruling = tuple[Result, str]  # with its evidence
 _BY_WEIGHT: tuple[Result, ...] = ("fail", "unknown", "pass")
@@ -24,14 +25,14 @@ def worst(rulings: Sequence[Ruling], *, keep_first: bool = False) -> Ruling:
 
 
 def own_criterion(
-    rule: Criterion, review: Review, members: list[Member], outcome: tuple[str, ...]
+    rule: Criterion, rules: Rules, review: Review, members: list[Member], outcome: tuple[str, ...]
 ) -> tuple[Ruling, list[str]]:
     """The ruling, and the columns that it read. `outcome` is empty if there is none."""
     rulings, reads = [], []
     if rule.study_types:
         rulings.append(_study_type(rule.study_types, review.study.about.types))
     if rule.column:
-        rulings.append(_column(rule, [member.values.get(rule.column, "") for member in members]))
+        rulings.append(_column(rule, _meeting(rule, rules, members)))
         reads.append(rule.column)
     if rule.min_events is not None:
         rulings.append(
@@ -40,9 +41,20 @@ def own_criterion(
         reads += outcome
     if rule.min_follow_up_days is not None:
         timed = _timed_columns(review, members, outcome)
-        rulings.append(_follow_up(rule.min_follow_up_days, members, timed))
+        rulings.append(_follow_up(rule.min_follow_up_days, _median(members, timed)))
         reads += timed
     return worst(rulings), reads
+
+
+def gap(
+    rule: Criterion, rules: Rules, review: Review, members: list[Member], outcome: tuple[str, ...]
+) -> int:
+    """How far the cohort is from the rule: the patients, events and days that it lacks."""
+    patients = sum(not meets for meets in _meeting(rule, rules, members)) if rule.column else 0
+    events = (endpoints.events(members, outcome) if outcome else None) or 0
+    days = _median(members, _timed_columns(review, members, outcome)) or 0
+    lacking = (rule.min_events or 0) - events, (rule.min_follow_up_days or 0) - round(days)
+    return patients + sum(max(each, 0) for each in lacking)
 
 
 def _study_type(wanted: list[str], types: list[str]) -> Ruling:
@@ -52,9 +64,17 @@ def _study_type(wanted: list[str], types: list[str]) -> Ruling:
     return "pass" if matches else "fail", ", ".join(types)
 
 
-def _column(rule: Criterion, values: list[str]) -> Ruling:
-    meeting = sum(_meets(rule, value) for value in values if value)
-    unstated, needed = values.count(""), rule.min_share * len(values) - 1e-9
+def _meeting(rule: Criterion, rules: Rules, members: list[Member]) -> list[bool | None]:
+    """For each member; None where the column is not stated."""
+    values = [member.values.get(rule.column, "") for member in members]
+    names = rules.cancer_lineage if rule.column == "cancer" else lambda value: [value]
+    meets = {value: any(_meets(rule, name) for name in names(value)) for value in {*values} - {""}}
+    return [meets.get(value) for value in values]
+
+
+def _column(rule: Criterion, values: list[bool | None]) -> Ruling:
+    meeting = values.count(True)
+    unstated, needed = values.count(None), rule.min_share * len(values) - 1e-9
     evidence = f"{meeting} of {len(values)} meet the rule on {rule.column}"
     evidence += f"; it is not stated for {unstated}" if unstated else ""
     if values and meeting >= needed:
@@ -85,9 +105,13 @@ def _timed_columns(
     return next((endpoint_columns(endpoint, ()) for endpoint in usable), ())
 
 
-def _follow_up(least: int, members: list[Member], timed: tuple[str, ...]) -> Ruling:
+def _median(members: list[Member], timed: tuple[str, ...]) -> float | None:
     cells = [[member.values.get(column, "") for member in members] for column in timed]
-    if not cells or (median := median_follow_up(observations(*cells))) is None:
+    return median_follow_up(observations(*cells)) if cells else None
+
+
+def _follow_up(least: int, median: float | None) -> Ruling:
+    if median is None:
         return "unknown", "follow-up is not stated"
     evidence = f"median follow-up {median:.0f} days; {least} are needed"
     return "pass" if median >= least else "fail", evidence

@@ -45,13 +45,26 @@ def recalled_loans(review: Review, relatives: list[Relative]) -> dict[str, str]:
     for name, column in review.columns.items():
         mappings = walk(column.mapping) if column.decision and column.mapping else ()
         for loan in (mapping for mapping in mappings if isinstance(mapping, Listed)):
-            for overlap, lender in relatives:
-                if lender.accession in loan.origin.split(", ") and any(
-                    value and loan.values.get(sample, value) != value
-                    for sample, value in _offered(overlap, lender, name)
-                ):
-                    recalled[name] = lender.accession
+            if lender := _recalled_by(loan, name, relatives):
+                recalled[name] = lender
     return recalled
+
+
+def _recalled_by(loan: Listed, name: str, relatives: list[Relative]) -> str:
+    origins = loan.origin.split(", ")
+    lenders = [(overlap, lender) for overlap, lender in relatives if lender.accession in origins]
+    offered: dict[str, set[str]] = {}
+    for overlap, lender in lenders:
+        is_closed = name in lender.columns and lender.columns[name].restricted
+        for sample, value in _offered(overlap, lender, name):
+            offered.setdefault(sample, set()).update([value] if value and not is_closed else [])
+    # A value that none has may be from a lender that this project has yet to harvest.
+    may_lack = len(lenders) < len(origins)
+    is_kept = all(
+        offered.get(sample, {value}) == {value} or (may_lack and not offered[sample])
+        for sample, value in loan.values.items()
+    )
+    return "" if is_kept else ", ".join(lender.accession for _, lender in lenders)
 
 
 def _offered(overlap: Overlap, lender: Review, name: str) -> list[tuple[str, str]]:

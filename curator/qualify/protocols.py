@@ -1,12 +1,14 @@
 """Protocol files: the built-in ones, and checking a user's."""
 
+import re
+from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 
 import msgspec
 
 from curator.model.columns import choices
-from curator.model.errors import InputError
+from curator.model.errors import CuratorError, InputError
 from curator.model.platforms import is_platform
 from curator.model.protocol import Criterion, Protocol
 
@@ -22,15 +24,18 @@ def stored_protocol(text: str) -> Protocol:
     return msgspec.toml.decode(text or BUILT_IN[DEFAULT].read_bytes(), type=Protocol)
 
 
-def check_protocol(text: str, source: str) -> Protocol:
-    """The protocol in `text`, or an error that names the key at fault."""
+def check_protocol(text: str, source: str, standard: Callable[[str, str], str]) -> Protocol:
+    """The protocol in `text`, or an error that names the key at fault.
+
+    `standard` gives a column's own spelling of a value.
+    """
     try:
         protocol = msgspec.toml.decode(text, type=Protocol)
     except (msgspec.DecodeError, RecursionError) as error:
         raise InputError(
             source, str(error).replace("`$.", "`").replace("Object", "A table")
         ) from None
-    for key, mistake in _mistakes(protocol):
+    for key, mistake in [*_mistakes(protocol), *_misspellings(protocol, standard)]:
         raise InputError(source, f"{mistake} - at `{key}`")
     return protocol
 
@@ -52,6 +57,9 @@ def _mistakes(protocol: Protocol) -> list[tuple[str, str]]:
         found += [(key, f"`{name}` is no GPL, array design or family") for name in unknown]
     if protocol.patients:
         found += _outside("patients.sample_types", protocol.patients.sample_types, "sample_type")
+    for name in protocol.outcome.endpoints if protocol.outcome else ():
+        if name != (plain := re.sub("_(days|event)$", "", name.lower())):
+            found.append(("outcome.endpoints", f"For `{name}`, write `{plain}`"))
     taken = set(_RESERVED)
     for table in ("criteria", "questions"):
         for i, rule in enumerate(getattr(protocol, table)):
@@ -61,6 +69,19 @@ def _mistakes(protocol: Protocol) -> list[tuple[str, str]]:
     for i, criterion in enumerate(protocol.criteria):
         found += _criterion_mistakes(f"criteria[{i}]", criterion)
     return found
+
+
+def _misspellings(
+    protocol: Protocol, standard: Callable[[str, str], str]
+) -> Iterator[tuple[str, str]]:
+    """A brand or a short name would match no patient, and so fail them all."""
+    for i, rule in enumerate(protocol.criteria):
+        for value in rule.one_of if rule.column in ("cancer", "drugs") else ():
+            try:
+                if (spelt := standard(rule.column, value)) != value.lower():
+                    yield f"criteria[{i}].one_of", f"For `{value}`, write `{spelt}`"
+            except CuratorError as error:
+                yield f"criteria[{i}].one_of", str(error)
 
 
 def _criterion_mistakes(key: str, rule: Criterion) -> list[tuple[str, str]]:

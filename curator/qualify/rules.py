@@ -13,6 +13,7 @@ from curator.model.protocol import OutcomeRule, PatientRule, Protocol
 class Rules:
     protocol: Protocol
     check_drug: Callable[[str], list[DrugVerdict]]
+    cancer_lineage: Callable[[str], list[str]]  # a cancer, and those that include it
 
     @cached_property
     def platforms(self) -> frozenset[str]:

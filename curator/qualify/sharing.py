@@ -15,7 +15,8 @@ def claims_on(review: Review, relatives: list[Relative]) -> dict[str, Claim]:
     """The study's samples whose patients are counted in another study's cohort."""
     claims: dict[str, Claim] = {}
     for overlap, other in relatives:
-        if other.exclusion or other.conflicts or not _outranks(other, review, overlap):
+        is_out = other.exclusion or other.conflicts or other.duplicate_of
+        if is_out or not _outranks(other, review, overlap):
             continue
         awaiting = f"overlap with {other.accession}" if overlap.status == "suggested" else ""
         holding = [c for c in other.cohorts if (c.qualified if other.best.qualified else c.passes)]
@@ -29,7 +30,26 @@ def claims_on(review: Review, relatives: list[Relative]) -> dict[str, Claim]:
 def duplicate_of(review: Review, relatives: list[Relative]) -> str:
     """The study that stands for this one, if any."""
     standing_for = (o.accession for pair, o in relatives if _stands_for(o, review, pair))
-    return next(standing_for, "")
+    return next(standing_for, "") or _finished_part(review, relatives)
+
+
+def _finished_part(review: Review, relatives: list[Relative]) -> str:
+    """The first of the finished subsets, if together they are all of an unfinished study."""
+    parts = [
+        (overlap, other)
+        for overlap, other in relatives
+        if overlap.inside == [other.accession] and not overlap.keep
+        if other.best.qualified and not other.exclusion
+    ]
+    held = {own for overlap, _ in parts for own, _ in overlap.pairs_from(review.accession)}
+    is_covered = held and held.issuperset(review.study.samples) and not review.best.qualified
+    return parts[0][1].accession if is_covered else ""
+
+
+def has_given_way(review: Review) -> bool:
+    """Whether a curator has chosen another study over this one."""
+    kept = (getattr(decision.action, "keep", "") for decision in review.decisions.values())
+    return any(accession not in ("", review.accession) for accession in kept)
 
 
 def _stands_for(other: Review, own: Review, overlap: Overlap) -> bool:
@@ -37,10 +57,8 @@ def _stands_for(other: Review, own: Review, overlap: Overlap) -> bool:
         return False
     if overlap.keep:
         return overlap.keep == other.accession
-    if any(
-        getattr(d.action, "keep", "") not in ("", other.accession) for d in other.decisions.values()
-    ):
-        return False  # it has given way to a third study, so it cannot stand for this one
+    if has_given_way(other):
+        return False  # to a third study, so it cannot stand for this one
     if own.accession not in overlap.inside:
         return _has_clinical(other) and not _has_clinical(own) and not own.best.qualified
     if other.accession in overlap.inside and not _outranks(other, own, overlap):

@@ -63,7 +63,10 @@ def judge(case: Case) -> tuple[list[Verdict], list[str]]:
     outcome = case.outcome_columns if case.usable else ()
     for criterion in protocol.criteria:
         rulings.append(
-            (criterion.name, *own_criterion(criterion, review, case.roster.members, outcome))
+            (
+                criterion.name,
+                *own_criterion(criterion, case.rules, review, case.roster.members, outcome),
+            )
         )
     rulings += [(question.name, _answer(question, review), []) for question in protocol.questions]
 
@@ -74,7 +77,8 @@ def judge(case: Case) -> tuple[list[Verdict], list[str]]:
         waived = review.decisions.get(Target.of_waiver(review.accession, name, case.cohort.id))
         waiver = None
         if waived and result != "pass":
-            waiver = waiver_for(shortfall(name, result, case.roster.members, case.endpoint), waived)
+            now = shortfall(review, case.rules, name, result, case.roster.members, case.endpoint)
+            waiver = waiver_for(now, waived)
             evidence += "" if waiver else "; a waiver lapsed when this changed"
         basis: Basis = "confirmed" if firm else "suggested"
         verdicts.append(Verdict(case.cohort.id, name, result, basis, evidence, waiver))
@@ -265,7 +269,9 @@ def _no_usable_outcome(case: Case) -> Ruling:
         and not endpoints.open_columns(review, endpoint)
         for endpoint in tried
     )
-    return "fail" if denied else "unknown", "; ".join(telling) or "no outcome is stated"
+    added = [endpoint for endpoint in tried if endpoint not in review.endpoints]
+    silence = f"there is no column for {listed(added)}" if added else "no outcome is stated"
+    return "fail" if denied else "unknown", "; ".join(telling) or silence
 
 
 def _answer(question: Question, review: Review) -> Ruling:

@@ -1,15 +1,30 @@
 """A waiver covers the shortfall that the curator saw, and no other."""
 
 from curator.model.cohort import Member, Result, Waiver
+from curator.model.columns import endpoint_columns
 from curator.model.decision import Decision, Waive
+from curator.model.review import Review
+from curator.qualify import criteria, endpoints
+from curator.qualify.rules import Rules
 
 _AT_ISSUE = {"platform": "platform", "drugs": "drugs", "treatment": "drugs", "patients": "cancer"}
 
 
-def shortfall(criterion: str, result: Result, members: list[Member], endpoint: str) -> Waive:
-    column = _AT_ISSUE.get(criterion)
-    values = {member.values.get(column, "") for member in members} if column else {endpoint}
-    return Waive(result, sorted(values), len(members) if criterion == "patients" else 0)
+def shortfall(
+    review: Review, rules: Rules, name: str, result: Result, members: list[Member], endpoint: str
+) -> Waive:
+    """How a cohort of these `members` falls short of the criterion `name`."""
+    if column := _AT_ISSUE.get(name):
+        cells = [member.values.get(column, "") for member in members]
+        patients = min(len(members), review.stated_patients or len(members))
+        return Waive(result, sorted({*cells}), patients * (name == "patients"), cells.count(""))
+    outcome = endpoint_columns(endpoint, review.columns) if endpoint else ()
+    if name == "outcome":
+        gap = sum(endpoints.lacks(member, outcome) for member in members)
+    else:
+        own = (rule for rule in rules.protocol.criteria if rule.name == name)
+        gap = sum(criteria.gap(rule, rules, review, members, outcome) for rule in own)
+    return Waive(result, [endpoint], gap=gap)
 
 
 def waiver_for(now: Waive, decision: Decision) -> Waiver | None:
@@ -19,5 +34,6 @@ def waiver_for(now: Waive, decision: Decision) -> Waiver | None:
         and then.result in (now.result, "fail")
         and set(now.values) <= set(then.values)
         and now.patients >= then.patients
+        and now.gap <= then.gap
     )
     return Waiver(decision.reason, decision.decider) if holds else None

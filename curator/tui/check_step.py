@@ -44,7 +44,7 @@ def sides(project: Project, review: Review, target: Target) -> list[Option]:
         return side.reason
 
     return [
-        Option(f"{side.author}: {describe(side)}", gives(side), partial(project.settle, side.id))
+        Option(f"{side.decider}: {describe(side)}", gives(side), partial(project.settle, side.id))
         for side in review.conflicts[target]
     ]
 
@@ -53,7 +53,7 @@ def _conflict(project: Project, review: Review, target: Target) -> Item:
     disputed = review.conflicts[target]
 
     def argued(side: Decision) -> RenderableType:
-        parts: list[RenderableType] = [one_line(f"{side.author}, {side.time[:10]}", HEADING)]
+        parts: list[RenderableType] = [one_line(f"{side.decider}, {side.time[:10]}", HEADING)]
         parts += [words(side.reason)] if side.reason else []
         if isinstance(side.action, Map):
             parts.append(preview(review, target.subject, side.action.mapping))
@@ -62,7 +62,7 @@ def _conflict(project: Project, review: Review, target: Target) -> Item:
     return Item(
         "conflict",
         "conflict",
-        f"{listed(side.author for side in disputed)} disagree on {target.subject or target.topic}",
+        f"{listed(side.decider for side in disputed)} disagree on {target.subject or target.topic}",
         lambda: beside(Group(*map(argued, disputed[::2])), Group(*map(argued, disputed[1::2]))),
         question="Whose decision should stand?",
         options=sides(project, review, target),

@@ -7,7 +7,9 @@ from hypothesis import strategies as st
 import curator
 from curator.model.errors import CuratorError
 from curator.model.mapping import Constant, FromField
+from curator.qualify.cohorts import cohort_id
 from tests.curated import curate, store
+from tests.export.helpers import add_table
 from tests.made_up import part
 
 FIELDS = {
@@ -252,3 +254,34 @@ def test_grouping_two_samples_does_not_count_the_rest(small):
     small.store_parts([part("GSE2", {"cell line": "MCF7"}, first=9)])
     small.override("GSE2", "patient", {"GSM9": "A", "GSM10": "A"})
     assert small.review("GSE2").patients is None
+
+
+@pytest.mark.parametrize(
+    "mistake",
+    [
+        lambda project: project.define_cohort("GSE1", {"response": "1"}),
+        lambda project: project.define_cohort("GSE1", keep_missing=1),
+        lambda project: project.state_patients("GSE1", 120.0, "Table 1"),
+        lambda project: project.include("GSE1", None),
+        lambda project: project.note("GSE1", "\ud800"),
+    ],
+)
+def test_an_argument_of_the_wrong_type_never_reaches_the_log(project, mistake):
+    before = curate(project).log
+    with pytest.raises(CuratorError):
+        mistake(project)
+    assert project.history() == before
+
+
+def test_an_exclusion_quotes_no_restricted_value(project):
+    curate(project, drugs=None, cohort=False)
+    add_table(project, "GSE1", restricted=True, agent=["docetaxel", "cisplatin"] * 60)
+    project.set("GSE1", "drugs", FromField("agent"))
+    assert [decision.reason for decision in project.exclude("GSE1")] == ["fails on patients"]
+
+
+def test_a_new_cohort_says_whose_patients_it_takes(project, cli):
+    curate(project, size=300, cohort=False, sex=["male", "female"] * 150, grade=[*"112"] * 100)
+    ids = {cohort_id("GSE1", {c: [v]}): f"{c}={v}" for c, v in [("sex", "male"), ("grade", "1")]}
+    cli("cohort", "GSE1", "--where", ids[max(ids)])
+    assert "loses 100 of its patients" in cli("cohort", "GSE1", "--where", ids[min(ids)]).stdout

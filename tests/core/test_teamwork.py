@@ -197,3 +197,11 @@ def test_undo_gives_a_colleagues_decision_back_to_them(project, second):
     project.set("GSE1", "grade", "2")
     project.undo()
     assert project.review("GSE1").columns["grade"].decision.decider == "second"
+
+
+def test_agreement_counts_single_cells(project, second):
+    curate(project)
+    second.set("GSE1", "response", FromField("x3"))
+    second.override("GSE1", "response", {"GSM1": "1"})
+    merged(project, second)
+    assert [row.agreement for row in project.agreement() if row.on == "response"] == [119 / 120]

@@ -69,3 +69,11 @@ def test_an_outcome_that_follows_the_centre_until_dismissed(project, cli):
     assert "82 of 100 in V and 10 of 30 in N" in finding["message"]
     cli("audit", "GSE1", "--dismiss", finding["id"], "--reason", "known from the paper")
     assert json.loads(cli("audit", "--json").stdout) == []
+
+
+@pytest.mark.parametrize("label", ["RD", "SD"])
+def test_a_response_against_its_label(project, label):
+    curate(project, response_label=[label, "pCR"] * 60)
+    assert not project.audit("GSE1")
+    project.override("GSE1", "response", {"GSM1": "1"})
+    assert [(f.check, f.samples) for f in project.audit("GSE1")] == [("contradicted", ["GSM1"])]

@@ -8,9 +8,11 @@ import pytest
 
 import curator
 from curator.model.errors import CuratorError
+from curator.model.mapping import FromField
 from curator.model.study import About, Field, Part, Relation
 from curator.qualify.expression import by_expression
 from tests.curated import curate, results, store
+from tests.export.helpers import add_table
 from tests.made_up import part
 
 
@@ -316,3 +318,45 @@ def test_lent_values_go_stale_when_the_lender_is_corrected(project):
     assert project.review("GSE1").columns["response"].state == "stale"
     project.accept("GSE1", "response")
     assert project.cells("GSE1")["response"][:120] == project.cells("GSE2")["response"]
+
+
+@pytest.mark.parametrize("recall", ["column", "cell", "restricted"])
+def test_lent_values_go_stale_when_the_lender_takes_them_back(project, recall):
+    store(project, "GSE1", size=150, response=None)
+    curate(project, "GSE2", cohort=False, response=None)
+    add_table(project, "GSE2", answer=["0", "1"] * 60)
+    project.set("GSE2", "response", FromField("answer"))
+    assert project.accept("GSE1", "response").confirmed == ["response"]
+    assert project.review("GSE1").columns["response"].confirmed
+    if recall == "column":
+        project.set("GSE2", "response", "")
+    elif recall == "cell":
+        project.override("GSE2", "response", {"GSM7": ""})
+    else:
+        add_table(project, "GSE2", restricted=True, answer=["0", "1"] * 60)
+    assert project.review("GSE1").columns["response"].state == "stale"
+
+
+def test_a_study_that_gave_way_to_one_part_takes_nothing_from_the_other(project):
+    curate(project, "GSE1", size=240)
+    curate(project, "GSE2")
+    curate(project, "GSE3", first=121)
+    project.judge_overlap("GSE1", "GSE2", same=True, keep="GSE2")
+    assert project.funnel().qualified == ["GSE2", "GSE3"]
+    assert len(set(exported_people(project))) == 240
+
+
+def test_finished_parts_stand_for_their_unfinished_whole(project):
+    store(project, "GSE1", size=240)
+    curate(project, "GSE2")
+    assert project.review("GSE1").state != "duplicate"
+    curate(project, "GSE3", first=121)
+    assert (project.review("GSE1").state, project.funnel().steps[0].passed) == ("duplicate", 2)
+
+
+def test_the_audit_sees_a_response_that_a_subset_contradicts(project):
+    curate(project, "GSE1", size=150)
+    curate(project, "GSE2", cohort=False)
+    assert not project.audit("GSE1")
+    project.override("GSE2", "response", {"GSM1": "1"})
+    assert [(f.check, f.samples) for f in project.audit("GSE1")] == [("contradicted", ["GSM1"])]

@@ -101,3 +101,27 @@ def test_every_funnel_step_adds_up(leaving):
     assert all(s.passed + s.failed + s.unknown == s.entered for s in steps)
     assert [s.entered for s in steps] == [sum(leaving.values())] + [s.passed for s in steps[:-1]]
     assert steps[-1].passed == leaving.get(("confirmed", "pass"), 0)
+
+
+@pytest.mark.parametrize(
+    ("text", "advice"),
+    [
+        ('[[criteria]]\nname = "a"\ncolumn = "cancer"\none_of = ["breast"]', "`breast cancer`"),
+        ('[[criteria]]\nname = "a"\ncolumn = "drugs"\none_of = ["Ellence"]', "`epirubicin`"),
+        (
+            '[[criteria]]\nname = "a"\ncolumn = "drugs"\none_of = ["epirubicn"]',
+            "criteria.0..one_of",
+        ),
+        ('[outcome]\nendpoints = ["OS"]', "write `os`"),
+        ('[outcome]\nendpoints = ["os_days"]', "write `os`"),
+    ],
+)
+def test_a_name_that_would_match_nothing_is_refused(project, text, advice):
+    with pytest.raises(InputError, match=advice):
+        use(project, text)
+
+
+def test_a_cancer_includes_its_narrower_forms(project):
+    use(project, '[[criteria]]\nname = "lung"\ncolumn = "cancer"\none_of = ["lung cancer"]')
+    assert results(curate(project, cancer="lung adenocarcinoma").best) == {"lung": "pass"}
+    assert results(curate(project, "GSE2", first=500).best) == {"lung": "fail"}

@@ -258,3 +258,11 @@ def test_an_endpoint_that_the_protocol_does_not_want_is_no_pass(project):
     curate(project)
     use(project, '[outcome]\nendpoints = ["os"]')
     assert results(project.review("GSE1").best) == {"outcome": "unknown"}
+
+
+def test_a_cohort_that_a_correction_emptied_is_not_the_best(project):
+    curate(project, size=240, drugs=["epirubicin"] * 130 + ["cisplatin"] * 110)
+    arms = {"epirubicin": "doxorubicin", "cisplatin": "cisplatin"}
+    project.set("GSE1", "drugs", FromField("x2", values=arms))
+    best = project.review("GSE1").best
+    assert (len(best.members), best.shared_value("drugs")) == (130, "doxorubicin")
