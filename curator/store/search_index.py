@@ -16,7 +16,7 @@ UPDATE standings
 SET promise = promise + :sign * (SELECT points FROM search_leanings WHERE study = standings.study)
 WHERE +state IN ('new', 'started') AND study IN (SELECT study FROM search_leanings {only})
 """
-_ENOUGH_STUDIES = 1000  # to say how common a word is
+_ENOUGH_STUDIES = 300  # to say how common a word is, to about 6%
 _ENOUGH_DEFINITIONS = 100  # to say what an abbreviation means
 
 
