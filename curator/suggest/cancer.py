@@ -100,7 +100,8 @@ def _from_prose(dossier: Dossier) -> Suggestion | None:
             name = (cancers.common(cancers.narrowest(named)) if named else None) or ""
             if name and (least == 1 or not _is_umbrella(cancers, name)):
                 sentence = next((s for n, s in mentions if n == name), mentions[0][1])
-                is_sure = sentence.is_direct and not rivals
+                is_subject = len(named) > 1 and dossier.is_of_patients
+                is_sure = (sentence.is_direct or is_subject) and not rivals
                 return quoted("cancer", name, sentence, "high" if is_sure else "medium")
     first = dict(reversed(mentions))
     names = cancers.narrowest(name for name, _ in mentions)[:5]

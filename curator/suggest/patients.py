@@ -15,7 +15,7 @@ from curator.suggest.facts import Fact
 from curator.suggest.lexicon import words
 from curator.suggest.prose import stated_counts
 from curator.suggest.recurrence import counted_apart, recurring
-from curator.suggest.repeats import ASSUMED, signs_of_repeats
+from curator.suggest.repeats import ASSUMED, all_differ, signs_of_repeats
 from curator.suggest.stems import (
     Stem,
     counted_stem,
@@ -29,7 +29,7 @@ COLUMN = "patient"
 _IMPERSONAL = ("reference", "control", "normal")
 _ID_TAGS = {"patient", "donor", "id", "pair", "sample", "clinical"}
 _OCCASION = re.compile(r"(?i)primary|(?<!non.)(?<!no )metastas[ie]s$|(?<!logical )replicate")
-_CHECKED = ("sex", "age_years", "timepoint", "sample_type")
+_CHECKED = ("sex", "age_years", "timepoint", "sample_type", "os_days", "rfs_days")
 
 
 class Patients:
@@ -203,7 +203,9 @@ class Patients:
             if stem := self._checked(counted_apart(fact)):
                 return self._from_stem(fact, stem)
         single = [sentence.evidence for sentence in self.dossier.about("single")]
-        is_sure = (is_stated or (single and not compared)) and tumours == size
+        is_unlike = all_differ(self.known)
+        is_sure = (is_stated or ((single or is_unlike) and not compared)) and tumours == size
         reason = f"No identifier is given, so each sample counts as a patient: {size:,}{compared}."
+        reason += " No two have the same age and survival times." * is_unlike
         confidence: Confidence = "high" if is_sure else "medium"
         return Suggestion(COLUMN, EachSample(), confidence, reason, quotes + single[:1])

@@ -43,6 +43,14 @@ def signs_of_repeats(dossier: Dossier, known: dict[str, list[str]]) -> Iterator[
         yield _ask("The samples are from several time points", [])
 
 
+def all_differ(known: dict[str, list[str]]) -> bool:
+    """Whether what two samples of one person would share is stated for all, and never shared."""
+    ages, *times = (known.get(column, []) for column in ("age_years", "os_days", "rfs_days"))
+    if not (ages and all(ages)) or not (full := [each for each in times if each and all(each)]):
+        return False
+    return len({*zip(ages, *full, strict=True)}) == len(ages) >= _FEWEST_AGES
+
+
 def _ask(sign: str, evidence: list[Evidence], *options: Option) -> Suggestion:
     asked = f"{sign}; which samples are of one patient?"
     return question("patient", asked, evidence, [*options, ASSUMED])

@@ -108,3 +108,11 @@ def test_a_second_run_with_gaps_may_be_of_the_same_people():
 def test_a_count_in_words_bears_out_one_patient_per_sample(count, numeral):
     made = study({"title": titles(["K{}"], range(count))}, design=f"{numeral} patients.")
     assert suggested(made, "patient").confidence == "high"
+
+
+def test_ages_and_times_that_all_differ_bear_out_one_patient_per_sample():
+    fields = {"age": AGES, "os (days)": SCATTERED}
+    assert suggested(study(fields), "patient").confidence == "high"
+    twice = {key: [*cells, cells[0]] for key, cells in fields.items()}
+    assert suggested(study(twice), "patient").confidence == "medium"
+    assert suggested(study({"age": AGES}), "patient").confidence == "medium"
