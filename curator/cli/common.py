@@ -39,7 +39,10 @@ def open_project(*, create: bool = False, refresh: bool = True) -> Project:
 
 def with_piped(accessions: Iterable[str]) -> list[str]:
     """The accessions in upper case, with `-` replaced by those on standard input."""
-    words = [sys.stdin.read().split() if word == "-" else [word] for word in accessions]
+    words = [
+        sys.stdin.buffer.read().decode("utf-8-sig", "replace").split() if word == "-" else [word]
+        for word in accessions
+    ]
     return list(dict.fromkeys(word.strip().upper() for group in words for word in group))
 
 
