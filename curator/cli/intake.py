@@ -51,7 +51,7 @@ def add(sources: tuple[str, ...], as_json: bool) -> None:
 @click.argument("file", type=existing_file)
 @click.option("--on", default="", metavar="COLUMN", help="The table's column of identifiers.")
 @click.option("--to", default="", metavar="FIELD", help="The study's field that has the same.")
-@click.option("--sheet", default="", metavar="NAME", help="Only this sheet of a workbook.")
+@click.option("--sheet", default="", metavar="NAME", help="Only this sheet, even if hidden.")
 @click.option("--skip-duplicates", is_flag=True, help="Leave out rows that contradict each other.")
 @click.option("--public", is_flag=True, help="The table may be passed on; by default it may not.")
 @json_option
@@ -96,7 +96,7 @@ def echo_attachments(attachments: list[Attachment], as_json: bool) -> None:
         )
         echo(f"{counted(len(how.fields), 'field')}: {listed(how.fields, 12)}")
         if how.ambiguous:
-            echo(f"Left as written, as 1,200 may be 1200 or 1.2: {listed(how.ambiguous)}")
+            echo(f"Not read, as 1,200 or 1.200 may be 1200 or 1.2: {listed(how.ambiguous)}")
         if left:
             echo(f"{counted(len(left), 'sample')} without a row: {listed(left)}")
         if rows:

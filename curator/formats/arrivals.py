@@ -87,7 +87,7 @@ class Arrivals:
                 self._was_named.setdefault(file, False)
         elif os.path.lexists(path) and source:
             self._was_named[path] = True
-        elif isinstance(source, str) and (accession := accession_in(source, any_record=True)):
+        elif isinstance(source, str) and (accession := accession_in(source)):
             self.accessions[accession] = None
         else:
             cause = "no such file or folder, nor an accession such as GSE2034 or E-MTAB-365"
@@ -98,11 +98,14 @@ class Arrivals:
             if isinstance(content, Path):
                 with opened(content) as stream:
                     content = read_whole(stream, source)
-            accessions, faults = read_accessions(content, source) if content.strip() else ([], [])
+            if not content.strip():
+                return
+            accessions, faults, notes = read_accessions(content, source)
         except InputError as error:
             self._fail(error)
             return
         self.accessions |= dict.fromkeys(accessions)
+        self.report.notes += notes
         self.report.failed += [Failure(f"{source}, line {f.line}", str(f)) for f in faults]
 
     def _fail(self, error: InputError) -> None:

@@ -9,7 +9,7 @@ from curator.formats.fields import characteristic_fields
 from curator.formats.geo import SAMPLE
 from curator.formats.identifiers import identifier, names_things
 from curator.formats.joining import SAMPLE_KEY, Join
-from curator.formats.numbers import decimal_marks, plain_numbers
+from curator.formats.numbers import decimal_marks, in_doubt, plain_numbers
 from curator.formats.tables import Table, plain
 from curator.model.errors import InputError
 from curator.model.study import About, Field, Part, Study, table_key
@@ -33,7 +33,7 @@ class Attachment(Struct, frozen=True):
     fields: list[str]
     unmatched_rows: list[Unmatched]
     unmatched_samples: list[str]
-    ambiguous: list[str]  # columns left as written, since 1,200 could be 1200 or 1.2
+    ambiguous: list[str]  # columns with numbers left unread, since 1,200 could be 1200 or 1.2
     restricted: bool = False
     sheets_left_out: list[str] = []  # each with the cause; told once for a workbook
 
@@ -50,6 +50,7 @@ def joined(
     """The table's columns as fields of the samples that it matches, under keys not `taken`."""
     if _is_value(table, join, study):
         raise InputError(table.source, "the table has no header row: it starts with an identifier")
+    table.check_one_header(join.column, end=max(join.samples))  # a legend may follow the last row
     columns = _block(table, join.column)
     repeated = _contradictory_rows(table, join, columns)
     if repeated and not skip_duplicates:
@@ -137,7 +138,8 @@ def _fields(table: Table, columns: list[int], rows: list[int]) -> tuple[list[Fie
         heading = table.header[place] or table.heading(place)
         meaning = table.meanings.get(heading, "")
         name = heading if plain(meaning) in plain(heading) else f"{heading} ({meaning})"
-        if (numbers := plain_numbers(written, marks.get(place, set()), usual)) is None:
+        numbers = plain_numbers(written, marks.get(place, set()), usual, table.separator)
+        if numbers is None:
             ambiguous.append(heading)
-        fields.append(Field.of(fold(heading), numbers or written, name=name))
+        fields.append(Field.of(fold(heading), numbers or in_doubt(written), name=name))
     return fields, ambiguous

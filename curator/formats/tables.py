@@ -3,8 +3,9 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from pathlib import Path
 
 from curator.formats.source import check_cells, delimited, document, name_of, opened, read_whole
@@ -14,6 +15,7 @@ from curator.model.text import is_number, listed
 Line = tuple[int, list[str]]
 WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SEPARATORS = "\t;,|"
+_DIGIT = re.compile(r"\d")
 _HEADER_WITHIN = 50  # rows that hold anything
 
 
@@ -28,6 +30,7 @@ class Table:
     sheet: str = ""  # only where a workbook has several
     separator: str = ""  # empty for a workbook
     meanings: Mapping[str, str] = field(default_factory=dict)  # by heading, as GEO gives them
+    hidden: Sequence[str] = ()  # the workbook's sheets that were passed over
 
     @classmethod
     def of(cls, source: str, rows: list[list[str]], meanings: Mapping[str, str]) -> "Table":
@@ -54,6 +57,37 @@ class Table:
         name = self.header[place]
         return name if name and self.header.count(name) == 1 else f"column {place + 1}"
 
+    def check_one_header(self, key: int = 0, end: int | None = None) -> None:
+        """Refuse other headings among the rows before `end`. The column `key` names the rows."""
+        names = Counter(self.column(key))
+        own, headings = plain(self.header[key]), set(map(plain, self.header)) - {""}
+        are_codes = 2 * sum(n for name, n in names.items() if _DIGIT.search(name)) > names.total()
+        for line, row in zip(self.lines[:end], self.rows, strict=False):
+            name = row[key]
+            if own and plain(name) == own:
+                is_header = len(names) > names[name] + 1  # else a category, as "relapse" or "no"
+            else:
+                is_odd = are_codes and not _DIGIT.search(name) and bool(name or not own)
+                is_header = (
+                    is_odd
+                    and not any(map(is_number, row))
+                    and not headings.isdisjoint(map(plain, row))
+                )
+            if is_header:
+                where = f" of the sheet {self.sheet}" * bool(self.sheet)
+                cause = f"this row{where} is a second header ({listed(filter(None, row))})"
+                raise InputError(self.source, f"{cause}; put all rows under one header", line)
+
+
+@dataclass(frozen=True)
+class Sheets:
+    """A file's rows that hold anything. A text file is one sheet without a name."""
+
+    lines: dict[str, list[Line]]
+    separator: str = ""
+    hidden: Sequence[str] = ()  # passed over, since they are often old copies
+    are_several: bool = False
+
 
 def plain(heading: str) -> str:
     """A heading as it is compared."""
@@ -68,43 +102,60 @@ def read_table(path: Path, *, expected: Collection[str] = ()) -> Table:
     """
     with opened(path) as stream:
         tables = tables_in(read_whole(stream, name_of(path)), name_of(path), expected=expected)
-    return max(tables, key=lambda table: _found(table.header, expected))
+    return best_of(tables, lambda table: _found(table.header, expected))
+
+
+def best_of(tables: list[Table], merit: Callable[[Table], int]) -> Table:
+    """For a reader of one table. Another sheet like it would be overlooked, so is refused."""
+    best = max(tables, key=merit)
+    for other in tables:
+        if {*map(plain, other.header)} == {*map(plain, best.header)} and (
+            other.rows and other.rows != best.rows
+        ):
+            cause = f"the sheets {best.sheet} and {other.sheet} have the same columns"
+            raise InputError(best.source, f"{cause}; keep one, or put their rows on one sheet")
+    best.check_one_header()
+    return best
+
+
+def hidden_note(sheets: Sequence[str]) -> str:
+    return f"hidden sheets were not read: {listed(sheets)}"
 
 
 def tables_in(
     data: bytes, source: str, *, expected: Collection[str] = (), sheet: str = ""
 ) -> list[Table]:
-    """A table for each sheet that has one, or only for the one named."""
-    separator, sheets = lines_in(data, source)
-    if sheet and not separator:
-        named = {name: lines for name, lines in sheets.items() if plain(name) == plain(sheet)}
-        if not named:
-            raise InputError(source, f"no sheet is named {sheet}: {listed(sheets, 20)}")
-    else:
-        named = sheets
+    """A table for each visible sheet that has one, or only for the one named."""
+    sheets = sheets_in(data, source, sheet)
     tables = [
-        _table(lines[top:], source, name if len(sheets) > 1 else "", separator)
-        for name, lines in named.items()
+        _table(lines[top:], source, name if sheets.are_several else "", sheets)
+        for name, lines in sheets.lines.items()
         if (top := _header_place(lines, expected)) is not None
     ]
     if not tables:
         wanted = f"no row names any of the columns {listed(expected, 8)}"
-        raise InputError(source, wanted if expected else "it holds no table")
+        hidden = f"; {hidden_note(sheets.hidden)}" * bool(sheets.hidden)
+        raise InputError(source, (wanted if expected else "it holds no table") + hidden)
     return tables
 
 
-def lines_in(data: bytes, source: str) -> tuple[str, dict[str, list[Line]]]:
-    """The separator, and by sheet the rows that hold anything."""
-    if data.startswith(WORKBOOK):
-        from curator.formats.workbooks import read_sheets
+def sheets_in(data: bytes, source: str, sheet: str = "") -> Sheets:
+    """The visible sheets, or only the one named."""
+    if not data.startswith(WORKBOOK):
+        text = document(data, source)
+        separator = _separator(text)
+        return Sheets({"": list(delimited(text, source, separator))}, separator)
+    from curator.formats.workbooks import read_sheets
 
-        return "", {
-            name: [(number, cells) for number, cells in enumerate(rows, 1) if any(cells)]
-            for name, rows in read_sheets(data, source).items()
-        }
-    text = document(data, source)
-    separator = _separator(text)
-    return separator, {"": list(delimited(text, source, separator))}
+    rows, hidden = read_sheets(data, source)
+    lines = {
+        name: [(number, cells) for number, cells in enumerate(rows[name], 1) if any(cells)]
+        for name in rows
+        if (plain(name) == plain(sheet) if sheet else name not in hidden)
+    }
+    if sheet and not lines:
+        raise InputError(source, f"no sheet is named {sheet}: {listed(rows, 20)}")
+    return Sheets(lines, hidden=() if sheet else hidden, are_several=len(rows) > 1)
 
 
 def _found(cells: list[str], expected: Collection[str]) -> int:
@@ -147,17 +198,17 @@ def _header_place(lines: list[Line], expected: Collection[str]) -> int | None:
 
 
 def _reads_as_names(cells: list[str]) -> bool:
-    return not re.search(r"\d", next(filter(None, cells))) and not any(map(is_number, cells))
+    return not _DIGIT.search(next(filter(None, cells))) and not any(map(is_number, cells))
 
 
-def _table(lines: list[Line], source: str, sheet: str, separator: str) -> Table:
+def _table(lines: list[Line], source: str, sheet: str, sheets: Sheets) -> Table:
     (_, header), *body = lines
-    body = [(number, cells) for number, cells in body if cells != header]
+    body = [(number, cells) for number, cells in body if not _repeats(cells, header)]
     while len(body) > 1 and _is_note(body[-1], body[-2], header):
         body.pop()
     width = len(header)
     if len(body) > 1 and all(len(cells) == width + 1 and cells[-1] for _, cells in body):
-        if separator == "," and all(cells[-1].isdigit() for _, cells in body):
+        if sheets.separator == "," and all(cells[-1].isdigit() for _, cells in body):
             cause = "every row has a cell more than the header; are there unquoted decimal commas?"
             raise InputError(source, cause, body[0][0])
         header, width = ["", *header], width + 1  # R's row names
@@ -165,7 +216,14 @@ def _table(lines: list[Line], source: str, sheet: str, separator: str) -> Table:
         if any(cells[width:]):
             raise InputError(source, f"{len(cells)} cells under {width} headings", number)
     rows = _fitted([cells for _, cells in body], width, source)
-    return Table(source, header, rows, [number for number, _ in body], sheet, separator)
+    numbers = [number for number, _ in body]
+    return Table(source, header, rows, numbers, sheet, sheets.separator, hidden=sheets.hidden)
+
+
+def _repeats(cells: list[str], header: list[str]) -> bool:
+    return cells[0].lower() == header[0].lower() and all(
+        cell.lower() == name.lower() for cell, name in zip_longest(cells, header, fillvalue="")
+    )
 
 
 def _is_note(line: Line, before: Line, header: list[str]) -> bool:

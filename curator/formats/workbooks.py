@@ -6,7 +6,7 @@ import zlib
 from datetime import datetime, time
 from io import BytesIO
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from curator.formats.source import LARGEST_DOCUMENT, MB, check_cells
 from curator.model.errors import InputError
@@ -14,17 +14,18 @@ from curator.model.errors import InputError
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,3})(\d{1,9})"[^<>]*(?<!/)>')
 
 
-def read_sheets(data: bytes, source: str) -> dict[str, list[list[str]]]:
-    """Every row of every sheet, from the first, so that places are line numbers."""
+def read_sheets(data: bytes, source: str) -> tuple[dict[str, list[list[str]]], list[str]]:
+    """Every sheet's rows, from the first so that places are line numbers; and the hidden sheets."""
     try:
         if data.startswith(b"PK"):
             _check_size(data, source)
         book = CalamineWorkbook.from_filelike(BytesIO(data))
         merges = b"opendocument" not in data[:100]  # calamine reads none from ods
+        hidden = [s.name for s in book.sheets_metadata if s.visible != SheetVisibleEnum.Visible]
         return {
             name: _rows(book.get_sheet_by_name(name, load_merged_cells=merges), source)
             for name in book.sheet_names
-        }
+        }, hidden
     except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, ValueError) as error:
         raise InputError(source, f"this workbook is damaged or protected: {error}") from None
 

@@ -39,6 +39,8 @@ _MISSING = re.compile(
     re.IGNORECASE,
 )
 _DECIMAL_COMMA = re.compile(r"[-+]?(?:0,\d+|\d+,(?:\d{1,2}|\d{4,}))", re.ASCII)
+EITHER_MARK = re.compile(r"[1-9]\d{0,2}[.,]\d{3}", re.ASCII)  # decimal, or of thousands
+_HUNDREDS = 300
 
 
 def choices(column: str) -> tuple[str, ...]:
@@ -64,6 +66,16 @@ def parse_number(text: str) -> float | None:
     if _DECIMAL_COMMA.fullmatch(text):
         text = text.replace(",", ".")
     return float(text) if is_number(text) and len(text) < 100 else None
+
+
+def has_thousands(cells: Iterable[str]) -> bool:
+    """Whether `1,234` or `1.234` is a thousand here: the other numbers are whole, some hundreds."""
+    others = {
+        cell: number
+        for cell in set(cells)
+        if not EITHER_MARK.fullmatch(cell) and (number := parse_number(cell)) is not None
+    }
+    return len(others) > 2 and all(map(str.isdecimal, others)) and max(others.values()) > _HUNDREDS
 
 
 def format_number(number: float) -> str:

@@ -54,15 +54,17 @@ class Intake(Harvesting):
         """Join a clinical table, or each matching sheet of a workbook, to a study's samples.
 
         `on` is the table's column of identifiers and `to` the study's field; each is found unless
-        that is in doubt. A file takes the place of the one attached under the same name.
+        that is in doubt. A file takes the place of the one attached under the same name, and is
+        refused if it contradicts another.
         """
-        from curator.formats.attaching import attach_file, is_from
+        from curator.formats.attaching import attach_file, check_not_shadowed, is_from
 
         path, accession = user_path(file), accession.strip().upper()
         with self.writing():
             parts = studies.parts(self.db, accession)
             old = [part.name for part in parts if is_from(part.name, path, sheet)]
-            study = Study.of(part for part in parts if part.name not in old)
+            kept = [part for part in parts if part.name not in old]
+            study = Study.of(kept)
             if not study.samples:
                 raise NotFoundError(f"{accession} has no samples; `curator add` would fetch them")
             attached = attach_file(
@@ -74,6 +76,8 @@ class Intake(Harvesting):
                 restricted=restricted,
                 skip_duplicates=skip_duplicates,
             )
+            for part, _ in attached:
+                check_not_shadowed(part, kept)
             for name in set(old) - {part.name for part, _ in attached}:
                 studies.drop_part(self.db, accession, name)
             for part, _ in attached:

@@ -6,7 +6,14 @@ from statistics import median
 
 from msgspec import structs
 
-from curator.model.columns import DAYS_IN, Unit, format_number, parse_number
+from curator.model.columns import (
+    DAYS_IN,
+    EITHER_MARK,
+    Unit,
+    format_number,
+    has_thousands,
+    parse_number,
+)
 from curator.model.mapping import FromField, part_of
 from curator.model.suggestion import Option, Suggestion
 from curator.suggest.choosing import question
@@ -16,8 +23,6 @@ from curator.suggest.lexicon import Lexicon, words
 _NUMBER = r"(-?[\d.,]*\d)"
 _QUANTITY = re.compile(rf"(\D*?)(?<![<≤])(?<![<≤] ){_NUMBER}(\D*)")
 _YEARS_AND_MONTHS = re.compile(r"(?i)(\d{1,3}) ?y[a-z]*,? ?(?:and )?(\d{1,2}) ?m[a-z]*")
-_EITHER_COMMA = re.compile(r"[1-9]\d{0,2},\d{3}", re.ASCII)
-_HUNDREDS = 300
 _UNKNOWN_CODES = (999, 9999, 99999)
 
 
@@ -36,20 +41,19 @@ class Quantities:
                 number, rest = int(found[1]) + int(found[2]) / 12, "years"
             if number is not None and number >= 0:
                 self.numbers[value], self.rests[value] = number, rest
-        self._read_commas()
+        self._read_marks()
         self._drop_unknown_codes()
         self._units = {rest: unit_in(rest, lexicon) for rest in set(self.rests.values())}
         named = next((unit for unit in DAYS_IN if fact.has(unit)), None)
         self._named_unit = unit_in(fact.field.unit, lexicon) or named
 
-    def _read_commas(self) -> None:
-        """`1,234` has a decimal comma beside `12,5`, and is a thousand beside whole numbers."""
-        either = [value for value in self.fact.counts if _EITHER_COMMA.fullmatch(value)]
+    def _read_marks(self) -> None:
+        """`1,234` and `1.234` may be thousands, beside whole numbers; not beside `12,5`."""
+        either = [value for value in self.fact.counts if EITHER_MARK.fullmatch(value)]
         is_decimal = either and any("," in value for value in self.numbers)
-        are_whole = len(self.numbers) > 2 and all(map(str.isdecimal, self.numbers))
-        if is_decimal or (either and are_whole and max(self.numbers.values()) > _HUNDREDS):
+        if is_decimal or (either and has_thousands(self.fact.counts)):
             for value in either:
-                self.numbers[value] = float(value.replace(",", "." if is_decimal else ""))
+                self.numbers[value] = float(re.sub("[.,]", "." if is_decimal else "", value))
                 self.rests[value] = ""
 
     def _drop_unknown_codes(self) -> None:
@@ -95,7 +99,7 @@ class Quantities:
         if len({*self._units.values()} - {None}) > 1:
             own = {value: self._units[self.rests[value]] or unit for value in numbers}
             numbers = {v: n * DAYS_IN[own[v]] / DAYS_IN[unit] for v, n in numbers.items()}
-        elif all(parse_number(value) is not None for value in numbers):
+        elif all(parse_number(value) == number for value, number in numbers.items()):
             codes = sorted(
                 v for v in fact.counts if v not in numbers and parse_number(v) is not None
             )

@@ -233,17 +233,34 @@ def test_the_websites_search_results(read):
     [
         "GSE1\nE-MTAB-2\n",
         "\ufeffgse1, e-mtab-2",
-        "My studies\r\n\r\n# GSE7 is out\r\n1. GSE1 is like GSE8\r\n- E-MTAB-2\r\nGSE1\r\n",
+        "My studies\r\n\r\n# GSE7 is out\r\n1. GSE1 # not GSE8\r\n- E-MTAB-2\r\nGSE1\r\n",
         "title;Accession;parent\nLike GSE9;GSE1;GSE8\nx;E-MTAB-2;\n",
         "GSE 1\nhttps://www.ebi.ac.uk/biostudies/arrayexpress/studies/E-MTAB-2\n",
-        "accession  samples  title\nGSE1  12  One, two\nE-MTAB-2  3  Three\n",
+        "accession  samples  title\nGSE1  12  One, like GSE9\nE-MTAB-2  3  Three\n",
+        "GSE1 and E-MTAB-2",
+        "GSE1\tTOP\nTOP2\tE-MTAB-2\n",
+        "Wang 2005, GSE1\n2011 (FAC) E-MTAB-2.\n",
+        "GSE1-GPL96/E-MTAB-2",
+        "#1 GSE1_series_matrix.txt\n#2 E-MTAB-2.sdrf.txt\n",
+        "id,in GEO,n\n1,GSE1,120\n2,E-MTAB-2,286\n",
     ],
 )
 def test_lists_of_accessions(text):
-    assert read_accessions(text.encode(), "list") == (["GSE1", "E-MTAB-2"], [])
+    assert read_accessions(text.encode(), "list")[:2] == (["GSE1", "E-MTAB-2"], [])
+
+
+def test_accessions_outside_a_tables_column_are_named():
+    (note,) = read_accessions(b"accession,parent\nGSE1,GSE8\nGSE2,GSE1\n", "list").notes
+    assert note.endswith("outside the column of accessions: GSE8")
+
+
+def test_a_clinical_table_that_names_its_series_is_no_list():
+    with pytest.raises(InputError, match="curator attach"):
+        read_accessions(b"gsm,from\nGSM1,GSE1\nGSM2,GSE1\nGSM3,GSE1\n", "table")
 
 
 def test_a_misspelt_accession_is_reported():
-    found, faults = read_accessions(b"GSE1\nGSE2O34\nGSM5\n2034\n", "list")
+    text = b"GSE1\nGSE2O34\nGSM5\n2034\nGSE1 and GSE-7\nGSE10-GSE15\nGSE10/11\n"
+    found, faults, _ = read_accessions(text, "list")
     assert found == ["GSE1"]
-    assert [fault.line for fault in faults] == [2, 3, 4]
+    assert [fault.line for fault in faults] == [2, 3, 4, 5, 6, 7]

@@ -64,6 +64,22 @@ def test_an_empty_pipe_adds_nothing(cli):
     assert json.loads(cli("add", "-", "--json", input="").stdout)["found"] == 0
 
 
+def test_piped_accessions_may_start_with_a_byte_order_mark(cli, project, write):
+    project.add(write("matrix", matrix(SAMPLES)))
+    said = cli("exclude", "-", "--reason", "made up", input=f"\ufeff{ACCESSION}\r\n".encode())
+    assert ACCESSION in said.stdout
+
+
+def test_days_with_a_point_for_thousands_in_an_archives_field(project, write):
+    days = ["45", "120", "991", "1.705"]
+    samples = [
+        sample(n, f"overall survival days: {time}", f"death: {n % 2}")
+        for n, time in enumerate(days)
+    ]
+    project.add(write("matrix", matrix(samples)))
+    assert project.review(ACCESSION).columns["os_days"].cells == ["45", "120", "991", "1705"]
+
+
 def test_attach_replace_and_detach(cli, project, write):
     project.add(write("matrix", matrix(SAMPLES)))
     table = write("outcomes.csv", "id,pcr\nP001,1\nP002,0\nP999,1\n")

@@ -3,13 +3,13 @@
 import gzip
 from datetime import datetime
 
-import openpyxl
 import pytest
 
 from curator.formats.attaching import attach_file
 from curator.formats.tables import read_table
 from curator.model.errors import InputError
 from curator.model.study import Field, Part, Study
+from tests.formats.writers import workbook
 
 CLEAN = "id,drug,age\n007,NA,41\nP2,a b,52\n"
 
@@ -23,6 +23,7 @@ CLEAN = "id,drug,age\n007,NA,41\nP2,a b,52\n"
         CLEAN.replace(",", " , "),
         "Table 1,,\nPatients, by arm\n,,\n" + CLEAN.replace("\n", "\n,,\n") + "Source: made up\n",
         CLEAN + "id,drug,age\n",
+        CLEAN.replace("P2", "ID,Drug,Age,\nP2"),
         gzip.compress(CLEAN.encode()),
     ],
 )
@@ -42,6 +43,7 @@ def test_rows_know_their_lines_and_r_row_names_shift_nothing(write):
     [
         ('a,b\n1,"x\n2,y\n', "line 2: a quotation mark"),
         ("a,b,c\n1,2,3\n1,2,3,4\n", "line 3: 4 cells under 3"),
+        ("sample,score\nS1,1\nsample,rank\nS2,2\n", "line 3: this row is a second header"),
         ("a,b,c\nx,1,2,5\ny,1,3,5\n", "decimal commas"),
         (CLEAN.encode("utf-16"), "UTF-8"),
         (b"PK\x03\x04 and no more", "damaged"),
@@ -52,15 +54,9 @@ def test_a_table_that_could_be_misread_is_refused(write, content, cause):
         read_table(write("table", content))
 
 
-def workbook(path, **sheets):
-    book = openpyxl.Workbook()
-    book.remove(book.active)
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    book.save(path)
-    return book
+def test_a_category_named_like_its_column_is_no_header(write):
+    table = read_table(write("t.csv", "relapse,sample\nrelapse,S1\nno,S2\n"))
+    assert table.column(0) == ["relapse", "no"]
 
 
 def test_a_workbook(tmp_path):
@@ -114,6 +110,8 @@ def attach(write):
         ("chip,pcr\nb7.cel,1", ["", "", "1", ""]),
         ("patient,pcr\n2,1\n2,1\n3,0", ["", "", "1", "0"]),
         ("patient,gsm,pcr\n1,GSM100001,0\n1,GSM100002,1\n2,GSM9,1", ["0", "1", "", ""]),
+        ("gsm,pcr\nGSM100001,pcr\nGSM9,pcr\nGSM100002,rd", ["pcr", "rd", "", ""]),
+        ("gsm,pcr\nGSM100001,1\nGSM100002,0\n\nLegend\ngsm,the array", ["1", "0", "", ""]),
         ("gsm,pcr,,gsm,pcr\nGSM7,0,,GSM100002,1", ["", "1", "", ""]),
     ],
 )
@@ -138,6 +136,10 @@ def test_what_did_not_match_is_reported(attach):
         ("patient,gsm,pcr\n2,GSM100004,0\n3,GSM100003,1", "ways that disagree"),
         ("patient,pcr\n2,1\n3,0\n2,0", r"2 \(line 2\), 2 \(line 4\)"),
         ("GSM100001,1\nGSM100002,0", "no header"),
+        ("gsm,dead\nGSM100001,1\n\ngsm,alive\nGSM100002,1", "line 4: this row is a second header"),
+        ("gsm,os,rfs\nGSM100001,0,1\nSample,rfs,os\nGSM100002,1,0", "line 3: .* second header"),
+        ("arm,gsm,dead\nA,GSM9,1\nB,gsm,alive\nB,GSM100002,1", "line 3: .* second header"),
+        (",os,dead\nGSM100001,5,1\n,os,alive\nGSM100002,6,1", "line 3: .* second header"),
     ],
 )
 def test_a_join_in_doubt_is_refused(attach, text, cause):
@@ -170,13 +172,40 @@ def test_columns_keep_clear_of_the_studys_fields_and_of_each_other(attach):
         ("1.200\t1|n.a.\t2", ["1.200", "n.a."], []),
         ("1,2,3\t1|1,5\t2", ["1,2,3", "1,5"], []),
         ("1,200\t1|800\t2", ["1,200", "800"], ["days"]),
-        ("1.200\t1,5|800\t2", ["1.200", "800"], ["days"]),
+        ("1.200\t1,5|800\t2", ["1200", "800"], []),
+        ("1.200\t1.5|800\t2", ["1.200", "800"], []),
+        ("1.200\t1|800\t2", ["1,200", "800"], ["days"]),
     ],
 )
 def test_numbers_are_made_plain_only_where_that_takes_no_guess(attach, rows, days, ambiguous):
     one, two = rows.split("|")
     fields, how = attach(f"gsm\tdays\tsize\nGSM100001\t{one}\nGSM100002\t{two}")
     assert (fields["days"][:2], how.ambiguous) == (days, ambiguous)
+
+
+@pytest.mark.parametrize(
+    ("separator", "cells", "days", "ambiguous"),
+    [
+        (";", "5|120|991|1.705", "5|120|991|1705", []),
+        (",", "5|120|991|1.705", "5|120|991|1705", []),
+        (";", "5|120|991|1,705", "5|120|991|1705", []),
+        (";", "5|0.5|991|1.705", "5|0.5|991|1.705", []),
+        (",", "5|2.310|9|1.705", "5|2.310|9|1.705", []),
+        (";", "5|2.310|9|1.705", "5|2,310|9|1,705", ["days"]),
+    ],
+)
+def test_a_mark_before_three_digits_is_settled_by_its_column(
+    attach, separator, cells, days, ambiguous
+):
+    rows = [("gsm", "days"), *zip(STUDY.samples, cells.split("|"), strict=True)]
+    fields, how = attach("\n".join(map(separator.join, rows)))
+    assert (fields["days"], how.ambiguous) == (days.split("|"), ambiguous)
+
+
+def test_a_workbooks_decimal_stays_one(tmp_path):
+    rows = [("gsm", "size"), *zip(STUDY.samples, [5, 120, 991, 1.705], strict=True)]
+    workbook(tmp_path / "t.xlsx", data=rows)
+    assert attach_file(tmp_path / "t.xlsx", STUDY)[0][0].fields[0].cells()[-1] == "1.705"
 
 
 @pytest.mark.parametrize(
@@ -205,12 +234,12 @@ def test_an_identifier_inside_a_title(write, titles, names, options, samples):
 
 
 def test_every_sheet_about_the_samples_is_attached(tmp_path):
-    one, two = ([["gsm", "pcr"], [f"GSM10000{number}", 1]] for number in (1, 2))
+    one, two = ([["gsm", heading], ["GSM100001", 1]] for heading in ("pcr", "dead"))
     workbook(tmp_path / "t.xlsx", legend=[["code", "meaning"], [1, "yes"]], one=one, two=two)
     attached = attach_file(tmp_path / "t.xlsx", STUDY)
     assert [(part.name, how.fields) for part, how in attached] == [
         ("attached t/one", ["pcr"]),
-        ("attached t/two", ["pcr:table"]),
+        ("attached t/two", ["dead"]),
     ]
     assert attached[-1][1].sheets_left_out[0].startswith("legend: no ")
 

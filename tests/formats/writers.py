@@ -4,6 +4,8 @@ import io
 import tarfile
 from xml.sax.saxutils import escape, quoteattr
 
+import openpyxl
+
 ACCESSION = "GSE9900001"
 
 
@@ -131,6 +133,18 @@ def tar(members):
             member.size = len(text.encode())
             archive.addfile(member, io.BytesIO(text.encode()))
     return packed.getvalue()
+
+
+def workbook(path, hidden=(), **sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        sheet.sheet_state = "hidden" if name in hidden else "visible"
+        for row in rows:
+            sheet.append(row)
+    book.save(path)
+    return book
 
 
 def tabbed(text):
