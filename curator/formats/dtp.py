@@ -27,7 +27,7 @@ from curator.formats.source import (
     opened,
     read_whole,
 )
-from curator.formats.tables import plain, read_table, tables_in
+from curator.formats.tables import best_of, hidden_note, plain, read_table, tables_in
 from curator.model.errors import InputError
 from curator.model.text import counted, listed
 
@@ -69,13 +69,17 @@ def read_release(
             means = _read_table(read_whole(stream, name), name, as_of, withdrawn or set())
     if as_of and not means.layout.endswith("by experiment"):
         raise InputError(name, "it does not date its experiments, so it cannot be cut at a date")
+    if means.impossible:
+        cells = counted(means.impossible.total(), "cell")
+        values = listed(f"{value:g}" for value, _ in means.impossible.most_common())
+        means.notes.append(f"{cells} counted as missing, since no GI50 can be {values}.")
     if withdrawn and means.layout == CURRENT:
         means.notes.append(f"{counted(len(withdrawn), 'row')} in {CANCELLED} did not count.")
     return means
 
 
 def _read_table(data: bytes, name: str, as_of: str, withdrawn: set[Withdrawn]) -> Means:
-    table = max(tables_in(data, name), key=lambda table: len(table.rows))
+    table = best_of(tables_in(data, name), lambda table: len(table.rows))
     if table.separator:
         tail = data[max(data.rfind(b"\n"), data.rfind(b"\r")) + 1 :]
         dtp_blocks.check_last_row(tail, table.separator, len(table.header), name)
@@ -84,8 +88,12 @@ def _read_table(data: bytes, name: str, as_of: str, withdrawn: set[Withdrawn]) -
     if not table.rows:
         raise InputError(name, "it has no rows below its header")
     if layout_of(table.header):
-        return RowReader(table.header, name).read([frame_of(table)], as_of, withdrawn)
-    return read_matrix(table, as_of)
+        means = RowReader(table.header, name).read([frame_of(table)], as_of, withdrawn)
+    else:
+        means = read_matrix(table, as_of)
+    if table.hidden:
+        means.notes.append(f"The workbook's {hidden_note(table.hidden)}.")
+    return means
 
 
 def _plain_header(head: bytes, source: str) -> list[str]:

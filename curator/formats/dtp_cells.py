@@ -1,7 +1,7 @@
 """Columns of GI50 files as numbers and dates. A column's index holds its line numbers."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
@@ -17,6 +17,7 @@ Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 EXPERIMENT = re.compile(r"(\d\d)(0[1-9]|1[0-2])[A-Z]{2}\d\d(?:-\d+)?", re.IGNORECASE | re.ASCII)
 _LARGEST_LOG = 30
+NINES = (99, 999, 9999, 99999)  # stand for a missing value, with either sign
 
 
 def frame_of(table: Table) -> pd.DataFrame:
@@ -60,11 +61,17 @@ def refuse(column: "pd.Series[Any]", bad: NDArray[np.bool_], source: str, wanted
         raise InputError(source, cause, int(column.index[first]))
 
 
-def logs(column: "pd.Series[Any]", source: str) -> Floats:
-    """Logarithms of concentrations, with NaN for missing ones."""
+def logs(column: "pd.Series[Any]", source: str, codes: Sequence[int] = ()) -> Floats:
+    """Logarithms of concentrations, with NaN for missing ones. `codes` pass as they are."""
     values = _numbers(column)
-    refuse(column, np.abs(values) > _LARGEST_LOG, source, "the log10 of a concentration")
+    far = np.abs(values) > _LARGEST_LOG
+    far[far] = ~np.isin(np.abs(values[far]), codes)
+    refuse(column, far, source, "the log10 of a concentration")
     return values
+
+
+def may_be_molar(log10: Floats) -> NDArray[np.bool_]:
+    return (log10 < -1) & (log10 > -14)
 
 
 def counts(column: "pd.Series[Any]", source: str, least: int = 0) -> Integers:

@@ -6,15 +6,18 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from curator.formats.dtp_cells import (
     EXPERIMENT,
+    NINES,
     Floats,
     Integers,
     counts,
     done_by,
     frame_of,
     logs,
+    may_be_molar,
     month_of,
 )
 from curator.formats.dtp_lines import line_and_tissue
@@ -34,6 +37,8 @@ _OTHER = re.compile(
     r"|(?:fdastatus|mechanism|pubchem|smiles|total|failure).*"
 )
 _NSC_PREFIX = re.compile(r"^NSC[-\s#]*", re.IGNORECASE)
+_WEAKEST_MOLAR = -2.5  # of a compound's median
+_WIDEST_SERIES = 4.5  # ten doses, half a log apart
 
 
 def read_matrix(table: Table, as_of: str) -> Means:
@@ -50,7 +55,11 @@ def read_matrix(table: Table, as_of: str) -> Means:
     if experiment is not None:
         frame = frame[frame[experiment].str.upper() != "AVGDATA"]
     places = _line_places(table, {nsc, name, experiment}, means)
-    values = _as_log10(np.column_stack([logs(column(place), source) for place in places]), source)
+    written = np.column_stack([logs(column(place), source, NINES) for place in places])
+    values = _sign(written, source) * written
+    impossible = _impossible(values)
+    means.impossible.update(written[impossible].tolist())
+    values[impossible] = np.nan
     if experiment is not None:
         keep = done_by(column(experiment), as_of, source) if as_of else np.ones(len(frame), bool)
         frame, values = frame[keep], values[keep]
@@ -114,11 +123,11 @@ def _line_places(table: Table, keys: set[int | None], means: Means) -> list[int]
     return places
 
 
-def _as_log10(values: Floats, source: str) -> Floats:
-    """The values as log10 GI50, whichever sign they came with."""
-    present = values[~np.isnan(values)]
+def _sign(values: Floats, source: str) -> int:
+    """1 for a table of log10 GI50, and -1 for one of -log10."""
+    present = values[~np.isnan(values) & ~_may_be_code(-np.abs(values))]
     if not len(present):
-        return values
+        return 1
     middle = float(np.median(present))
     if abs(middle) < 1.5 and min((present < 0).mean(), (present > 0).mean()) > 0.1:
         raise InputError(
@@ -130,7 +139,24 @@ def _as_log10(values: Floats, source: str) -> Floats:
     if ((sign * present < -2) & (sign * present > -14)).mean() < 0.9:
         cause = f"these values (median {middle:.3g}) are not log10 or -log10 of a molar GI50"
         raise InputError(source, cause)
-    return sign * values
+    return sign
+
+
+def _may_be_code(log10: Floats) -> NDArray[np.bool_]:
+    """Such as 0, -1 or 99 for a missing value."""
+    return np.asarray((log10 == np.round(log10)) & ~may_be_molar(log10))
+
+
+def _impossible(log10: Floats) -> NDArray[np.bool_]:
+    """No unit is stated, and a few compounds were dosed by weight: their values lie around 0."""
+    codes = _may_be_code(log10)
+    middle = pd.DataFrame(np.where(codes, np.nan, log10)).median(axis=1).to_numpy()[:, None]
+    possible = np.where(
+        middle > _WEAKEST_MOLAR, np.abs(log10 - middle) <= _WIDEST_SERIES, may_be_molar(log10)
+    )
+    # What stands for a missing value among molar compounds does so among the others too.
+    proven_codes = np.unique(log10[codes & (middle <= _WEAKEST_MOLAR)])
+    return np.asarray(~np.isnan(log10) & (~possible | np.isin(log10, proven_codes)))
 
 
 def _compounds(nscs: "pd.Series[Any]", labels: list[str], tested: Any, source: str) -> Integers:

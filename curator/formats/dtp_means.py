@@ -27,6 +27,7 @@ class Means:
     labels: dict[int, str] = field(default_factory=dict)
     lines: list[tuple[str, str]] = field(default_factory=list)  # name and tissue, by number
     latest: str = ""  # the month of the last experiment
+    impossible: Counter[float] = field(default_factory=Counter)  # values left out, as written
     _experiments: Counter[int] = field(default_factory=Counter)  # by series
     _seen: set[tuple[int, str]] = field(default_factory=set)
     _line_numbers: dict[Hashable, int] = field(default_factory=dict)

@@ -8,12 +8,14 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from curator.formats.dtp_cells import (
+    NINES,
     Floats,
     Integers,
     counts,
     distinct_rows,
     done_by,
     logs,
+    may_be_molar,
     month_of,
     refuse,
 )
@@ -43,6 +45,7 @@ _NEEDED = {
 TEXT_ROLES = ("line", "unit", "experiment", "tissue", "label")
 _RUN = ("nsc", "experiment", "unit", "dose")
 _TIES_AT_A_DOSE = 10
+_BELOW_TOP, _ABOVE_TOP = 10, 0.1  # logs: past any series of doses, and the top dose's rounding
 Withdrawn = tuple[str, int, str, float]  # experiment, NSC, cell line, top dose
 
 
@@ -77,13 +80,19 @@ class RowReader:
         self, frames: Iterable[pd.DataFrame], as_of: str, withdrawn: Collection[Withdrawn]
     ) -> Means:
         for frame in frames:
-            values = logs(self._column(frame, "value"), self._source)
+            values = logs(self._column(frame, "value"), self._source, NINES)
             keep = ~np.isnan(values)
             if not self._legacy and (as_of or withdrawn):
                 keep[keep] = self._stands(frame[keep], as_of, withdrawn)
+            signed = -values if self._legacy else values
+            impossible = keep & ~may_be_molar(signed)
+            if impossible.any():
+                impossible[impossible] = ~self._are_possible(frame[impossible], signed[impossible])
+                self._check_sign(signed[impossible], int(keep.sum()))
+                self.means.impossible.update(values[impossible].tolist())
+                keep &= ~impossible
             if keep.any():
-                signed = -values[keep] if self._legacy else values[keep]
-                self._add(frame if keep.all() else frame[keep], signed)
+                self._add(frame if keep.all() else frame[keep], signed[keep])
             if self.means.overflows:
                 raise InputError(self._source, f"over {MOST_OF_A_KIND:,} lines or dose ranges")
         return self.means
@@ -110,7 +119,6 @@ class RowReader:
         in_run, runs = self._distinct(frame, *_RUN)
         nscs = counts(self._column(runs, "nsc"), self._source)
         units = [unit or "M" for unit in self._texts(runs, "unit")]
-        self._check_sign(values[(np.array(units) == "M")[in_run]])
         lines = self._lines(frame)
         if "dose" in self.places:
             doses = self._doses(runs)
@@ -163,8 +171,17 @@ class RowReader:
         top = float(values.max())
         return round(top, 1) if (values == top).sum() >= _TIES_AT_A_DOSE else None
 
-    def _check_sign(self, molar: Floats) -> None:
-        if 2 * (molar > 0).sum() > len(molar):
+    def _are_possible(self, frame: pd.DataFrame, unusual: Floats) -> NDArray[np.bool_]:
+        """Values that are no usual molar GI50 may be in another unit, or from unusual doses."""
+        is_other_unit = ~np.isin(self._texts(frame, "unit"), ("", "M"))
+        possible = is_other_unit & ~np.isin(np.abs(unusual), (0, *NINES))
+        if "dose" in self.places:
+            tops = np.array(self._doses(frame))
+            possible |= (unusual >= tops - _BELOW_TOP) & (unusual <= tops + _ABOVE_TOP)
+        return np.asarray(possible)
+
+    def _check_sign(self, impossible: Floats, rows: int) -> None:
+        if 2 * may_be_molar(-impossible).sum() > rows:
             heading = self._header[self.places["value"]]
             wanted = "-log10 GI50, above 0" if self._legacy else "log10 GI50, below 0"
             raise InputError(self._source, f"the sign is wrong: {heading} should be {wanted}")

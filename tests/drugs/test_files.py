@@ -19,6 +19,7 @@ from tests.drugs.made_up_releases import (
     spread,
     write,
 )
+from tests.formats.writers import workbook
 
 
 def zipped(path, *others):
@@ -96,6 +97,7 @@ def test_a_spoilt_file_is_refused_and_changes_nothing(project, tmp_path, spoilt,
         ("drug,A,B,C\nx,0.4,-1.2,0.1\ny,-0.3,1.5,0\n", "z-scores"),
         ("drug,A,B,C\nx,1e-6,2e-7,4e-5\n", "not log10"),
         ("drug,A,B,C\nx,5,100,0.2\n", "line 2: B is “100”"),
+        ("drug,A,B\nx,5,6\ndrug,C,D\ny,5,6\n", "line 3: this row is a second header"),
         ("drug,A,B,C\nx,5,6,7\n,5,6,7\n", "line 3: values with neither"),
         ("NSC,CELL,NLOGGI50,INDN\n1,A,4,1\n1,A,5,1\n", "mixes dose ranges"),
         (LEGACY + "\n1,M,-4,Colon,A,1,1,-5,1,1,0\n", "sign is wrong"),
@@ -138,6 +140,51 @@ def test_a_matrix_with_lines_down_or_with_other_measures(project, tmp_path):
         found = project.drug_values("cisplatin")
         assert found.verdict.range == 1.5
         assert [value.tissue for value in found.values] == ["Breast", "Colon", "Leukemia"]
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize("cells", [1, 20])
+@pytest.mark.parametrize("code", [0, 1, -1, 99, -999])
+def test_a_code_for_missing_stays_out_of_a_matrixs_range(project, tmp_path, code, cells, sign):
+    rows = {"tamoxifen": spread(0.5, top=-3.6), "cisplatin": []}
+    rows = {name: [sign * v for v in values] + [code] * cells for name, values in rows.items()}
+    release = project.load_drugs(matrix(tmp_path, rows))
+    tamoxifen, cisplatin = project.check_drugs("tamoxifen", "cisplatin")
+    assert (tamoxifen.result, tamoxifen.range, tamoxifen.lines) == ("fail", 0.5, 12)
+    assert cisplatin.result == "unknown"
+    assert f"{2 * cells} cells counted as missing, since no GI50 can be {code}." in release.notes
+
+
+def test_a_matrix_keeps_a_compound_dosed_by_weight_but_no_stray_value(project, tmp_path):
+    rows = {str(nsc): spread(2) for nsc in range(1, 12)}
+    rows |= {"740": [*spread(0.5), -0.47, 4.7, 0], "109229": [*spread(1.5, top=2), 0]}
+    project.load_drugs(matrix(tmp_path, rows, first="NSC"))
+    assert [verdict.range for verdict in project.check_drugs("740", "109229")] == [0.5, 1.5]
+
+
+@pytest.mark.parametrize("more", [[], filler()], ids=["table", "stream"])
+@pytest.mark.parametrize("code", [0, -1, 4.7, 99, -999])
+def test_an_impossible_value_stays_out_of_a_releases_range(project, tmp_path, code, more):
+    project.load_drugs(write(tmp_path, experiment([*spread(0.5), code]), more))
+    (verdict,) = project.check_drugs("methotrexate")
+    assert (verdict.range, verdict.trials) == (0.5, 12)
+
+
+def test_0_is_a_value_only_among_the_doses_tested(project, tmp_path):
+    rows = ["740,M,-4,Colon,A,1,1,5,1,1,0", "740,M,-4,Colon,B,1,2,0,1,1,0"]
+    rows += ["109229,u,2,Colon,A,1,1,-1.5,1,1,0", "109229,u,2,Colon,B,1,2,0,1,1,0"]
+    project.load_drugs(write(tmp_path, rows, header=LEGACY))
+    assert [verdict.range for verdict in project.check_drugs("740", "109229")] == [0, 1.5]
+
+
+def test_a_workbooks_hidden_sheet_is_passed_over_and_a_rival_refused(project, tmp_path):
+    old, new = ([["drug", "A", "B"], ["cisplatin", 5, value]] for value in (7, 5.5))
+    workbook(path := tmp_path / "book.xlsx", ["old"], old=old, new=new)
+    assert "hidden sheets were not read: old" in project.load_drugs(path).notes[-1]
+    assert project.check_drugs("cisplatin")[0].range == 0.5
+    workbook(path, old=old, new=new)
+    with pytest.raises(InputError, match="sheets old and new have the same columns"):
+        project.load_drugs(path)
 
 
 def test_cellminers_raw_workbook(project, tmp_path):

@@ -63,7 +63,7 @@ def test_noise_in_means_makes_no_distinct_values(judge):
 
 
 def test_units_are_never_pooled(judge):
-    by_weight = experiment(spread(1.5, lines=13, top=1), unit="u")
+    by_weight = experiment(spread(1.5, lines=13, top=1.1), unit="u")
     verdict = judge(experiment(spread(0.5)), by_weight)
     assert (verdict.unit, verdict.range, verdict.trials) == ("u", 1.5, 13)
 
