@@ -95,8 +95,6 @@ def echo_attachments(attachments: list[Attachment], as_json: bool) -> None:
             f"by the column '{how.column}' and the field '{how.field}'."
         )
         echo(f"{counted(len(how.fields), 'field')}: {listed(how.fields, 12)}")
-        if how.ambiguous:
-            echo(f"Not read, as 1,200 or 1.200 may be 1200 or 1.2: {listed(how.ambiguous)}")
         if left:
             echo(f"{counted(len(left), 'sample')} without a row: {listed(left)}")
         if rows:
@@ -104,8 +102,8 @@ def echo_attachments(attachments: list[Attachment], as_json: bool) -> None:
             echo(f"{counted(len(rows), 'row')} did not match{more}:")
             shown = ((row.line, row.identifier, row.reason) for row in rows[:_ROWS_SHOWN])
             echo_table(["line", "identifier", "reason"], shown)
-        for sheet in how.sheets_left_out:
-            echo(f"Left out the sheet {sheet}")
+        for omission in how.omissions:
+            echo(omission)
 
 
 @click.command()

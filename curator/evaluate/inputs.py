@@ -10,6 +10,7 @@ import pandas as pd
 from curator.evaluate.estimates import Array
 from curator.evaluate.platforms import Matrix
 from curator.evaluate.validation import SCORE_COLUMNS
+from curator.formats.dtp_cells import NINES
 from curator.formats.tables import Table, plain, read_table
 from curator.model.columns import is_missing, parse_number
 from curator.model.errors import InputError
@@ -178,6 +179,7 @@ def _symbols(table: Table, feature: int, symbol: int) -> "pd.Series[str]":
 def _potency(table: Table, place: int) -> Array:
     """The logarithm of a molar concentration is always negative, so its sign tells its form."""
     values, name = _numbers(table, place), table.header[place]
+    values = np.where(np.isin(np.abs(values), NINES), np.nan, values)
     known = values[~np.isnan(values)]
     if (known < 0).all():
         return -values

@@ -37,6 +37,13 @@ class Attachment(Struct, frozen=True):
     restricted: bool = False
     sheets_left_out: list[str] = []  # each with the cause; told once for a workbook
 
+    @property
+    def omissions(self) -> list[str]:
+        """What of the file was not read, in words."""
+        unread = f"Not read, as 1,200 or 1.200 may be 1200 or 1.2: {listed(self.ambiguous)}"
+        sheets = [f"Left out the sheet {sheet}" for sheet in self.sheets_left_out]
+        return [unread, *sheets] if self.ambiguous else sheets
+
 
 def joined(
     table: Table,

@@ -122,6 +122,7 @@ def attach(page: Page, accession: str) -> Form:
                     f"{counted(how.rows, 'row')} joined to {counted(how.samples, 'sample')}, "
                     f"by the column “{how.column}” and the field “{how.field}”.",
                     f"New fields: {listed(how.fields, 12)}",
+                    *how.omissions,
                     f"Samples without a row: {listed(how.unmatched_samples) or 'none'}",
                     *(f"Line {r.line}, {r.identifier}: {r.reason}" for r in how.unmatched_rows),
                 ]

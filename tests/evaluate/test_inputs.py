@@ -73,6 +73,11 @@ def test_potency_in_either_sign(file, text):
     assert read_potency(file(text)).to_dict("index") == {"A": {"gi50": 6, "tgi": 5}}
 
 
+def test_a_code_for_a_missing_potency_is_no_value(file):
+    potency = read_potency(file("cell,log_gi50\nA,-6\nB,-999\nC,99\n"))
+    assert potency.gi50.dropna().to_dict() == {"A": 6}
+
+
 def test_lists_and_symbols(file):
     assert read_list(file("Our genes\nprobe\np1\n")) == ["p1"]
     assert read_list(file("p1\np2\n")) == read_list(file("Probe,t\np1,3\n\np2,2\n")) == ["p1", "p2"]
