@@ -32,7 +32,8 @@ NO_DRUG, UNSPECIFIED = "none", "unspecified"
 
 # "none" is not here: it is often a real answer.
 _MISSING = re.compile(
-    r"[-–—_.?*/ ]*|#?n[./ ]?[ad]\.?|<na>|nan|null(?: \w+)?|unk(?:n?own?)?\.?|missing|no data"
+    r"[-–—_.?*/ ]*|#?n[./ ]?[ad]\.?|<na>|nan|null(?: \w+)?|unk(?:n?own?)?\.?|missing"
+    r"|no (?:data|info(?:rmation)?|records?|details|results?|follow.?up)"
     r"|not[ _](?:available|applicable|specified|known|determined|done|reported|recorded"
     r"|provided|collected|assessed|evaluable|evaluated)|unavailable|undetermined"
     r"|#(?:value!|null!|div/0!|ref!)",

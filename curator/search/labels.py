@@ -12,6 +12,7 @@ _READ = (
     *("cancer", "drugs", "response"),
     *("os_days", "os_event", "rfs_days", "rfs_event", "rfs_kind"),
 )
+_PERSONAL = ("age_years", "sex", "stage", "grade", "er_status", "response", "os_days", "rfs_days")
 _Found = set[tuple[str, str, bool]]  # kind, value, and whether it is confirmed
 
 
@@ -20,8 +21,10 @@ def labels_of(review: Review, vocabulary: Vocabulary) -> tuple[Labels, Counter[L
     rows = list(zip(*(_cells(review, name) for name in _READ), strict=True))
     by_row: dict[tuple[object, ...], _Found] = {}
     by_patient: dict[str, _Found] = {}
-    groupings = sorted(_answers(review, "patient"), key=_distinct)
-    is_bounded = len(groupings) > 1 and not review.patients  # one answer alone bounds nothing
+    if len(groupings := _answers(review, "patient")) == 1:
+        groupings.append(_fewest_people(review))
+    groupings.sort(key=_distinct)
+    is_bounded = groupings and not review.patients
     patients = groupings[0] if is_bounded else review.cells("patient")
     for patient, row in zip(patients, rows, strict=True):
         key = (row[0], row[1], row[-1], *map(bool, row))
@@ -41,6 +44,11 @@ def _answers(review: Review, name: str) -> list[list[str]]:
     if not (column and column.state == "question" and column.suggestion):
         return []
     return [apply(option.mapping, review.study, name) for option in column.suggestion.options]
+
+
+def _fewest_people(review: Review) -> list[str]:
+    """As if all samples with the same personal data were of one person."""
+    return ["/".join(row) for row in zip(*map(review.cells, _PERSONAL), strict=True)]
 
 
 def _distinct(cells: list[str]) -> int:

@@ -19,6 +19,7 @@ _HEDGE_BEFORE = cue(
     r"|(?:in|of) (?:group|arm|cohort) \w|(?:independent|another|other) (?:\w+ )?cohorts?)\b"
 )
 _HEDGE_AFTER = cue(
+    r"\band \d+ (?:also )?received|"
     r"\b(?:when|where|in cases? of|as (?:needed|indicated|appropriate)|discretion|switched"
     r"|depending|according to [\w -]{0,30}(?:status|stage|risk|age)"
     r"|replaced|substituted|thereafter|the (?:other|rest|remainder)|except|in (?:those|some)"

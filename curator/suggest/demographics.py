@@ -54,7 +54,7 @@ def read_age(dossier: Dossier, fact: Fact) -> Suggestion | None:
 def _unstated_unit(dossier: Dossier, ages: Quantities) -> Unit | None:
     """Children who seem too old for their disease may have their ages in months."""
     if ages.largest > _OLDEST:
-        return "days" if ages.largest > 12 * _OLDEST else None
+        return "days" if ages.largest > 12 * _OLDEST and ages.median > _OLDEST else None
     title = dossier.study.about.title
     cancers = {*(dossier.vocabulary.cancers.find(title) or dossier.cancer_names)}
     if cancers & _OF_INFANTS:

@@ -16,13 +16,17 @@ _ENDED_BY_DEATH = ("dfs", "pfs", "efs")
 FOLLOW_UP, UNNAMED = "followup", ""
 _UNLIKE = (
     *("age", "date", "predicted", "measure", "local", "prior", "later", "visit", "stage"),
-    "competing",
+    *("competing", "unlike"),
 )
 _BARE = {"event", "status", "censor", "followup", "patient", "clinical", "id"}
 _OTHER_EVENTS = (*DEATHS, "death", "alive", "survival", "status", "event", "censor", "relapse")
 _VITAL = re.compile(r"(?:dead|died|deceased|alive)\b(?!\W*(?:\?|or\b))", re.IGNORECASE)
 _VITAL_AT = re.compile(rf"{_VITAL.pattern}\D* (?:at|after) \d", re.IGNORECASE)
+_ONLY_LOCAL = re.compile(r"loc(?:al|o.?regional)(?: recurrence| relapse| only)*", re.IGNORECASE)
 _DOTTED = re.compile(r"(?:[a-z][-. ]){2,3}[a-z]\.?", re.IGNORECASE)  # "D.O.D."
+_ENDS_ELSEWHERE = re.compile(
+    r"\b(?:to|until) (?!event|end|last|censor|outcome|fail|status)|menopaus"
+)
 _MOST_STATES = 12
 
 
@@ -57,6 +61,8 @@ def endpoint_of(fact: Fact) -> str:
         return "dmfs"
     if fact.has("relapse", "progression"):
         return "rfs" if fact.has("relapse") else "pfs"
+    if fact.has("free") and fact.has("survival"):
+        return UNNAMED  # free of something else, such as treatment
     if fact.has("death", "alive", "survival"):
         return "os"
     return FOLLOW_UP if fact.has("followup") else UNNAMED
@@ -75,7 +81,8 @@ def find_times(dossier: Dossier) -> list[Time]:
         is_bare = (
             is_time
             and (not fact.doubt or fact.has("origin"))
-            and not fact.has("therapy", "sample", "diagnosis")
+            and not fact.has("therapy", "sample", "diagnosis", "response", "disease", "free")
+            and not _ENDS_ELSEWHERE.search(" ".join(words(fact.name)))
         )
         is_bare |= fact.has("status") and any(map(_VITAL_AT.match, fact.counts))
         if not (endpoint or is_bare) or fact.has(*_UNLIKE, "id") or fact.doubt > 3:
@@ -121,7 +128,9 @@ def read_status(dossier: Dossier, fact: Fact, endpoint: str) -> Status | None:
         table = completed(fact, _worded(dossier, texts, kind, is_named))
         if endpoint in _ENDED_BY_DEATH and table:
             deaths = _worded(dossier, texts, "death", False)
-            table = {value: bit for value, bit in deaths.items() if bit == "1"} | table
+            table |= {v: "1" for v in deaths if deaths[v] == "1" and "cens" not in texts[v].lower()}
+        if endpoint == "dmfs":
+            table = {v: bit for v, bit in table.items() if not _ONLY_LOCAL.fullmatch(texts[v])}
         is_split = len(set(table.values())) > 1 or (is_named and len(table) == len(fact.counts))
         if fact.share(table) >= ENOUGH and is_split and not misses_a_denial(fact, table):
             if not is_named:
@@ -189,7 +198,8 @@ def _is_about_outcome(dossier: Dossier, status: Status, times: list[Time]) -> bo
     says_so = fact.has("event", "status", "censor", "followup")
     if fact.has("response", "therapy", "tissue", "sample", "patient id") and not says_so:
         return False
-    if is_landmark(fact) and status.endpoint in DEATHS:
+    is_early = fact.has("days") and any(map(str.isdigit, fact.unknown)) and dossier.cancer_names
+    if (is_landmark(fact) or is_early) and status.endpoint in DEATHS:
         return False
     if status.endpoint == "dmfs" and not fact.has("dmfs", "relapse", "event", "followup", "rfs"):
         # "Metastasis" alone is as often the state at diagnosis.

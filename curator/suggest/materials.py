@@ -43,7 +43,10 @@ _CODE_IN_BARCODE = rf"\b{BARCODE}-([01])\d"
 # Comparisons, packed facts and paragraphs speak of more than the sample's own material.
 _NOT_A_LABEL = re.compile(r"(?i)(?<![a-z])(?:vs|versus|against|compared)(?![a-z])|[:=].*[:=]")
 _DENIED = re.compile(r"(?i)\bnon[- ]?[a-z]+")
-_BESIDE = re.compile(r"(?i)(?<=\w) (?:adjacent to|next to|arising (?:in|from)) ")
+_BESIDE = re.compile(
+    r"(?i)(?<=\w) (?:adjacent to|next to|with matched|paired with|arising (?:in|from)) "
+)
+_MODELS = {("pdx",), ("xenograft",), ("organoid",), ("cell", "line")}
 _BARE = {("tumor",), ("cancer",), ("tumor", "tissue"), ("tumor", "cells")}
 _LONGEST_LABEL, _FEW = 200, 50
 _UNLIKE = ("predicted", "prior", "measure", "metastasis", "response", "age", "followup", "id")
@@ -148,6 +151,8 @@ def coded_names(dossier: Dossier) -> list[tuple[Fact, FromField]]:
 
 
 def _may_tell(dossier: Dossier, fact: Fact) -> bool:
+    if 1 < len(fact.counts) <= 4 and any(words(value) in _MODELS for value in fact.counts):
+        return True
     if fact.is_text or fact.has(*_UNLIKE):
         return fact.is_text
     if fact.has("tissue", "disease", "diagnosis", "group", "sample") and len(fact.unknown) <= 1:

@@ -32,6 +32,17 @@ _OCCASION = re.compile(r"(?i)primary|(?<!non.)(?<!no )metastas[ie]s$|(?<!logical
 _CHECKED = ("sex", "age_years", "timepoint", "sample_type", "os_days", "rfs_days")
 
 
+def _plainly_spelt(fact: Fact) -> dict[str, str]:
+    """Each value with the first of its spellings: P01, p1 and P-1 are alike."""
+    first: dict[tuple[str, ...], str] = {}
+    return {
+        value: first.setdefault(
+            tuple(word.lstrip("0") for word in words(value.removesuffix(".0"))), value
+        )
+        for value in sorted(fact.counts)
+    }
+
+
 class Patients:
     """A grouping is checked against what is suggested for the `others` of the columns."""
 
@@ -71,6 +82,14 @@ class Patients:
         if (is_unique or fact.is_text) and (stem := self._stem(fact)):
             return self._from_stem(fact, stem)
         mapping = structs.replace(fact.mapping(), missing=self._nobody(fact))
+        if len({*(plain := _plainly_spelt(fact)).values()}) < len(plain):
+            asked = (
+                f"Are values of {fact.shown} that differ only in case, gaps or zeros one patient?"
+            )
+            options = [Option("yes", structs.replace(mapping, values=plain)), Option("no", mapping)]
+            return question(
+                COLUMN, asked, fact.evidence([v for v in plain if plain[v] != v]), options
+            )
         why = f"{fact.shown} identifies the patient"
         if self._is_consistent(self.dossier.cells(mapping, COLUMN)):
             is_doubted = is_unique and any(s.is_direct for s in self.dossier.about("paired"))

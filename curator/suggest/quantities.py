@@ -23,6 +23,8 @@ from curator.suggest.lexicon import Lexicon, words
 _NUMBER = r"(-?[\d.,]*\d)"
 _QUANTITY = re.compile(rf"(\D*?)(?<![<≤])(?<![<≤] ){_NUMBER}(\D*)")
 _YEARS_AND_MONTHS = re.compile(r"(?i)(\d{1,3}) ?y[a-z]*,? ?(?:and )?(\d{1,2}) ?m[a-z]*")
+_DIVIDED = re.compile(r"(?i)(?:days|weeks|months) ?/ ?\d")
+_BRACKETED = re.compile(r"[(\[](?:in )?([a-z]+)[)\]]", re.IGNORECASE)
 _UNKNOWN_CODES = (999, 9999, 99999)
 
 
@@ -44,8 +46,7 @@ class Quantities:
         self._read_marks()
         self._drop_unknown_codes()
         self._units = {rest: unit_in(rest, lexicon) for rest in set(self.rests.values())}
-        named = next((unit for unit in DAYS_IN if fact.has(unit)), None)
-        self._named_unit = unit_in(fact.field.unit, lexicon) or named
+        self._named_unit = unit_in(fact.field.unit, lexicon) or _named_unit(fact, lexicon)
 
     def _read_marks(self) -> None:
         """`1,234` and `1.234` may be thousands, beside whole numbers; not beside `12,5`."""
@@ -109,6 +110,15 @@ class Quantities:
         ):
             return FromField(fact.field.key, _NUMBER, unit=unit)
         return fact.mapping({value: format_number(n) for value, n in numbers.items()}, unit)
+
+
+def _named_unit(fact: Fact, lexicon: Lexicon) -> Unit | None:
+    """Of several, as in "from day of surgery (months)", only one that is alone in brackets."""
+    units = [unit for unit in DAYS_IN if fact.has(unit)]
+    if len(units) == 1 and not _DIVIDED.search(fact.name):
+        return units[0]
+    bracketed = _BRACKETED.search(fact.name)
+    return unit_in(bracketed[1], lexicon) if bracketed and units else None
 
 
 def unit_in(text: str, lexicon: Lexicon) -> Unit | None:

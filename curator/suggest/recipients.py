@@ -34,7 +34,8 @@ _HISTORY = cue(
 _COUNT = cue(rf"^(?:(?:only|the|all|these|in total|a total of) )*({NUMERAL})\b|\(n ?= ?(\d+)\)")
 _CONTRAST = cue(r"(?<!\S)\S+(?: (?:and|or|versus|vs\.?) |/)\S+")
 _MARKER = cue(
-    r"(?:positive|negative|risk|also|mutant|mutated|wild.type)\b|\+|stage \w+ (?!or|and|to)"
+    r"(?:positive|negative|risk|also|mutant|mutated|wild.type|older|younger)\b"
+    r"|\+|stage \w+ (?!or|and|to)"
 )
 _MOST_SAMPLES_EACH = 4
 

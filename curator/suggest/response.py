@@ -50,7 +50,13 @@ def suggest_response(dossier: Dossier) -> list[Suggestion]:
     """`response` and `response_label`."""
     named = [f for f in dossier.tagged("response", without=_UNLIKE) if not _is_duration(f)]
     named.sort(
-        key=lambda f: (not f.has("pcr"), f.has("benefit", "scale"), not f.has("best"), f.doubt)
+        key=lambda f: (
+            not f.has("pcr"),
+            f.has("benefit", "scale"),
+            not f.has("pathological"),
+            not f.has("best"),
+            f.doubt,
+        )
     )
     others = [fact for fact in dossier.facts if fact not in named and _has_responses(dossier, fact)]
     others.sort(key=lambda fact: fact.is_text)

@@ -32,6 +32,7 @@ _DENIED = cue(
     r"\b(?:no|not|non|never|without|nor|previously|previous|prior(?! to)|failed|failure of"
     r"|despite|after the last|(?:ineligible|unfit) for|previously treated for [\w ]{1,30} with"
     r"|(?:resistant|intolerant|inadequately|inadequate response) to"
+    r"|unlike|prodrug of|introduction of"
     r"|w/o|minus|instead of|(?:rather|other) than|analog(?:ue)? of"
     r"|pre-?treated|failing|after (?:first|1st)-line"
     r"|refractory to|progress\w+ (?:on|after)|(?:none of (?:\w+ ){1,3}|no patients? )received)"
@@ -40,17 +41,20 @@ _DENIED = cue(
 )
 _DENIED_AFTER = cue(
     r"[ -](?:na[iï]ve|free|refractory|pretreated|premedication|prophylaxis)\b"
+    r"| (?:era|analog(?:ue)?|derivative|as (?:an )?anti-?emetics?)\b"
     r"|[\w ]{0,12}\bif\b|(?:[ -](?:untreated|placebo)|:? no| ?\(-\)|-)$"
     r"|[\w ,(]{1,12}\b(?:refused|declined|not given)\)?$"
 )
 _NOT_GIVEN = cue(
     r"\b(?:excluded|exclusion|were matched|(?:adjusted|stratified) (?:for|by))\b"
+    r"|\b(?:were not eligible|in a previous study|we previously|public data|tumou?r slices)\b"
+    r"|\bet al\.? (?:showed|found|reported)"
     r"|\d ?[nµμu](?:(?-i:M)|g/ml)\b"
 )
 _FINDING = cue(r"\bwe (?:found|show(?:ed)?|observed|demonstrated?)\b|\bsuggest")
 _WITH_CHEMOTHERAPY = cue(
     r"chemotherapy (?:and|plus|\+|(?:combined|in combination|along|together) with)"
-    r"|(?:and|plus|\+|combination with) (?:\w+ )?chemotherapy"
+    r"|(?:and|plus|\+|combination with|addition to) (?:\w+ )?chemotherapy|chemotherapy including"
 )
 _DRUG_LIKE = cue(r"\b[a-z]{3,}(?:mab|nib|ciclib|parib|lisib|sertib|zomib|platin|rubicin|taxel)\b")
 _EVERYONE = cue(r"\b(?:all|every|each) (?:\w+ ){0,2}(?:patients?|women|subjects?)\b|uniformly")
@@ -59,6 +63,7 @@ _UNTREATED = cue(
     r"|\b(?:no|not received?|without|not treated with) (?:any )?(?:(?:adjuvant|systemic) ){1,2}"
     r"(?:therapy|treatment)(?! (?:before|prior))"
 )
+_PROGNOSIS = cue(r"\bhave (?:an? )?(?:poor|good|excellent|high|low)")
 _UNNAMED = cue(
     r"^all (?:\w+ ){0,3}(?:received|were treated with|underwent) (?:\w+ )?(?:chemo|immuno)therapy"
 )
@@ -92,7 +97,7 @@ def statements(dossier: Dossier) -> list[Statement]:
             found.append(read)
     for sentence in dossier.sentences:
         text = sentence.text
-        if _UNTREATED.search(text) and not sentence.is_general():
+        if _UNTREATED.search(text) and not (sentence.is_general() or _PROGNOSIS.search(text)):
             is_some = sentence in dossier.mentions or bool(SOME.search(text))
             found.append(Statement(sentence, frozenset([NO_DRUG]), is_some))
         elif _UNNAMED.search(text) and not dossier.mentions:
@@ -121,7 +126,7 @@ def _read(dossier: Dossier, sentence: Sentence, mentions: list[Mention]) -> Stat
     if is_open_ended(dossier, text, given):
         drugs.add(UNSPECIFIED)
 
-    of_patients = "patients" in dossier.topics(sentence)
+    of_patients = "patients" in dossier.topics(sentence) or text.startswith("This was followed")
     is_course = any(_COURSE.search(text, max(0, m.start - 20), m.start) for m in given)
     if sentence.is_direct:
         # "Resistance to X therapy" in a title is as often about a mechanism.

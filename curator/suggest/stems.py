@@ -153,11 +153,17 @@ def _differences(dossier: Dossier, names: list[str]) -> set[str] | None:
     if any(OTHER_PEOPLE & {*words(name)} for name in names):
         return None
     denied = {b for name in names for a, b in pairwise(words(name)) if a == "non"}
-    if any(_kind(dossier, word) in ("repeat", "timepoint") for word in denied):
+    if any(dossier.vocabulary["material"].exact(("non", word)) != "normal" for word in denied):
         return None  # "recurrent 1" and "non-recurrent 1"
+    if len({"+" in name for name in names}) > 1 or any("menopaus" in n.lower() for n in names):
+        return None
     owned = [_owned(dossier, name) for name in names]
     shared = set.intersection(*({*words(name)} for name in names))
     cancers = dossier.vocabulary.cancers
+    if (named := [found for name in names for found in cancers.find(name)]) and not cancers.common(
+        named
+    ):
+        return None
     kinds = set()
     for owner, word in set.union(*owned) - set.intersection(*owned):
         kind = _kind(dossier, owner)

@@ -9,20 +9,17 @@ from curator.model.mapping import FromField
 from curator.suggest.arm_codes import defined_codes
 from curator.suggest.choosing import ENOUGH
 from curator.suggest.dossier import Dossier
+from curator.suggest.drug_lists import listed_drugs
 from curator.suggest.facts import Fact
 from curator.suggest.lexicon import words
-from curator.suggest.statements import is_denied, is_open_ended
-from curator.suggest.unnamed import ENDOCRINE, may_be_drug, unnamed_drugs
-from curator.suggest.values import answers, flags, stated
+from curator.suggest.statements import is_denied
+from curator.suggest.unnamed import ENDOCRINE, unnamed_drugs
+from curator.suggest.values import answers, flags, flipped
 
 _AFTER_SURGERY = re.compile(r"\([^()]*\bpost[ -]?(?:sx|op|surg)[^()]*\)", re.IGNORECASE)
-_EITHER = re.compile(r"\bor\b|\+/-|±", re.IGNORECASE)
 _OMITTED = re.compile(r"\b(?:without|minus|w/o) $", re.IGNORECASE)
-_ANOTHER = re.compile(r"non\b|other than", re.IGNORECASE)  # "non-anthracycline" is some other drug
-# Letters joined to a regimen's code add a drug to it, as in "X-CHOP".
-_LETTERS = r"\b(?!(?i:dd|da|[hl]d|i[vp]|[rc]t|pre|non|neo|adj|low|on|no|[a-c])\b)[A-Z]\w{0,2}\b"
-_AFFIX = re.compile(rf"{_LETTERS}-\0|\0-{_LETTERS}")
-_BETWEEN_DRUGS = re.compile(r"\+|/(?=[A-Za-z]{4}|[A-Z]{2}|\0)|\bplus\b")
+# "Non-anthracycline" and "cisplatin-free regimen" are some other drug.
+_ANOTHER = re.compile(r"^(?:non\b|other than)|[ -]free (?:regimen|chemo)", re.IGNORECASE)
 _MOST_VALUES = 400
 
 
@@ -40,6 +37,17 @@ class Treatment(NamedTuple):
     def is_flag(self) -> bool:
         """It says who was treated, but not with what."""
         return self.drugs <= {NO_DRUG, UNSPECIFIED}
+
+    @property
+    def is_narrow(self) -> bool:
+        """A "no" to one kind of therapy, which says nothing of the rest."""
+        fact = self.fact
+        return self.is_flag and bool(fact.unknown or fact.has("neoadjuvant", "targeted"))
+
+    @property
+    def treated(self) -> "Treatment":
+        """Without what it says of the untreated."""
+        return self._replace(table={v: d for v, d in self.table.items() if d != NO_DRUG})
 
     @property
     def mapping(self) -> FromField:
@@ -79,6 +87,7 @@ def read_treatment(dossier: Dossier, fact: Fact, *, picked: bool = False) -> Tre
     unsure: dict[str, Mention] = {}
     if (is_named and not fact.has("arm")) or own:
         answered = flags(fact, dossier.vocabulary["answer"])
+        answered = flipped(answered) if words(fact.name)[:1] == ("no",) else answered
         table = {value: if_yes if bit == "1" else NO_DRUG for value, bit in answered.items()}
     if own:  # "imatinib: adjuvant"
         setting = dossier.vocabulary["setting"]
@@ -101,8 +110,9 @@ def read_treatment(dossier: Dossier, fact: Fact, *, picked: bool = False) -> Tre
             unsure[value] = open_code
         elif given:
             omitted = {d for m in mentions if _OMITTED.search(text, 0, m.start) for d in m.drugs}
-            table[value] = join_drugs({*_given(dossier, text, given).split("+")} - omitted)
-        elif mentions and is_named and _ANOTHER.match(text):
+            if drugs := listed_drugs(dossier, text, given):
+                table[value] = join_drugs({*drugs.split("+")} - omitted)
+        elif mentions and is_named and _ANOTHER.search(text):
             table[value] = UNSPECIFIED
         elif not is_named and "untreated" in words(text):
             table[value] = NO_DRUG
@@ -117,21 +127,3 @@ def _names_drugs(dossier: Dossier, fact: Fact) -> bool:
     """A quick test of a field whose name does not say that it is a treatment."""
     text = " ; ".join(map(fact.said, fact.glimpse)).replace("_", " ")
     return "untreated" in text.lower() or bool(dossier.vocabulary.drugs.mentions(text))
-
-
-def _given(dossier: Dossier, text: str, mentions: list[Mention]) -> str:
-    drugs = {drug for mention in mentions for drug in dossier.drugs_of(mention)}
-    if len(mentions) > 1 and _EITHER.search(text, mentions[0].end, mentions[-1].start):
-        shared = set.intersection(*({*dossier.drugs_of(mention)} for mention in mentions))
-        return join_drugs([*shared, UNSPECIFIED])
-    classes = {each for drug in drugs for each in dossier.vocabulary.drugs.classes_of(drug)}
-    rest = text
-    for mention in reversed(mentions):
-        rest = f"{rest[: mention.start]}\0{rest[mention.end :]}"
-    # An item of a list that names no known drug is still a drug: "paclitaxel + XY-123".
-    items = [item for item in _BETWEEN_DRUGS.split(rest) if "\0" not in item]
-    if ("endocrine", False) in stated(rest, dossier.vocabulary["treatment"]):
-        drugs.add(ENDOCRINE)
-    is_partial = any(may_be_drug(dossier, item) for item in items)
-    is_partial |= is_open_ended(dossier, text, mentions) or _AFFIX.search(rest) is not None
-    return join_drugs([*(drugs - classes), *[UNSPECIFIED] * is_partial])

@@ -64,6 +64,8 @@ def _restates(names: DrugNames, other: Treatment, main: Treatment) -> bool:
         usual = {a: count for (a, _), count in reversed(Counter(rows).most_common())}
         is_named = sum(a != {NO_DRUG} for a, _ in treated) >= 0.9 * len(treated)
         return is_named and sum(usual.values()) >= 0.9 * len(rows)
+    if main.fact.has("arm") and rows and other.drugs <= main.drugs:
+        return True  # what was received, of the drugs that were assigned
     shared = sum(any(covers(names, a, drug) for drug in b) for a, b in treated)
     return bool(rows) and shared >= 0.7 * len(treated)
 

@@ -18,6 +18,7 @@ _NOT_GIVEN = ("predicted", "prior", "later", "measure")
 _UNLIKE = (
     *(*_NOT_GIVEN, "response", "date", "time", "days", "months", "years", "visit", "surgical"),
     *("age", "stage", "os", "pfs", "er", "after", "event", "unlike"),
+    *("relapse", "progression", "followup"),
 )
 
 
@@ -33,9 +34,12 @@ class Treatments:
             for fact in dossier.facts
             if _may_tell(fact) and (found := read_treatment(dossier, fact))
         ]
-        adjuvant = [t for t in read if t.fact.has("adjuvant") and not t.fact.has("neoadjuvant")]
-        self.late = adjuvant if until_surgery else []
+        others = [t for t in read if not t.fact.has("neoadjuvant")]
+        late = ("adjuvant", "hormone") if len(others) < len(read) else ("adjuvant",)
+        self.late = [t for t in others if t.fact.has(*late)] if until_surgery else []
         read = [treatment for treatment in read if treatment not in self.late]
+        if all(t.is_narrow for t in read) and not self.statements:
+            read = [t.treated for t in read if t.treated.table]
         named = [treatment for treatment in read if not treatment.fact.is_text]
         self.fields = sorted(named if any(t.named_share for t in named) else read, key=_rank)
 
@@ -124,7 +128,7 @@ def _without_baseline(treatment: Treatment, timepoints: Sequence[str]) -> Treatm
     untreated = [drugs == {NO_DRUG} for drugs in treatment.cells]
     if not any(untreated) or untreated != [when == "pre" for when in timepoints]:
         return treatment
-    return treatment._replace(table={v: d for v, d in treatment.table.items() if d != NO_DRUG})
+    return treatment.treated
 
 
 def _rank(treatment: Treatment) -> tuple[bool, ...]:

@@ -9,7 +9,15 @@ from curator.suggest.values import stated
 
 ENDOCRINE = "class:endocrine therapy"
 _RADIATION = "radiation"
-_HARMLESS = frozenset(("placebo", "surgery", "weekly", "cycles", "dose", "week", "only", "days"))
+_HARMLESS = frozenset(
+    ("placebo", "surgery", "weekly", "cycles", "dose", "week", "only", "days", "gy", "mg")
+)
+_INITIAL = re.compile(r"[\d\sx]*[A-RT-Z][\d\sx]*")
+_WITHHELD = re.compile(
+    r"(?i)\b(?:not (?:given|administered|indicated|received)"
+    r"|contraindicated|unfit for|unknown if|geen|ohne|keine|pas de)\b"
+)
+_NO_LOCAL_THERAPY = re.compile(r"(?i)no (?:radiation|radiotherapy|rt|surgery)")
 _BETWEEN_ITEMS = re.compile(r"[+/,;&]| (?:and|plus) ", re.IGNORECASE)
 
 
@@ -17,11 +25,13 @@ def unnamed_drugs(dossier: Dossier, text: str) -> str:
     """`none`, a class or `unspecified`; or "" if the value is not understood."""
     if dossier.vocabulary["timepoint"].meanings(text) not in ([], ["pre weak"]):
         return ""
+    if _NO_LOCAL_THERAPY.fullmatch(text):
+        return ""
     items = _BETWEEN_ITEMS.split(re.sub(r"(?i)\bw/o\b", "without", text))
     kinds = [_kind(dossier, item) for item in items]
     if given := {*kinds} - {NO_DRUG, _RADIATION, ""}:
         # The "no" of "no RT/chemo" may or may not reach the second item.
-        return "" if kinds[0] == NO_DRUG else join_drugs(given)
+        return "" if kinds[0] == NO_DRUG or _WITHHELD.search(text) else join_drugs(given)
     if NO_DRUG in kinds:
         return NO_DRUG
     # What is joined to the radiation may be a regimen that is not known here.
@@ -35,7 +45,9 @@ def may_be_drug(dossier: Dossier, item: str) -> bool:
     meanings = dossier.vocabulary["treatment"].meanings(item)
     if meanings or _HARMLESS & {*said}:
         return UNSPECIFIED in meanings
-    is_word = 0 < len(said) <= 3 and len(said[0]) > 1 and said[0].isalpha()
+    said = tuple(word for word in said if not word.isdigit() and word != "x")  # as in "4x"
+    # A lone capital is a drug's initial, unless it is that of surgery.
+    is_word = len(said[0]) > 1 or bool(_INITIAL.fullmatch(item)) if 0 < len(said) <= 3 else False
     return is_word and not said[-1].endswith(("ectomy", "resection"))
 
 

@@ -20,7 +20,12 @@ _ADJECTIVE = re.compile(r"\w{3,}(?:al|ic|lar|ary|ive|(?<!m)ent)")
 _MINUS = re.compile(r"(?<=[a-z]) ?(?:\(-\)|-)$", re.IGNORECASE)
 _NEGATIVE = re.compile(r"(?<![a-z])(?:no|not|without|free|0)(?![a-z])", re.IGNORECASE)
 _DETAIL = re.compile(r"(?:[,;(]| - )(?!.*\b(?:yes|no)\b)[^=]*$", re.IGNORECASE)  # "yes (local)"
-_UNSURE = re.compile(r"unknown|uncertain|indeterminate|possibl|suspect|predict|\?", re.IGNORECASE)
+_UNSURE = re.compile(
+    r"unknown|uncertain|indeterminate|possibl|suspect|predict|\?|too early"
+    r"|(?:un|in|non.?|not )evaluable|not (?:assessed|available|known)"
+    r"|^no \w+ (?:data|info|assessment)",
+    re.IGNORECASE,
+)
 
 
 def stated(text: str, lexicon: Lexicon) -> Iterator[tuple[str, bool]]:
@@ -31,6 +36,7 @@ def stated(text: str, lexicon: Lexicon) -> Iterator[tuple[str, bool]]:
         if start >= done:
             after = tuple(word for word in said[end:] if word not in _SEEN)
             follows = after in [(word,) for word in _NOT_AFTER] or after[:1] == ("free",)
+            follows &= after[:2] not in (("free", "of"), ("free", "from"))  # "died free of disease"
             done = end + follows
             yield meaning, follows or _is_denied(said[:start])
 
