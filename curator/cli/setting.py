@@ -66,8 +66,7 @@ def set_column(
     review = project.review(accession)
     if clear:
         cells = [Target(review.accession, "cell", f"{column}:{sample}") for sample in samples]
-        targets = cells or [Target(review.accession, "column", column)]
-        made = [decision for target in targets for decision in project.withdraw(target, reason)]
+        made = project.withdraw(cells or Target(review.accession, "column", column), reason)
     elif option is not None:
         made = project.choose(review, column, option, reason)
     elif value is not None and samples:

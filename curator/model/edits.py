@@ -55,9 +55,7 @@ def with_reading(
     if not isinstance(mapping, FromField):
         raise CuratorError(f"{column} is not read from one field; name the field to read")
     if pattern:
-        mapping = FromField(mapping.key, pattern, unit=mapping.unit)
-        if fault := pattern_fault(mapping):
-            raise CuratorError(fault)
+        mapping = _with_pattern(mapping, study, column, pattern)
     if not rows:
         return mapping
     # The table holds values before their unit is converted.
@@ -66,6 +64,27 @@ def with_reading(
         raise CuratorError(f"“{mapping.key}” has no {listed(unknown)}, only {listed(table, 12)}")
     missing = [text for text in mapping.missing if text not in rows]
     return structs.replace(mapping, values=table | rows, missing=missing)
+
+
+def _with_pattern(old: FromField, study: Study, column: str, pattern: str) -> FromField:
+    """What the old reading knew of the codes, such as that 0 is a death, carries over."""
+    new = structs.replace(old, pattern=pattern, values=None)
+    if fault := pattern_fault(new):
+        raise CuratorError(fault)
+    if old.values is None or old.key not in study.fields:
+        return new
+    # Such a value's meaning goes with its samples, however it is now cut out of the text.
+    meant: dict[str, set[str]] = {}
+    for text in study.fields[old.key].values if choices(column) else ():
+        meant.setdefault(part_of(text, pattern), set()).add(read_value(old, text, column))
+    table = value_table(structs.replace(new, unit=None), study, column)
+    for part, value in table.items():
+        if part in old.values:
+            table[part] = old.values[part]
+        elif not value.isalpha() and (known := meant.get(part, set()) - {""}):
+            table[part] = known.pop() if len(known) == 1 else ""
+    is_plain = table == value_table(structs.replace(new, unit=None), study, column)
+    return new if is_plain else structs.replace(new, values=table)
 
 
 def flipped(mapping: Mapping, study: Study, column: str) -> Mapping:
@@ -91,6 +110,8 @@ def flipped(mapping: Mapping, study: Study, column: str) -> Mapping:
 
 def in_unit(mapping: Mapping, unit: Unit) -> Mapping:
     """The mapping with its fields read in another unit."""
+    if not any(isinstance(part, FromField) for part in walk(mapping)):
+        raise CuratorError("Only a time that is read from a field has a unit to change")
     return each_leaf(
         mapping, lambda m: structs.replace(m, unit=unit) if isinstance(m, FromField) else m
     )

@@ -220,10 +220,15 @@ def describe(mapping: Mapping) -> str:
 
 
 def pattern_fault(mapping: Mapping) -> str:
-    """Why one of the mapping's patterns cannot be used, if any."""
+    """Why one of the mapping's patterns or date formats cannot be used, if any."""
     for pattern in (m.pattern for m in walk(mapping) if isinstance(m, FromField)):
         try:
             re.compile(pattern)
         except (re.error, OverflowError) as error:
             return f"/{pattern}/ is not a regular expression: {error}"
+    for written in (m.date_format for m in walk(mapping) if isinstance(m, Between)):
+        try:
+            datetime.strptime(datetime(2001, 2, 3).strftime(written), written)
+        except (re.error, ValueError):
+            return f"“{written}” is not a date format such as %d/%m/%Y"
     return ""

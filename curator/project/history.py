@@ -85,13 +85,15 @@ class History(Reviewing):
         reason = won.reason or f"agreed with {won.decider}"
         return self._decide([Ruling(won.target, won.action, reason, won.manner, won.evidence)])
 
-    def withdraw(self, target: Target, reason: str = "") -> list[Decision]:
-        """Leave something undecided again."""
-        if not any(d.action for d in heads(self.history(target.accession)).get(target, [])):
-            raise NotFoundError(
-                f"{target.accession} has no decision on {target.topic} {target.subject}"
-            )
-        return self._decide([Ruling(target, None, reason)])
+    def withdraw(self, targets: Target | Iterable[Target], reason: str = "") -> list[Decision]:
+        """Leave things undecided again, as one step."""
+        named = dict.fromkeys([targets] if isinstance(targets, Target) else targets)
+        for target in named:
+            if not any(d.action for d in heads(self.history(target.accession)).get(target, [])):
+                raise NotFoundError(
+                    f"{target.accession} has no decision on {target.topic} {target.subject}"
+                )
+        return self._decide([Ruling(target, None, reason) for target in named])
 
     def _seen(self, study: Seen) -> Review:
         return study if isinstance(study, Review) else self.review(study)

@@ -14,7 +14,7 @@ from curator.model.columns import (
     unit_of,
 )
 from curator.model.decision import Decision, Manner, Map, Override, Target
-from curator.model.edits import each_leaf, flipped, in_unit, with_reading
+from curator.model.edits import each_leaf, flipped, in_unit, value_table, with_reading
 from curator.model.errors import CuratorError, NotFoundError
 from curator.model.mapping import (
     Constant,
@@ -32,6 +32,7 @@ from curator.model.text import listed
 from curator.project.history import History, Ruling, Seen
 
 _COLUMN_NAME = re.compile(r"[a-z][a-z0-9_]{0,63}")
+_SEVERAL = re.compile(r" (?:and|or|&) ", re.IGNORECASE)
 _TAKEN = (*ARCHIVE_COLUMNS, "cohort", "accession", "person", "os", "rfs", "conflicts")
 
 
@@ -108,14 +109,19 @@ class Mappings(History):
                 raise CuratorError(
                     f"{proposal.reason} Give a value table or a unit with the field."
                 )
-            guess = None if values and proposal.confidence != "high" else proposal.mapping
-            mapping = guess or FromField(field_key(raw, field))
+            # While it is open what the codes mean, one that is not named gives no value.
+            is_open = values and choices(column) and not pattern
+            mapping = proposal.mapping or FromField(
+                field_key(raw, field), values={} if is_open else None
+            )
         if (mapping := mapping or (present.mapping if present else None)) is None:
             raise CuratorError(
                 f"{column} of {raw.accession} has no mapping to change; name a field"
             )
         if pattern or values:
             mapping = with_reading(mapping, raw, column, pattern, values or {})
+        if unit and not unit_of(column):
+            raise CuratorError(f"{column} is not a time or an age, so it has no unit")
         if unit:
             mapping = in_unit(mapping, unit)
         return flipped(mapping, raw, column) if flip else mapping
@@ -131,9 +137,7 @@ class Mappings(History):
         if column == "platform":
             return text.upper()
         if column == "cancer":
-            from curator.suggest.vocabulary import load_vocabulary
-
-            return load_vocabulary(self.vocabulary_folder).cancers.standardise(text) or text.lower()
+            return self._cancer(text)
         if value := standard_value(
             column, text.lower().replace("tumor", "tumour") if choices(column) else text
         ):
@@ -141,10 +145,21 @@ class Mappings(History):
         expected = f"one of {', '.join(choices(column))}" if choices(column) else "a value"
         raise CuratorError(f"“{text}” is not {expected} for {column}; empty text means not stated")
 
+    def _cancer(self, text: str) -> str:
+        from curator.suggest.vocabulary import load_vocabulary
+
+        cancers = load_vocabulary(self.vocabulary_folder).cancers
+        named = [*cancers.find(text), *cancers.sites(text)]
+        if named and _SEVERAL.search(text) and not cancers.common(named):
+            raise CuratorError(f"“{text}” names several cancers; give each sample its own")
+        return cancers.standardise(text) or text.lower()
+
     def _drugs(self, name: str) -> tuple[str, ...]:
         from curator.drugs.names import load_names
 
         name = name.strip()
+        if name.lower() in ("yes", "no"):
+            raise CuratorError(f"“{name}” is no drug; give its name, unspecified or none")
         if not is_named_drug(name.lower()):
             return (name,)
         found = load_names(self.vocabulary_folder).resolve(name)
@@ -163,10 +178,16 @@ class Mappings(History):
                 _check_samples(study, leaf.values)
             if not isinstance(leaf, FromField):
                 return leaf
-            _check_field(leaf, column)
-            table = leaf.values and {k: self.typed_value(column, v) for k, v in leaf.values.items()}
-            return structs.replace(leaf, key=field_key(study, leaf.key), values=table)
+            _check_unit(leaf, column)
+            leaf = structs.replace(leaf, key=field_key(study, leaf.key))
+            # Names that are read as they stand need looking up too: Taxol is paclitaxel.
+            is_of_names = leaf.values is None and column in ("drugs", "cancer")
+            read = value_table(leaf, study, column) if is_of_names else leaf.values or {}
+            table = {text: self.typed_value(column, value) for text, value in read.items()}
+            return leaf if table == read else structs.replace(leaf, values=table)
 
+        if fault := pattern_fault(mapping):
+            raise CuratorError(fault)
         mapping = each_leaf(mapping, check)
         if unknown := [key for key in keys_read(mapping) if key not in study.fields]:
             raise NotFoundError(f"{study.accession} has no field {listed(unknown)}")
@@ -210,8 +231,6 @@ def _check_samples(study: Study, values: dict[str, str]) -> None:
         raise NotFoundError(f"{study.accession} has no sample {listed(sorted(unknown))}")
 
 
-def _check_field(mapping: FromField, column: str) -> None:
-    if fault := pattern_fault(mapping):
-        raise CuratorError(fault)
+def _check_unit(mapping: FromField, column: str) -> None:
     if unit_of(column) == "days" and mapping.unit is None:
         raise CuratorError(f"Say whether “{mapping.key}” is in days, weeks, months or years")
