@@ -1,6 +1,7 @@
 """The names of drugs, regimens and classes."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 
@@ -59,6 +60,10 @@ class DrugNames:
         """Such as `("class:taxane",)`."""
         classes = self.drugs[drug].classes if drug in self.drugs else ()
         return tuple(CLASS_PREFIX + name for name in classes)
+
+    def covers(self, drugs: Iterable[str], wanted: str) -> bool:
+        """Whether one of `drugs` is `wanted`, or is in that class."""
+        return any(wanted == drug or wanted in self.classes_of(drug) for drug in drugs)
 
     def members(self, drug_class: str) -> tuple[str, ...]:
         """The drugs of `taxane` or `class:taxane`."""

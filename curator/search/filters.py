@@ -53,7 +53,7 @@ class Filters:
             return self._field(value)
         parts = [self._one(name, each.strip()) for each in value.split(",") if each.strip()]
         labels = [part for part in parts if isinstance(part, Label)]
-        if labels and len(labels) == len(parts):
+        if len(labels) == len(parts) and len({label.kind for label in labels}) == 1:
             return Label(labels[0].kind, tuple({v: None for each in labels for v in each.values}))
         return parts[0] if len(parts) == 1 else Either(tuple(dict.fromkeys(parts)))
 
@@ -72,7 +72,8 @@ class Filters:
             case "cancer":
                 return Label(name, (self._cancer(typed),))
             case "drug" | "class":
-                return all_of(*(Label("drug", (drug,)) for drug in self._drugs(typed)))
+                drugs = tuple(self._drugs(typed))
+                return Label("drug", drugs) if len(drugs) == 1 else self._regimens_with(drugs)
             case "platform":
                 if not is_platform(typed):
                     raise _refusal(name, typed, ["a GPL", "an array design", *FAMILIES])
@@ -116,6 +117,14 @@ class Filters:
             return [typed.lower()]
         raise QueryError(f"drug: {resolved.problem}")
 
+    def _regimens_with(self, wanted: Sequence[str]) -> Label:
+        """One patient had them all; a study may have each of them in a different arm."""
+        names, held = self._vocabulary.drugs, label_values(self._db, "regimen")
+        return Label(
+            "regimen",
+            tuple(r for r in held if all(names.covers(r.split("+"), drug) for drug in wanted)),
+        )
+
     def _field(self, typed: str) -> Condition:
         name, _, value = typed.partition("=")
         if not (phrase := self._synonyms.phrase(name)):
@@ -152,6 +161,8 @@ def _bounds(name: str, typed: str, form: re.Pattern[str], example: str) -> tuple
 
 
 def count_range(name: str, typed: str) -> tuple[int, int]:
+    if re.fullmatch(r"\d{2,}(,\d{3})+", typed):
+        raise QueryError(f"{name}: “{typed}” may be one number or several; use OR, or no comma.")
     plain = re.sub(r"(?<=\d)-(?=\d)", "..", re.sub(r",(?=\d{3}(?!\d))", "", typed))
     low, high, sign = _bounds(name, plain, _COUNT, "100+, <50 or 20..80")
     return int(low or 0) + (sign == ">"), int(high or _ANY_NUMBER) - (sign == "<")

@@ -90,6 +90,8 @@ def _clinical(
     for drug in filter(None, cells["drugs"].split("+")):
         for name in (drug, *vocabulary.drugs.classes_of(drug)):
             yield "drug", name, sure("drugs")
+    if "+" in cells["drugs"]:
+        yield "regimen", cells["drugs"], sure("drugs")
     if cells["response"]:
         yield "outcome", "response", sure("response")
     for endpoint in ("os", "rfs"):

@@ -30,7 +30,7 @@ from curator.search.syntax import FILTERS, Filter, Group, Node, Phrase, Words, p
 from curator.store import search_saved
 from curator.suggest.vocabulary import Vocabulary
 
-_CLINICAL = ("cancer", "drug", "outcome")
+_CLINICAL = ("cancer", "drug", "regimen", "outcome")
 _ACCESSION = re.compile(r"(?:GS[EM]\d{1,9}|E-[A-Z]{4}-\d+)[,*]?", re.IGNORECASE | re.ASCII)
 _MOST_SAVED = 20  # in one query, which also ends a search that names itself
 

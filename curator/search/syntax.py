@@ -18,7 +18,7 @@ _TOKEN = re.compile(
     rf"""(?P<minus>(?<![^\s(])-(?=[\w"(]))
     | (?P<filter>(?i:{"|".join(FILTERS)}))(?::|(?=[<>=]))(?P<value>(?:"[^"]*"?|[^\s()"])*)
     | "(?P<phrase>[^"]*)"
-    | (?P<operator>[()]|(?:AND|OR|or|NOT)(?![^\s("]))
+    | (?P<operator>[()]|(?:AND|OR|or|NOT)(?![^\s("])|(?:not|and)(?=\s+(?i:{"|".join(FILTERS)}):))
     | (?P<word>[^\s()"]+)""",
     re.VERBOSE,
 )

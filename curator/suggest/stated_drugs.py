@@ -1,7 +1,5 @@
 """The drugs that the prose, taken as a whole, gives to every patient."""
 
-from collections.abc import Iterable
-
 from msgspec import structs
 
 from curator.drugs.names import DrugNames
@@ -11,11 +9,6 @@ from curator.model.suggestion import Option, Suggestion
 from curator.suggest.choosing import question, quoted
 from curator.suggest.dossier import Dossier
 from curator.suggest.statements import Statement
-
-
-def covers(names: DrugNames, drugs: Iterable[str], wanted: str) -> bool:
-    """Whether one of `drugs` is `wanted`, or is in that class."""
-    return any(wanted == drug or wanted in names.classes_of(drug) for drug in drugs)
 
 
 def stated_drugs(dossier: Dossier, said: list[Statement]) -> Suggestion | None:
@@ -28,7 +21,7 @@ def stated_drugs(dossier: Dossier, said: list[Statement]) -> Suggestion | None:
     stated = {drug for each in trusted for drug in each.drugs} - {UNSPECIFIED}
     related = [each for each in said if each in trusted or each.drugs & drugs or NO_DRUG in drugs]
     arms = [each for each in related if each.has_arms]
-    if arms or not all(covers(names, drugs, drug) for drug in stated):
+    if arms or not all(names.covers(drugs, drug) for drug in stated):
         return _ask(names, arms + trusted)
     compared = [*dossier.about("others"), *(s for s in dossier.about("arms") if s.is_direct)]
     if compared:
@@ -49,7 +42,7 @@ def _refined(names: DrugNames, statement: Statement, others: list[Statement]) ->
     named = {drug for other in others for drug in other.drugs if is_named_drug(drug)}
     refined: set[str] = set()
     for drug in statement.drugs:
-        members = {each for each in named if covers(names, [each], drug)}
+        members = {each for each in named if names.covers([each], drug)}
         refined |= (members & statement.drugs) or (members if len(members) == 1 else {drug})
     return refined
 

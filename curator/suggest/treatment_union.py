@@ -11,7 +11,6 @@ from curator.model.suggestion import Option, Suggestion
 from curator.model.text import counted
 from curator.suggest.choosing import question, tabled
 from curator.suggest.dossier import Dossier
-from curator.suggest.stated_drugs import covers
 from curator.suggest.treatment_fields import Treatment
 
 COLUMN = "drugs"
@@ -66,7 +65,7 @@ def _restates(names: DrugNames, other: Treatment, main: Treatment) -> bool:
         return is_named and sum(usual.values()) >= 0.9 * len(rows)
     if main.fact.has("arm") and rows and other.drugs <= main.drugs:
         return True  # what was received, of the drugs that were assigned
-    shared = sum(any(covers(names, a, drug) for drug in b) for a, b in treated)
+    shared = sum(any(names.covers(a, drug) for drug in b) for a, b in treated)
     return bool(rows) and shared >= 0.7 * len(treated)
 
 

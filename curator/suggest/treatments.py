@@ -8,7 +8,7 @@ from curator.model.suggestion import Option, Suggestion
 from curator.suggest.choosing import question, quoted
 from curator.suggest.dossier import Dossier
 from curator.suggest.facts import Fact
-from curator.suggest.stated_drugs import covers, stated_drugs
+from curator.suggest.stated_drugs import stated_drugs
 from curator.suggest.statements import statements
 from curator.suggest.treatment_fields import Treatment, drugs_in_name, read_treatment
 from curator.suggest.treatment_union import unite
@@ -80,12 +80,12 @@ class Treatments:
         shared = {
             drug
             for drug in in_text
-            if not any(covers(names, [a], drug) or covers(names, [drug], a) for a in in_fields)
+            if not any(names.covers([a], drug) or names.covers([drug], a) for a in in_fields)
         }
         mapping = DrugUnion([found, Constant(join_drugs(shared), said.quote)]) if shared else found
         if NO_DRUG in in_fields or shared == in_text:
             return mapping, ""
-        is_one_arm = all(any(covers(names, [a], b) for b in in_text) for a in in_fields)
+        is_one_arm = all(any(names.covers([a], b) for b in in_text) for a in in_fields)
         if (
             is_one_arm
             and not all(main.cells)

@@ -32,7 +32,8 @@ ONE, TWO, MICE = "GSE1", "GSE2", "E-MTAB-3"
         ("drug:taxanes", [ONE, TWO]),
         ("class:taxane -drug:tamoxifen", [TWO]),
         ("drug:Taxotere", [TWO]),
-        ("drug:paclitaxel+tamoxifen", [ONE]),
+        ("drug:paclitaxel+tamoxifen", []),
+        ("drug:taxane not drug:tamoxifen", [TWO]),
         ("drug:any", [ONE, TWO]),
         ("outcome:response", [ONE]),
         ("outcome:survival", [TWO]),
@@ -74,6 +75,7 @@ def test_filters(trials, found, query, expected):
         ("cancer:seminoma", "filed under germ cell tumour"),
         ("state:done", "is not one of new, started"),
         ("patients:many", "such as 100+"),
+        ("samples:115,120", "one number or several"),
         ("date:2015-13", "such as 2015+"),
         ("platform:affy", "u133"),
         ("verdict:size=fail", "platform"),
@@ -115,6 +117,19 @@ def test_an_open_count_of_patients_matches_if_every_answer_does(project, found, 
         found("patients:3..6") == found("having:3+") == found("patients:3+ confirmed:no") == [ONE]
     )
     assert found("patients:4+") == found("patients:<6") == found("having:4+") == []
+
+
+def test_a_regimen_needs_a_patient_who_had_all_of_it(project, found):
+    project.store_parts(
+        [
+            part("GSE1", {"treatment": ["AC", "CMF"]}, title="Patients with breast cancer"),
+            part(
+                "GSE2", {"treatment": ["TFAC", "AC"]}, first=9, title="Patients with breast cancer"
+            ),
+        ]
+    )
+    assert found("drug:FAC") == found("drug:taxane+anthracycline") == ["GSE2"]
+    assert found("drug:FAC,methotrexate") == found("drug:AC having:1+") == ["GSE1", "GSE2"]
 
 
 def test_filters_follow_decisions(trials, found):
