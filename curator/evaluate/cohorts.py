@@ -57,7 +57,18 @@ class Cohort:
                 f"the matrix has none of its samples ({listed(self.patients.index, 2)})"
             )
         lacking = self.patients.index.difference(values.columns)
-        return self.without(lacking, "with no expression values"), Matrix(values, matrix.symbols)
+        cohort = self.without(lacking, "with no expression values")
+        return cohort, Matrix(values, matrix.symbols).on_one_scale(cohort.patients["platform"])
+
+    def comparable(self) -> tuple["Cohort", Matrix]:
+        """As `measured`, for methods that would take a chip's mark for biology."""
+        cohort, matrix = self.measured()
+        if self.supplied is None and len(chips := set(cohort.patients["platform"].dropna())) > 1:
+            raise NotComputable(
+                f"its arrays are on {listed(sorted(chips))}: make a cohort of each, or adjust "
+                "them with `evaluate combat --centre platform` and give that as --expression"
+            )
+        return cohort, matrix
 
 
 def cohorts_of(

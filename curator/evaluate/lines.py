@@ -11,6 +11,7 @@ from curator.model.errors import CuratorError
 from curator.model.text import listed
 
 LEAST_LINES = 3
+_RENAMED = {"MCF7ADRR": "ADRRES", "MCF7ADRRES": "ADRRES"}
 _REPLICATE = re.compile(r"_[A-C]$")
 _DECORATION = re.compile(r"^[A-Z]+:|/ATCC$|\(TB\)$|[^A-Z\d]")
 
@@ -26,8 +27,9 @@ class Lines(Struct, frozen=True):
 
 
 def line_key(name: str) -> str:
-    """The same for DTP's `HL-60(TB)` and CellMiner's `LE:HL_60`."""
-    return _DECORATION.sub("", name.strip().upper())
+    """The same for DTP's `HL-60(TB)` and CellMiner's `LE:HL_60`, and for `H460` and `NCI-H460`."""
+    key = _DECORATION.sub("", name.strip().upper()).removeprefix("NCI")
+    return _RENAMED.get(key, key)
 
 
 def averaged_replicates(panel: pd.DataFrame) -> pd.DataFrame:
@@ -38,7 +40,7 @@ def averaged_replicates(panel: pd.DataFrame) -> pd.DataFrame:
 
 def choose_lines(measures: pd.DataFrame, panel: Iterable[str]) -> Lines:
     """The top and bottom thirds on every column of `measures`: `gi50` and, if known, `tgi`."""
-    measures = _in_panel(measures, panel).dropna()
+    measures = _in_panel(measures, panel := list(panel)).dropna()
     lower, upper = measures.quantile(1 / 3), measures.quantile(2 / 3)
     sensitive = list(measures.index[(measures > upper).all(axis=1)])
     resistant = list(measures.index[(measures < lower).all(axis=1)])
@@ -51,6 +53,8 @@ def choose_lines(measures: pd.DataFrame, panel: Iterable[str]) -> Lines:
         )
     cuts = {name: (float(lower[name]), float(upper[name])) for name in measures.columns}
     notes = [] if "tgi" in measures else ["Lines were chosen on GI50 alone, with no TGI."]
+    if lacking := [name for name in panel if name not in measures.index]:
+        notes.append(f"Lines left out, as the file has no value for them: {listed(lacking, 12)}.")
     return Lines(sensitive, resistant, measures["gi50"].to_dict(), cuts, notes)  # type: ignore[arg-type]
 
 

@@ -32,7 +32,7 @@ def clinical_confidence(
     plan, notes = plan or ConfidencePlan(), list[str]()
 
     def analyse(cohort: Cohort) -> tuple[Cohort, Confidence]:
-        cohort, matrix = cohort.measured()
+        cohort, matrix = cohort.comparable()
         values = _logged(matrix, cohort.name, notes).values
         own = structs.replace(plan, outcome=plan.outcome or cohort.endpoint)
         return cohort, assess_confidence(values, cohort.patients, own, cohort.name)
@@ -83,7 +83,7 @@ def cell_line_signature(
     genes = read_symbols(Path(symbols)) if symbols else None
 
     def analyse(cohort: Cohort) -> tuple[Cohort, Signature]:
-        cohort, matrix = cohort.measured()
+        cohort, matrix = cohort.comparable()
         matrix = _logged(
             matrix if genes is None else replace(matrix, symbols=genes), cohort.name, notes
         )

@@ -28,6 +28,15 @@ class Matrix:
             return self
         return Matrix(pd.DataFrame(np.log2(self.values.clip(lower=1))), self.symbols)
 
+    def on_one_scale(self, platforms: "pd.Series[str]") -> "Matrix":
+        """All as logarithms, if some platforms' values are and others' are not."""
+        groups = platforms.groupby(platforms, dropna=False)
+        parts = [Matrix(self.values[samples.index]) for _, samples in groups]
+        if len({part.is_logged for part in parts}) < 2:
+            return self
+        joined = pd.concat([part.logged().values for part in parts], axis="columns")
+        return Matrix(joined[self.values.columns], self.symbols)
+
     def by_symbol(self) -> pd.DataFrame:
         """For each symbol, its probe of highest mean. Without symbols, features are symbols."""
         values = self.values.dropna()

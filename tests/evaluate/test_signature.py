@@ -96,7 +96,8 @@ def test_duplicates_by_accession_and_title():
 def test_lines_must_be_in_the_outer_third_on_both_measures():
     measures = pd.DataFrame({"gi50": range(12), "tgi": [11, *range(1, 11), 0]}, PANEL.columns[:12])
     lines = choose_lines(measures, PANEL.columns)
-    assert lines.sensitive == ["LINE-8", "LINE-9", "LINE-10"] and not lines.warnings
+    assert lines.sensitive == ["LINE-8", "LINE-9", "LINE-10"]
+    assert ["no value for them: LINE-12" in warning for warning in lines.warnings] == [True]
     assert lines.resistant == ["LINE-1", "LINE-2", "LINE-3"]
     with pytest.raises(CuratorError, match="0 are sensitive"):
         choose_lines(measures.clip(upper=6), PANEL.columns)

@@ -1,0 +1,43 @@
+"""Cohorts whose arrays are of several kinds, and cell lines under several names."""
+
+import numpy as np
+import pytest
+
+import curator
+from curator.evaluate import clinical_confidence
+from curator.evaluate.cohorts import cohorts_of
+from curator.evaluate.lines import line_key
+from curator.model.errors import CuratorError
+from tests import curated
+from tests.evaluate import made_up
+
+TABLE = made_up.patients(120)
+LOGGED = made_up.expression(TABLE)
+
+
+@pytest.fixture
+def mixed(project, tmp_path):
+    curated.curate(project, fields={"platform_id": ["GPL96"] * 60 + ["GPL570"] * 60})
+    values = LOGGED.copy()
+    values.iloc[:, :60] = 2 ** values.iloc[:, :60]
+    project.expression = {"GSE1": values}.get  # as if fetched
+    project.export(tmp_path / "manifest")
+    return tmp_path / "manifest"
+
+
+def test_each_platform_is_logged_once(mixed):
+    (cohort,) = cohorts_of(curator.load_manifest(mixed))
+    _, matrix = cohort.measured()
+    assert np.allclose(matrix.logged().values[LOGGED.columns], LOGGED, atol=0.01)
+
+
+def test_a_classifier_is_not_trained_across_platforms(mixed):
+    with pytest.raises(CuratorError, match="GPL570, GPL96"):
+        clinical_confidence(mixed)
+
+
+@pytest.mark.parametrize(
+    "names", [("H460", "NCI-H460", "LC:NCI_H460"), ("MCF7ADRr", "NCI/ADR-RES", "OV:NCI_ADR_RES")]
+)
+def test_one_line_under_its_names(names):
+    assert len(set(map(line_key, names))) == 1
