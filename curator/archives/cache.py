@@ -28,6 +28,12 @@ def study_folder(study: Study) -> Path:
     return path_of("studies", f"{study.accession}-{study.about.updated}")
 
 
+def accessions() -> set[str]:
+    """The studies of which any project has fetched values."""
+    tables = path_of("studies", "_").parent.glob("*/*.values.npz")
+    return {re.sub(r"-(\d{4}-\d\d-\d\d)?$", "", table.parent.name) for table in tables}
+
+
 def table_path(study: Study, platform: str) -> Path:
     return study_folder(study) / safe(f"{platform}.values.npz")
 

@@ -35,18 +35,34 @@ class Auditing(Curating, Fetching):
             platforms = sorted(set(self.study(study).cells("platform")))
             return [t for p in platforms if (t := self.expression(study, p)) is not None]
 
-        with self.writing():
-            others = sorted(set(settings.get(self.db, "fetched").split()) - {accession})
-            settings.put(self.db, "fetched", " ".join([*others, accession]))
-        own = tables_of(accession) if others else []
-        for done, other in enumerate(others):
-            if progress:
-                progress("Comparing arrays", done, len(others))
-            if found := by_expression({accession: own, other: tables_of(other)}):
-                with self.writing():
-                    overlaps.put_by_expression(self.db, found)
-                    pending.mark(self.db, [accession, other], pending.RELATIVE)
+        compared = {accession}
+        while others := self._still_to_compare(accession, compared):
+            own = tables_of(accession)
+            for done, other in enumerate(others):
+                if progress:
+                    progress("Comparing arrays", done, len(others))
+                if found := by_expression({accession: own, other: tables_of(other)}):
+                    with self.writing():
+                        overlaps.put_by_expression(self.db, found)
+                        pending.mark(self.db, [accession, other], pending.RELATIVE)
+            compared.update(others)
         self.refresh(progress)
+
+    def _still_to_compare(self, accession: str, compared: set[str]) -> list[str]:
+        """Only once there are none does the study count as fetched."""
+        with self.writing():
+            fetched = set(settings.get(self.db, "fetched").split())
+            if fetched <= compared:
+                settings.put(self.db, "fetched", " ".join(sorted({*fetched, accession})))
+        return sorted(fetched - compared)
+
+    def _compare_cached(self, accessions: Iterable[str], progress: Progress | None) -> None:
+        """Values that another project fetched are used here too, so they are checked here too."""
+        from curator.archives import cache
+
+        unseen = cache.accessions() - set(settings.get(self.db, "fetched").split())
+        for accession in sorted(unseen.intersection(accessions)):
+            self._compare_expression(accession, progress)
 
     def overlaps(self) -> list[Overlap]:
         """Every pair of studies that share samples or patients, dismissed ones included."""

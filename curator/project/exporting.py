@@ -23,7 +23,7 @@ from curator.store import studies
 
 if TYPE_CHECKING:
     from curator.export.contents import Contents
-    from curator.model.manifest import Exported, Provenance
+    from curator.model.manifest import Exported, Provenance, StudyRow
 
 _BATCH = 20
 
@@ -100,12 +100,15 @@ class Exporting(Auditing, Viewing, Fetching):
         from curator.export.selection import as_listed, may_be_exported
         from curator.store import selection
 
+        def wanted(rows: list[StudyRow]) -> list[str]:
+            asked = (study for study in rows if not named or study.accession in named)
+            return [study.accession for study in asked if may_be_exported(study, suggested)]
+
         self.refresh(progress)
+        self._compare_cached(wanted(selection.study_rows(self.db)), progress)
         with self.reading():
             everything = selection.study_rows(self.db)
-            asked = (study for study in everything if not named or study.accession in named)
-            wanted = [study.accession for study in asked if may_be_exported(study, suggested)]
-            contents = self._contents(wanted, suggested, restricted, progress or silent)
+            contents = self._contents(wanted(everything), suggested, restricted, progress or silent)
             exported = {cohort.accession for cohort in contents.cohorts}
             closed = set() if restricted else selection.with_restricted_tables(self.db)
             contents.studies = [

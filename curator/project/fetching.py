@@ -76,7 +76,9 @@ class Fetching(Intake, Reviewing):
             return None
         from curator.formats.expression import load_table, side_by_side
 
-        return side_by_side([load_table(path) for path in paths])
+        table = side_by_side([load_table(path) for path in paths])
+        own = table.columns.isin(study.samples)
+        return table if own.all() else table.loc[:, own]
 
     def gene_symbols(self, platform: str) -> dict[str, str]:
         """By probe, as `fetch` has cached them. Several genes are joined by ` /// `."""
@@ -131,17 +133,22 @@ class Fetching(Intake, Reviewing):
         from curator.formats.expression import load_table
 
         path, notes = table_path(values.study, platform), []
-        if not path.exists():
+        # Another project may have held fewer of the study's samples.
+        table = load_table(path) if path.exists() else None
+        held = [] if table is None else list(table.columns)
+        if table is None or not set(samples) <= set(held):
             try:
-                values.fetch(platform, samples)
+                values.fetch(platform, {*samples, *held})
             except CuratorError as fault:
-                return CachedTable(values.study.accession, platform, notes=[str(fault)])
+                if table is None:
+                    return CachedTable(values.study.accession, platform, notes=[str(fault)])
+            table = load_table(path)
         if not self.gene_symbols(platform):
             try:
                 values.fetch_symbols(platform)
             except CuratorError as fault:
                 notes.append(f"no gene symbols: {fault}")
-        table, symbols = load_table(path), self.gene_symbols(platform)
+        symbols = self.gene_symbols(platform)
         if lacking := [sample for sample in samples if sample not in table.columns]:
             notes.append(f"no values for {listed(lacking)}")
         annotated = sum(probe in symbols for probe in table.index)

@@ -8,6 +8,7 @@ from curator.archives.supplements import kind_of
 from curator.formats import expression
 from curator.model.errors import CuratorError
 from tests.archives.loopback import Reply, matrix, page, sdrf, soft_samples, soft_series
+from tests.export.helpers import fetch as put_in_cache
 
 ROWS = ['"007"\t1.5\t2\t\t4', '"NA"\t5\tnull\t7\t8.25']
 PLATFORM = (
@@ -39,6 +40,12 @@ def test_values_and_symbols_are_fetched_once(archive, project, series):
     assert project.gene_symbols("GPL570") == {"007": "DDR1 /// MIR4640"}
     assert project.fetch("GSE1") == [table]
     assert len(archive.requests) == 2
+
+
+def test_a_table_cached_for_fewer_samples_is_completed(archive, project, series):
+    put_in_cache(project, "GSE1", series[:2])
+    (table,) = project.fetch("GSE1")
+    assert (table.samples, table.notes) == (4, [])
 
 
 def test_values_without_symbols_are_kept(archive, project, series):

@@ -241,3 +241,11 @@ def test_anndata_has_the_patients_as_observations(project, folder):
     assert data["GSM7"].X[0].tolist() == table["GSM7"].tolist()
     assert data.var["symbol"].iloc[0] == "DDR1"
     assert project.export(folder, anndata=True).id == first.id
+
+
+def test_values_that_another_project_fetched_are_checked_for_overlaps(project, folder):
+    for accession, first in [("GSE1", 1), ("GSE2", 501)]:
+        curate(project, accession, 20, first=first)
+        fetch(project, accession, features=[f"probe{n}" for n in range(500)])  # the same values
+    assert project.export(folder).cohorts == ["GSE1"]
+    assert [(o.kind, o.shared) for o in project.overlaps()] == [("expression", 20)]
