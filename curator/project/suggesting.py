@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterable
 from functools import cache, partial
 from pathlib import Path
@@ -77,4 +78,13 @@ def _suggest(jobs: list[Job], folder: Path | None) -> list[list[Suggestion]]:
     from curator.suggest.engine import suggest
     from curator.suggest.vocabulary import load_vocabulary
 
-    return [suggest(study, load_vocabulary(folder), precedents) for study, precedents in jobs]
+    vocabulary, found = load_vocabulary(folder), []
+    for study, precedents in jobs:
+        try:
+            found.append(suggest(study, vocabulary, precedents))
+        except Exception as fault:  # one odd study must not stop every command on the project
+            if os.environ.get("CURATOR_DEBUG"):
+                raise
+            asked = f"A fault in curator ({fault!r}) left this study unread; set its columns."
+            found.append([Suggestion("patient", None, "low", asked)])
+    return found

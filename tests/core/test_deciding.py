@@ -285,3 +285,15 @@ def test_a_new_cohort_says_whose_patients_it_takes(project, cli):
     ids = {cohort_id("GSE1", {c: [v]}): f"{c}={v}" for c, v in [("sex", "male"), ("grade", "1")]}
     cli("cohort", "GSE1", "--where", ids[max(ids)])
     assert "loses 100 of its patients" in cli("cohort", "GSE1", "--where", ids[min(ids)]).stdout
+
+
+def test_a_study_that_the_rules_fail_on_stops_no_other(project, monkeypatch):
+    def suggest(study, *_):
+        return [] if study.accession == "GSE1" else 1 / 0
+
+    monkeypatch.delenv("CURATOR_DEBUG")
+    monkeypatch.setattr("curator.suggest.engine.suggest", suggest)
+    store(project, "GSE2", first=500)
+    curate(project)
+    assert project.funnel().qualified == ["GSE1"]
+    assert "ZeroDivisionError" in project.review("GSE2").columns["patient"].suggestion.reason
