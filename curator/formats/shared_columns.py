@@ -13,7 +13,9 @@ from curator.model.columns import is_missing, parse_number
 from curator.model.study import Field, Part, Study, table_key
 
 _Heading = tuple[str, int]  # as it is compared, and which of the columns so named
-_UNNAMED = re.compile(r"(column\d+)?")
+# Row counters and remarks are each table's own too.
+_UNNAMED = re.compile(r"(column\d+|n[or]|row|index|(?:note|comment|remark)s?)?")
+_SIGNS = re.compile(r"[+<>≤≥]|-(?!\w)")  # ER+ is not ER-
 
 
 class Difference(NamedTuple):
@@ -83,7 +85,8 @@ def _columns(part: Part) -> dict[_Heading, Field]:
     seen: Counter[str] = Counter()
     columns = {}
     for field in part.fields:
-        name = part.name if _UNNAMED.fullmatch(plain(field.name)) else plain(field.name)
+        name = plain(field.name) + "".join(_SIGNS.findall(field.name))
+        name = part.name if _UNNAMED.fullmatch(name) else name
         seen[name] += 1
         columns[name, seen[name]] = field
     return columns

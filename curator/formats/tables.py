@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 from pathlib import Path
 
+from curator.formats.identifiers import names_things
 from curator.formats.source import check_cells, delimited, document, name_of, opened, read_whole
 from curator.model.errors import InputError
 from curator.model.text import is_number, listed
@@ -68,11 +69,10 @@ class Table:
                 is_header = len(names) > names[name] + 1  # else a category, as "relapse" or "no"
             else:
                 is_odd = are_codes and not _DIGIT.search(name) and bool(name or not own)
-                is_header = (
-                    is_odd
-                    and not any(map(is_number, row))
-                    and not headings.isdisjoint(map(plain, row))
-                )
+                # One cell that reads like a heading, such as "relapse", may be a value.
+                fewest = 1 if not name or names_things(name) else 2
+                is_alike = is_odd and len(headings.intersection(map(plain, row))) >= fewest
+                is_header = is_alike and not any(map(is_number, row))
             if is_header:
                 where = f" of the sheet {self.sheet}" * bool(self.sheet)
                 cause = f"this row{where} is a second header ({listed(filter(None, row))})"
