@@ -226,6 +226,7 @@ def _mappings(shown: Disclosure, column: Column) -> Iterator[m.MappingRow]:
     review = shown.review
     if (
         column.mapping
+        and not column.broken  # it may quote a restricted table that has since gone
         and column.state in ("confirmed", "suggested", "stale")
         and shown.shows(column.name)
     ):

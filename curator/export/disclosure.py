@@ -6,7 +6,6 @@ from functools import cached_property
 from curator.model.cohort import Judged, Member
 from curator.model.columns import ARCHIVE_COLUMNS, endpoint_columns
 from curator.model.manifest import WITHHELD
-from curator.model.mapping import keys_read
 from curator.model.review import Column, Review
 from curator.model.suggestion import Evidence
 
@@ -24,15 +23,8 @@ class Disclosure:
 
     @cached_property
     def withheld(self) -> list[str]:
-        """Columns that read a restricted field, or whose one value was taken from one."""
-        return [
-            column.name
-            for column in self.review.columns.values()
-            if column.mapping
-            and not self.closed_fields.isdisjoint(
-                keys_read(column.mapping) or [cited.field for cited in _evidence(column)]
-            )
-        ]
+        columns = () if self.restricted else self.review.columns.values()
+        return [column.name for column in columns if column.restricted]
 
     @property
     def missed(self) -> list[str]:

@@ -24,6 +24,7 @@ class Constant(_Kind, frozen=True, tag="constant"):
 
     value: str
     quote: str = ""  # the study's own words, verbatim; the decision goes stale if they vanish
+    key: str = ""  # in place of a quotation, the table's field that it was read from
 
 
 class FromField(_Kind, frozen=True, tag="field"):
@@ -87,6 +88,8 @@ def apply(mapping: Mapping, study: Study, column: str) -> list[str]:
     """The standard value of `column` for each sample; "" where there is none."""
     blank = [""] * len(study.samples)
     match mapping:
+        case Constant(key=key) if key and key not in study.fields:
+            return blank
         case Constant(value):
             return [standard_value(column, value)] * len(blank)
         case EachSample():
@@ -167,7 +170,7 @@ def walk(mapping: Mapping) -> Iterator[Mapping]:
 def keys_read(mapping: Mapping) -> list[str]:
     keys: list[str] = []
     for part in walk(mapping):
-        if isinstance(part, FromField | Switch):
+        if isinstance(part, FromField | Switch | Constant) and part.key:
             keys.append(part.key)
         elif isinstance(part, Between):
             keys += [part.start, part.end]
@@ -175,7 +178,7 @@ def keys_read(mapping: Mapping) -> list[str]:
 
 
 def is_restricted(mapping: Mapping, study: Study) -> bool:
-    return any(study.fields[key].restricted for key in keys_read(mapping) if key in study.fields)
+    return any(map(study.is_restricted, keys_read(mapping)))
 
 
 def evidence_digest(mapping: Mapping, study: Study) -> str:

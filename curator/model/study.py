@@ -121,6 +121,9 @@ class Study(Struct, frozen=True, dict=True):
     def with_role(self, *roles: Role) -> list[Field]:
         return [field for field in self.fields.values() if field.role in roles]
 
+    def is_restricted(self, key: str) -> bool:
+        return key in self.fields and self.fields[key].restricted
+
     def cells(self, role: Role) -> list[str]:
         """The cells of the first field in a role, or blanks."""
         fields = self.with_role(role)

@@ -173,7 +173,7 @@ class Mappings(History):
 
         def check(leaf: Mapping) -> Mapping:
             if isinstance(leaf, Constant):
-                return Constant(self.typed_value(column, leaf.value), leaf.quote)
+                return structs.replace(leaf, value=self.typed_value(column, leaf.value))
             if isinstance(leaf, Listed):
                 _check_samples(study, leaf.values)
             if not isinstance(leaf, FromField):
@@ -200,7 +200,9 @@ def map_ruling(
     found = review.columns.get(column)
     suggestion = found.suggestion if found else None
     offered = [suggestion.mapping, *(o.mapping for o in suggestion.options)] if suggestion else []
-    evidence = suggestion.evidence if suggestion and mapping in offered else []
+    cited = suggestion.evidence if suggestion and mapping in offered else []
+    # The log is shared, and outlives a restricted table.
+    evidence = [each for each in cited if not review.study.is_restricted(each.field)]
     action = Map(mapping, evidence_digest(mapping, review.study))
     return Ruling(Target(review.accession, "column", column), action, reason, manner, evidence)
 

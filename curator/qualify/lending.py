@@ -101,7 +101,8 @@ def _loan(
                 origins.append(lender.accession)
                 source = column.decision or column.suggestion
                 cited = source.evidence[:1] if source else []
-                evidence += [structs.replace(e, accession=lender.accession) for e in cited]
+                public = (e for e in cited if not lender.study.is_restricted(e.field))
+                evidence += [structs.replace(e, accession=lender.accession) for e in public]
     values = {sample: min(found) for sample, found in offered.items() if len(found) == 1}
     if not values:
         return None

@@ -2,9 +2,22 @@
 
 from collections.abc import Iterable
 
+from msgspec import structs
+
 from curator.model.decision import Decision, Map
 from curator.model.edits import misfit
-from curator.model.mapping import FromField, Listed, Mapping, walk
+from curator.model.mapping import (
+    Constant,
+    DrugUnion,
+    FirstFilled,
+    FromField,
+    Joined,
+    Listed,
+    Mapping,
+    Switch,
+    part_of,
+    walk,
+)
 from curator.model.study import Study
 from curator.model.suggestion import Precedent
 from curator.model.text import digest
@@ -14,12 +27,14 @@ def precedents_for(study: Study, decisions: Iterable[Decision]) -> list[Preceden
     distinct: dict[str, Precedent] = {}
     for decision in decisions:
         target, action = decision.target, decision.action
-        if isinstance(action, Map) and target.accession != study.accession:
-            precedent = Precedent(target.accession, target.subject, action.mapping)
-            if not misfit(action.mapping, study) and all(
-                _travels(m, study) for m in walk(action.mapping)
-            ):
-                distinct.setdefault(digest([target.subject, action.mapping]), precedent)
+        if not isinstance(action, Map) or target.accession == study.accession:
+            continue
+        if not misfit(action.mapping, study) and all(
+            _travels(m, study) for m in walk(action.mapping)
+        ):
+            mapping = _trimmed(action.mapping, study)
+            precedent = Precedent(target.accession, target.subject, mapping)
+            distinct.setdefault(digest([target.subject, mapping]), precedent)
     return list(distinct.values())
 
 
@@ -27,4 +42,19 @@ def _travels(mapping: Mapping, study: Study) -> bool:
     """Every study has titles and descriptions, so those are alike only if their values are."""
     if isinstance(mapping, FromField) and mapping.values is None:
         return study.fields[mapping.key].role in ("characteristic", "table")
-    return not isinstance(mapping, Listed)
+    return not (mapping.key if isinstance(mapping, Constant) else isinstance(mapping, Listed))
+
+
+def _trimmed(mapping: Mapping, study: Study) -> Mapping:
+    """Without the texts that only the other study has, perhaps in a restricted table."""
+    match mapping:
+        case FromField(key, pattern, values, missing=missing):
+            own = {part_of(text, pattern) for text in study.fields[key].values}
+            table = values and {text: value for text, value in values.items() if text in own}
+            return structs.replace(mapping, values=table, missing=[t for t in missing if t in own])
+        case Switch(key, cases):
+            held = study.fields[key].values
+            return Switch(key, {t: _trimmed(m, study) for t, m in cases.items() if t in held})
+        case FirstFilled(options) | DrugUnion(options) | Joined(options):
+            return type(mapping)([_trimmed(option, study) for option in options])
+    return mapping

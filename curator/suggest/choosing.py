@@ -89,6 +89,11 @@ def overlaid(cells: list[str], beneath: list[str]) -> list[str]:
     return [top or bottom for top, bottom in zip(cells, beneath, strict=True)]
 
 
+def disagree(cells: list[str], others: list[str]) -> bool:
+    both = [(a, b) for a, b in zip(cells, others, strict=True) if a and b]
+    return sum(a == b for a, b in both) < NEARLY_ALL * len(both)
+
+
 def choose(dossier: Dossier, ranked: Iterable[Suggestion | None]) -> Suggestion | None:
     """The first, with its gaps filled by later ones that agree with it; the rest are options."""
     offered = [suggestion for suggestion in ranked if suggestion]
@@ -100,10 +105,8 @@ def choose(dossier: Dossier, ranked: Iterable[Suggestion | None]) -> Suggestion 
     read.sort(key=lambda each: sum(map(bool, each[2])) < ENOUGH * fullest)
     best, mapping, cells = read[0]
     for other, other_mapping, others in read[1:]:
-        both = [(a, b) for a, b in zip(cells, others, strict=True) if a and b]
-        agrees = sum(a == b for a, b in both) >= NEARLY_ALL * len(both)
         merged = overlaid(cells, others)
-        if not agrees:
+        if disagree(cells, others):
             option = Option(describe(other_mapping), other_mapping)
             best = structs.replace(best, options=[*best.options, option])
         elif merged != cells and other.confidence != "low":

@@ -18,6 +18,7 @@ from curator.suggest.prose import explanations, stated_counts
 from curator.suggest.response import read_response, suggest_response
 from curator.suggest.sample_types import SampleTypes, read_sample_type
 from curator.suggest.survival import read_survival, suggest_survival
+from curator.suggest.tables import tied_to_its_table
 from curator.suggest.timepoints import read_timepoint, suggest_timepoint
 from curator.suggest.treatments import Treatments, read_drugs
 from curator.suggest.vocabulary import Vocabulary
@@ -48,7 +49,7 @@ def suggest(
     own = {suggestion.column: suggestion for suggestion in read if suggestion}
     columns = dict.fromkeys([*MAPPED_COLUMNS, *sorted(each.column for each in precedents)])
     found = (with_precedents(dossier, column, own.get(column), precedents) for column in columns)
-    return [suggestion for suggestion in found if suggestion]
+    return [tied_to_its_table(suggestion, study) for suggestion in found if suggestion]
 
 
 def propose(study: Study, column: str, key: str, vocabulary: Vocabulary) -> Suggestion:
@@ -64,7 +65,7 @@ def propose(study: Study, column: str, key: str, vocabulary: Vocabulary) -> Sugg
         if isinstance(suggestion.mapping, FromField) and suggestion.mapping.key == key:
             return suggestion
     if whole.counts and (found := _read(dossier, column, whole)):
-        return found
+        return tied_to_its_table(found, study)
     cells = [cell for cell in dossier.cells(FromField(key), column) if cell]
     is_free = not choices(column) and not is_numeric(column) and column != "drugs"
     if is_free or (cells and len(cells) >= whole.filled and column != "drugs"):

@@ -124,6 +124,11 @@ class Fact:
     def has(self, *tags: str) -> bool:
         return not self._tag_set.isdisjoint(tags)
 
+    @property
+    def is_from_table(self) -> bool:
+        """A clinical table may be a later follow-up than the samples' own record."""
+        return self.field.role == "table"
+
     def overlaps(self, other: "Fact") -> bool:
         return any(a and b for a, b in zip(self.cells, other.cells, strict=True))
 

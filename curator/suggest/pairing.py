@@ -1,8 +1,9 @@
 """Pairing each status with its time, and ranking the pairs of an endpoint."""
 
+from itertools import product
 from typing import NamedTuple
 
-from curator.suggest.choosing import ENOUGH
+from curator.suggest.choosing import ENOUGH, disagree
 from curator.suggest.direction import Scores, lean
 from curator.suggest.dossier import Dossier
 from curator.suggest.endpoints import (
@@ -30,6 +31,21 @@ class Pair(NamedTuple):
     @property
     def facts(self) -> list[Fact]:
         return [part.fact for part in (self.status, self.time) if part]
+
+    @property
+    def is_mixed(self) -> bool:
+        return len({fact.is_from_table for fact in self.facts}) > 1
+
+    def contradicts(self, other: "Pair") -> bool:
+        """Whether the two are a table's and the archive's word on one endpoint, and differ."""
+        if not (self.status and other.status and is_plain(self.status) and is_plain(other.status)):
+            return False
+        is_rival = self.status.fact.is_from_table != other.status.fact.is_from_table
+        return (
+            is_rival
+            and self.endpoint == other.endpoint
+            and disagree(self.status.cells, other.status.cells)
+        )
 
     def continues(self, other: "Pair") -> bool:
         """The same endpoint under another name, in another batch of samples."""
@@ -59,6 +75,7 @@ class Outcomes:
             pairs,
             key=lambda pair: (
                 len(pair.facts) < 2,
+                pair.is_mixed,
                 pair.facts[0].filled < ENOUGH * fullest,
                 pair.facts[0].doubt > 1,
                 family.index(pair.endpoint),
@@ -78,8 +95,9 @@ class Outcomes:
             order = [endpoint for endpoint in RELAPSES if endpoint not in served]
             order += [] if served & {*DEATHS} else [UNNAMED, FOLLOW_UP]
         times = [time for time in self.times if time.fact.overlaps(status.fact)]
-        for endpoint in (status.endpoint, *order):
-            near = [time for time in times if time.endpoint == endpoint]
+        own_record = status.fact.is_from_table
+        for record, endpoint in product((own_record, not own_record), (status.endpoint, *order)):
+            near = [t for t in times if (t.fact.is_from_table, t.endpoint) == (record, endpoint)]
             if endpoint == FOLLOW_UP and status.endpoint in RELAPSES:
                 # Follow-up goes on after a relapse, unless it is plainly shorter for some.
                 near = [time for time in near if abs(lean(status.cells, [_sooner(time)])) == 2]

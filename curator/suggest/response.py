@@ -6,7 +6,7 @@ from msgspec import structs
 
 from curator.model.columns import parse_number
 from curator.model.suggestion import Option, Suggestion
-from curator.suggest.choosing import ENOUGH, by_keywords, question, tabled
+from curator.suggest.choosing import ENOUGH, by_keywords, disagree, question, tabled
 from curator.suggest.dossier import Dossier
 from curator.suggest.facts import Fact
 from curator.suggest.lexicon import words
@@ -64,10 +64,34 @@ def suggest_response(dossier: Dossier) -> list[Suggestion]:
     read = read or _in_titles(dossier)
     if not (settled := [found for found in read if found[0].mapping]):
         return read[0] if read else []
+    if asked := _ask_which_record(dossier, settled):
+        return [asked]
     # Different measures of response are options for each other; they never fill each other's gaps.
     best = settled[0][0]
     options = [Option(s.reason[:-1], s.mapping) for s, *_ in settled[1:3] if s.mapping]
     return [structs.replace(best, options=best.options + options), *settled[0][1:]]
+
+
+def _ask_which_record(dossier: Dossier, settled: list[list[Suggestion]]) -> Suggestion | None:
+    """Where a table and the archive give the same measure, and differ."""
+
+    def is_from_table(found: Suggestion) -> bool:
+        return dossier.study.fields[found.evidence[0].field].role == "table"
+
+    (best, labels), *others = settled
+    for other, their_labels in others:
+        is_rival = is_from_table(best) != is_from_table(other)
+        is_alike = {*dossier.filled(labels), ""} == {*dossier.filled(their_labels), ""}
+        if is_rival and is_alike and disagree(dossier.filled(best), dossier.filled(other)):
+            cited = [best.evidence[0], other.evidence[0]]
+            options = [
+                Option(f"follow “{s.evidence[0].field}”", s.mapping)
+                for s in (best, other)
+                if s.mapping
+            ]
+            asked = f"“{cited[0].field}” and “{cited[1].field}” differ; which response is right?"
+            return question("response", asked, cited, options)
+    return None
 
 
 def _in_titles(dossier: Dossier) -> list[list[Suggestion]]:

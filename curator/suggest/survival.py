@@ -7,6 +7,7 @@ from msgspec import structs
 
 from curator.model.mapping import Constant, FirstFilled, FromField
 from curator.model.suggestion import Confidence, Option, Suggestion
+from curator.model.text import listed
 from curator.suggest.choosing import choose, lowest, question
 from curator.suggest.dates import time_between_dates
 from curator.suggest.dossier import Dossier
@@ -34,7 +35,7 @@ def suggest_survival(dossier: Dossier) -> Iterator[Suggestion | None]:
         if pairs := outcomes.ranked(family):
             batches = [pairs[0], *(pair for pair in pairs if pair.continues(pairs[0]))]
             events, times = zip(*(_read(outcomes, prefix, pair) for pair in batches), strict=True)
-            yield from (choose(dossier, events), choose(dossier, times))
+            yield from (_doubted(choose(dossier, each), pairs) for each in (events, times))
             if prefix == "rfs":
                 yield _kind(pairs[0])
         elif outcomes.times and outcomes.unnamed and not outcomes.statuses:
@@ -59,6 +60,18 @@ def read_survival(dossier: Dossier, column: str, fact: Fact) -> Suggestion | Non
         return None
     status = outcomes.status_of(fact, family) if prefix in _FAMILIES else None
     return _read(outcomes, prefix, Pair(endpoint, status, time))[1]
+
+
+def _doubted(found: Suggestion | None, pairs: list[Pair]) -> Suggestion | None:
+    rival = next((pair for pair in pairs if pair.contradicts(pairs[0])), None)
+    if not (found and found.mapping and (rival or pairs[0].is_mixed)):
+        return found
+    doubt = "Its time and status are from different records."
+    if rival:
+        named = listed(fact.shown for fact in rival.facts)
+        doubt = f"Another record differs ({named}); take both time and status from one."
+    confidence = lowest(found.confidence, "medium")
+    return structs.replace(found, confidence=confidence, reason=f"{found.reason} {doubt}")
 
 
 def _kind(pair: Pair) -> Suggestion:
