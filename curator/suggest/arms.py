@@ -21,7 +21,7 @@ _HEDGE_BEFORE = cue(
 _HEDGE_AFTER = cue(
     r"\band \d+ (?:also )?received|"
     r"\b(?:when|where|in cases? of|as (?:needed|indicated|appropriate)|discretion|switched"
-    r"|depending|according to [\w -]{0,30}(?:status|stage|risk|age)"
+    r"|depending|according to [\w -]{0,30}\b(?:status|stage|risk|age)"
     r"|replaced|substituted|thereafter|the (?:other|rest|remainder)|except|in (?:those|some)"
     r"|(?:for|in) [\w-]+[ -](?:positive|negative)|and (?:from )?(?:\d+ )?(?:patients|those)\b)"
 )

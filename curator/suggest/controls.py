@@ -9,6 +9,7 @@ from curator.suggest.lexicon import words
 
 COLUMN = "sample_type"
 _CONTROL = r"^(control|ctrl)s?(?![-_ ]*[a-z])"
+_OF_PATIENTS = ("therapy", "radiation", "relapse", "metastasis", "event")
 _OF_TUMOURS = ("grade", "stage", "tnm", "figo", "relapse", "response", "os", "survival", "er")
 
 
@@ -40,10 +41,10 @@ def _may_name_controls(fact: Fact) -> bool:
 
 
 def _is_arm(dossier: Dossier, fact: Fact) -> bool:
+    """Beside a treatment or an outcome, a control is a patient too."""
     vocabulary, said = dossier.vocabulary, " ; ".join(fact.glimpse)
-    return bool(vocabulary.drugs.mentions(said)) or "therapy" in " ".join(
-        vocabulary["names"].meanings(said)
-    )
+    tags = {tag for meaning in vocabulary["names"].meanings(said) for tag in meaning.split()}
+    return bool(vocabulary.drugs.mentions(said)) or not tags.isdisjoint(_OF_PATIENTS)
 
 
 def _have_tumours(dossier: Dossier, rows: list[int]) -> bool:

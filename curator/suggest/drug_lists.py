@@ -20,8 +20,8 @@ _BETWEEN_DRUGS = re.compile(r"\+|-?>|→|(?<=\0)/|/(?=[A-Za-z]{4}|[A-Z]{2}|\0)|\
 _ONE_OF_SEVERAL = cue(r"\0[ -](?:combination|containing|doublet|triplet)|\betc\b")
 _NOT_AS_GIVEN = cue(
     r"\b(?:no|neither|without)\b[^,;+]*\bn?or \0|\b(?:neither|except|allerg\w+ to|placebo for"
-    r"|ohne|sans|pas de|sin|senza|geen) \0|\0[ -](?:(?:matche\w+ )?placebo|failure|resist|sensit"
-    r"|ineligib|contraind|offered|allerg|intoler)|\0 ?[=:] ?(?:0|n|no|false)\b"
+    r"|ohne|sans|pas de|sin|senza|geen) \0|\0[ -](?:(?:matche\w+ )?placebo|failure|resist"
+    r"|ineligib|contraind|offered|allerg|intoler)|\0 ?[=:] ?(?:0|n|no|false)\b(?! \w)"
     r"|\0 (?:at|on|upon|for) (?:relapse|recurrence|progression)"
 )
 

@@ -25,8 +25,9 @@ _VITAL_AT = re.compile(rf"{_VITAL.pattern}\D* (?:at|after) \d", re.IGNORECASE)
 _ONLY_LOCAL = re.compile(r"loc(?:al|o.?regional)(?: recurrence| relapse| only)*", re.IGNORECASE)
 _DOTTED = re.compile(r"(?:[a-z][-. ]){2,3}[a-z]\.?", re.IGNORECASE)  # "D.O.D."
 _ENDS_ELSEWHERE = re.compile(
-    r"\b(?:to|until) (?!event|end|last|censor|outcome|fail|status)|menopaus"
+    r"\b(?:to|until) (?!.*\b(?:event|end|last|censor|outcome|fail|status|pd|new))|menopaus"
 )
+_SECOND = re.compile(r"pfs-?2(?![\dy])", re.IGNORECASE)
 _MOST_STATES = 12
 
 
@@ -81,13 +82,14 @@ def find_times(dossier: Dossier) -> list[Time]:
         is_bare = (
             is_time
             and (not fact.doubt or fact.has("origin"))
-            and not fact.has("therapy", "sample", "diagnosis", "response", "disease", "free")
+            and not fact.has("therapy", "sample", "diagnosis", "response", "survival")
+            and (fact.has("free") or not fact.has("disease"))
             and not _ENDS_ELSEWHERE.search(" ".join(words(fact.name)))
         )
         is_bare |= fact.has("status") and any(map(_VITAL_AT.match, fact.counts))
         if not (endpoint or is_bare) or fact.has(*_UNLIKE, "id") or fact.doubt > 3:
             continue
-        if _is_platinum_free_interval(dossier, fact):
+        if _SECOND.search(fact.name) or _is_platinum_free_interval(dossier, fact):
             continue
         values = Quantities(fact, dossier.vocabulary["names"])
         is_code = values.largest <= 4 and all(n.is_integer() for n in values.numbers.values())

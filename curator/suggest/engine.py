@@ -121,6 +121,6 @@ def _clinical(dossier: Dossier, *, has_cancer: bool) -> Iterator[Suggestion | No
     yield therapy.suggest_other_therapy(treatments)
     if has_cancer:
         yield therapy.suggest_setting(treatments)
-        yield pathology.suggest_stage(dossier)
+        yield pathology.suggest_stage(dossier, after_drugs=until_surgery)
         yield pathology.suggest_grade(dossier)
         yield pathology.suggest_er_status(dossier)

@@ -6,7 +6,6 @@ from curator.model.suggestion import Option, Suggestion
 from curator.suggest.choosing import ENOUGH, ask_code, choose, question, quoted, tabled
 from curator.suggest.dossier import Dossier
 from curator.suggest.facts import Fact
-from curator.suggest.therapy import is_neoadjuvant
 from curator.suggest.values import bits, code, completed, only, read_each, stated
 
 _LEVEL = {"i": "1", "ii": "2", "iii": "3", "iv": "4", **{digit: digit for digit in "1234"}}
@@ -32,7 +31,8 @@ _GRADE_IN_BRACKETS = re.compile(r"[a-z -]+\(g?([1-4])\)")
 _SIGN = re.compile(r"(?:er\w?\s*)?\(?(\+|-(?=ve\b|\W|$))", re.IGNORECASE)
 
 
-def suggest_stage(dossier: Dossier) -> Suggestion | None:
+def suggest_stage(dossier: Dossier, *, after_drugs: bool) -> Suggestion | None:
+    """With `after_drugs` surgery followed treatment, so the pathologist's stage is an outcome."""
     unlike = ("unlike", "category", "time", "months", "relapse", "age", "measure")
     facts = [
         fact
@@ -42,10 +42,13 @@ def suggest_stage(dossier: Dossier) -> Suggestion | None:
     ]
     if not facts:
         return _one_stage(dossier)
-    # After neoadjuvant drugs, the pathologist's stage is an outcome.
-    is_late = is_neoadjuvant(dossier)
     facts.sort(
-        key=lambda f: (f.has("after"), f.doubt, f.has("dukes"), f.has("pathological") == is_late)
+        key=lambda f: (
+            f.has("after"),
+            f.doubt,
+            f.has("dukes"),
+            f.has("pathological") == after_drugs,
+        )
     )
     return choose(dossier, (read_stage(dossier, fact) for fact in facts))
 

@@ -29,16 +29,19 @@ COLUMN = "patient"
 _IMPERSONAL = ("reference", "control", "normal")
 _ID_TAGS = {"patient", "donor", "id", "pair", "sample", "clinical"}
 _OCCASION = re.compile(r"(?i)primary|(?<!non.)(?<!no )metastas[ie]s$|(?<!logical )replicate")
+_REPEATED = re.compile(r"(?<=\d)[-_.]\d$")
 _CHECKED = ("sex", "age_years", "timepoint", "sample_type", "os_days", "rfs_days")
 
 
 def _plainly_spelt(fact: Fact) -> dict[str, str]:
-    """Each value with the first of its spellings: P01, p1 and P-1 are alike."""
+    """Each value with the first of its spellings: P01, p1, P-1 and P1_2 are alike."""
+
+    def bare(value: str) -> str:
+        return stem if (stem := _REPEATED.sub("", value)) in fact.counts else value
+
     first: dict[tuple[str, ...], str] = {}
     return {
-        value: first.setdefault(
-            tuple(word.lstrip("0") for word in words(value.removesuffix(".0"))), value
-        )
+        value: first.setdefault(tuple(word.lstrip("0") for word in words(bare(value))), value)
         for value in sorted(fact.counts)
     }
 
@@ -84,7 +87,7 @@ class Patients:
         mapping = structs.replace(fact.mapping(), missing=self._nobody(fact))
         if len({*(plain := _plainly_spelt(fact)).values()}) < len(plain):
             asked = (
-                f"Are values of {fact.shown} that differ only in case, gaps or zeros one patient?"
+                f"Are values of {fact.shown} that differ only in spelling or a suffix one patient?"
             )
             options = [Option("yes", structs.replace(mapping, values=plain)), Option("no", mapping)]
             return question(

@@ -19,18 +19,21 @@ _ONLY_SOME = cue(
 )
 _GOT = cue(r"\b(?:received|(?:were|was) (?:\w+ly |also |then )?(?:treated|given)|underwent)\b")
 _GIVEN_TO = cue(
-    r"[^.;]{0,40}?\b(?:given|administered|offered|added)\b[^.;]{0,20}? (?:to|in|for) "
-    rf"((?:[^\s.;,]+ ){{0,4}}?{PEOPLE}(?: (?:with|who|whose|aged)\b[^.;,]*)?)"
+    r"[^.;]{0,40}?\b(?:given|administered|offered|added)\b[^.;]{0,40}? (?:to|in|for) "
+    rf"((?:(?!(?:to|in|for|and) )[^\s.;,]+ ){{0,4}}?{PEOPLE}(?: (?:with|who|whose|aged)\b[^.;,]*)?)"
 )
 _SAMPLED = cue(
     r"\b(?:we|where|in which|samples?|biops\w+|tumou?rs?|tissues?|specimens?|profil\w+|data"
     r"|analy\w+)\b"
 )
-_PREDICATE = cue(r"(?<!who) (?:were|was|had|have)\b")
+_PREDICATE = cue(r"(?<!who) (?:were|was|had|have|underwent|gave|provided|signed)\b")
+# Asides, the trial's name, and ranges of age or stage.
+_OF_ALL = cue(r"\([^()]*\)|(?<=the )(?:\S+ ){1,2}(?=trial|study)|(?:aged|stages?) \w+ ?[-–] ?\w+")
 _HISTORY = cue(
     r"\b(?:pre-?treated|previous(?:ly)?|(?:no|without) prior|progress\w+ (?:on|after)|refractory"
     r"|resistant|ineligible|unfit)\b.*"
 )
+_WHEN = cue(rf"^{NUMERAL} (?:day|week|month)s? (?:later |(?:before|after) \w+ )")
 _COUNT = cue(rf"^(?:(?:only|the|all|these|in total|a total of) )*({NUMERAL})\b|\(n ?= ?(\d+)\)")
 _CONTRAST = cue(r"(?<!\S)\S+(?: (?:and|or|versus|vs\.?) |/)\S+")
 _MARKER = cue(
@@ -45,7 +48,7 @@ def is_for_some(dossier: Dossier, sentence: Sentence, given: list[Mention], lead
     if _ONLY_SOME.search(lead):
         return True
     passive = _GIVEN_TO.match(sentence.text, given[-1].end)
-    who = passive[1] if passive else _subject(lead)
+    who = passive[1] if passive else _subject(_WHEN.sub("", lead))
     if counted := _COUNT.search(who):
         return _is_too_few(dossier, count_of(counted[1] or counted[2]))
     if not _WHO.search(who) or _introduces_the_cohort(dossier, sentence, who):
@@ -85,10 +88,8 @@ def _introduces_the_cohort(dossier: Dossier, sentence: Sentence, who: str) -> bo
 
 def _qualifiers(dossier: Dossier, who: str) -> set[str]:
     """Its words that neither fit any cohort, nor describe this one in the title."""
-    vocabulary, said = (
-        dossier.vocabulary,
-        words(re.sub(PEOPLE, " ", _HISTORY.sub("", who), flags=re.I)),
-    )
+    vocabulary, telling = dossier.vocabulary, _OF_ALL.sub(" ", _HISTORY.sub("", who))
+    said = words(re.sub(PEOPLE, " ", telling, flags=re.I))
     known = {*words(_CONTRAST.sub(" ", dossier.study.about.title))}
     for _, start, end in vocabulary["everyone"].scan(said):
         known.update(said[start:end])

@@ -176,7 +176,7 @@ def _is_yes_or_no(dossier: Dossier, fact: Fact) -> bool:
     return not (
         (len(sides) > 1 and not fact.legend and bits(fact))  # "pCR/RD: 1" could be either
         or (is_foreign and not drugs_in_name(dossier, fact))
-        or fact.has("scale")
+        or fact.has("scale", "aside")
         or (fact.has("best") and not fact.legend and bits(fact))
         or (fact.has("sensitive") and fact.has("resistant"))
         or any(fact.said(value).lower()[:3] in ("pos", "neg") for value in fact.counts)

@@ -47,7 +47,8 @@ _DENIED_AFTER = cue(
 )
 _NOT_GIVEN = cue(
     r"\b(?:excluded|exclusion|were matched|(?:adjusted|stratified) (?:for|by))\b"
-    r"|\b(?:were not eligible|in a previous study|we previously|public data|tumou?r slices)\b"
+    r"|\b(?:were not eligible|in a previous study|public data|tumou?r slices)\b"
+    r"|(?<!as )\bwe previously\b"
     r"|\bet al\.? (?:showed|found|reported)"
     r"|\d ?[nµμu](?:(?-i:M)|g/ml)\b"
 )

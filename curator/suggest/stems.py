@@ -28,6 +28,7 @@ _UNNAMED = (
     r"(\d+)",
     r"(\d+)\D*$",
 )
+_POSITIVE = re.compile(r"\w\+(?!\d)")
 _LETTERED = r"([\w-]*\d)[-_ ]?[a-z](?:$|[ ;,(])"
 _NUMBERS = (r"(\d+(?:[-._]\d+)*)", r"(\d+)")
 _MATERIALS = ("tumour", "normal", "benign", "blood", "model", "lining")
@@ -152,18 +153,11 @@ def _differences(dossier: Dossier, names: list[str]) -> set[str] | None:
     """The kinds of marker in which the names differ, or None if they differ in anything else."""
     if any(OTHER_PEOPLE & {*words(name)} for name in names):
         return None
-    denied = {b for name in names for a, b in pairwise(words(name)) if a == "non"}
-    if any(dossier.vocabulary["material"].exact(("non", word)) != "normal" for word in denied):
-        return None  # "recurrent 1" and "non-recurrent 1"
-    if len({"+" in name for name in names}) > 1 or any("menopaus" in n.lower() for n in names):
+    if _name_other_groups(dossier, names):
         return None
     owned = [_owned(dossier, name) for name in names]
     shared = set.intersection(*({*words(name)} for name in names))
     cancers = dossier.vocabulary.cancers
-    if (named := [found for name in names for found in cancers.find(name)]) and not cancers.common(
-        named
-    ):
-        return None
     kinds = set()
     for owner, word in set.union(*owned) - set.intersection(*owned):
         kind = _kind(dossier, owner)
@@ -173,6 +167,21 @@ def _differences(dossier: Dossier, names: list[str]) -> set[str] | None:
             return None
         kinds.add(kind if word == owner or word not in shared or kind == "repeat" else "")
     return kinds - {"", "filler"}
+
+
+def _name_other_groups(dossier: Dossier, names: list[str]) -> bool:
+    """As "responder 1" and "non-responder 1", ER+ and ER-, or AML and CLL."""
+    vocabulary = dossier.vocabulary
+    pairs = [{*pairwise(words(name))} for name in names]
+    for first, second in set.union(*pairs) - set.intersection(*pairs):
+        is_organ = second == "t" or vocabulary["material"].exact((first, second)) == "normal"
+        if (first == "non" and not is_organ) or second.startswith("menopaus"):
+            return True
+    if len({bool(_POSITIVE.search(name)) for name in names}) > 1:
+        return True
+    primaries = (name for name in names if "metasta" not in name.lower())
+    cancers = [found for name in primaries for found in vocabulary.cancers.find(name)]
+    return bool(cancers) and not vocabulary.cancers.common(cancers)
 
 
 def _owned(dossier: Dossier, name: str) -> set[tuple[str, str]]:

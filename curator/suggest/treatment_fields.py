@@ -41,8 +41,7 @@ class Treatment(NamedTuple):
     @property
     def is_narrow(self) -> bool:
         """A "no" to one kind of therapy, which says nothing of the rest."""
-        fact = self.fact
-        return self.is_flag and bool(fact.unknown or fact.has("neoadjuvant", "targeted"))
+        return self.is_flag and self.fact.has("neoadjuvant", "narrow")
 
     @property
     def treated(self) -> "Treatment":
@@ -70,8 +69,13 @@ def drugs_in_name(dossier: Dossier, fact: Fact) -> list[str]:
     return [drug for mention in dossier.vocabulary.drugs.mentions(text) for drug in mention.drugs]
 
 
+def has_a_yes(dossier: Dossier, fact: Fact) -> bool:
+    return "1" in flags(fact, dossier.vocabulary["answer"]).values()
+
+
 def read_treatment(dossier: Dossier, fact: Fact, *, picked: bool = False) -> Treatment | None:
-    if len(fact.counts) > _MOST_VALUES:
+    is_aside = not picked and fact.has("aside") and has_a_yes(dossier, fact)
+    if is_aside or len(fact.counts) > _MOST_VALUES:
         return None
     is_course = dossier.vocabulary["setting"].exact(words(fact.name)).endswith("adjuvant")
     is_named = picked or is_course or (fact.has("therapy") and fact.doubt <= 3)

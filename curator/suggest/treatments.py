@@ -10,7 +10,7 @@ from curator.suggest.dossier import Dossier
 from curator.suggest.facts import Fact
 from curator.suggest.stated_drugs import stated_drugs
 from curator.suggest.statements import statements
-from curator.suggest.treatment_fields import Treatment, drugs_in_name, read_treatment
+from curator.suggest.treatment_fields import Treatment, drugs_in_name, has_a_yes, read_treatment
 from curator.suggest.treatment_union import unite
 
 COLUMN = "drugs"
@@ -18,7 +18,6 @@ _NOT_GIVEN = ("predicted", "prior", "later", "measure")
 _UNLIKE = (
     *(*_NOT_GIVEN, "response", "date", "time", "days", "months", "years", "visit", "surgical"),
     *("age", "stage", "os", "pfs", "er", "after", "event", "unlike"),
-    *("relapse", "progression", "followup"),
 )
 
 
@@ -34,6 +33,8 @@ class Treatments:
             for fact in dossier.facts
             if _may_tell(fact) and (found := read_treatment(dossier, fact))
         ]
+        main = [t for t in read if not t.fact.has("secondary", "relapse", "progression")]
+        read = main or [t for t in read if not has_a_yes(dossier, t.fact)]
         others = [t for t in read if not t.fact.has("neoadjuvant")]
         late = ("adjuvant", "hormone") if len(others) < len(read) else ("adjuvant",)
         self.late = [t for t in others if t.fact.has(*late)] if until_surgery else []

@@ -9,10 +9,7 @@ from curator.suggest.values import stated
 
 ENDOCRINE = "class:endocrine therapy"
 _RADIATION = "radiation"
-_HARMLESS = frozenset(
-    ("placebo", "surgery", "weekly", "cycles", "dose", "week", "only", "days", "gy", "mg")
-)
-_INITIAL = re.compile(r"[\d\sx]*[A-RT-Z][\d\sx]*")
+_INITIAL = re.compile(r"[\d\sx]*[A-RT-Z](?: ?x ?\d+)?\s*")
 _WITHHELD = re.compile(
     r"(?i)\b(?:not (?:given|administered|indicated|received)"
     r"|contraindicated|unfit for|unknown if|geen|ohne|keine|pas de)\b"
@@ -43,12 +40,12 @@ def may_be_drug(dossier: Dossier, item: str) -> bool:
     """Of an item in a list of treatments."""
     said = words(item)
     meanings = dossier.vocabulary["treatment"].meanings(item)
-    if meanings or _HARMLESS & {*said}:
+    if meanings or dossier.vocabulary["course"].scan(said):
         return UNSPECIFIED in meanings
     said = tuple(word for word in said if not word.isdigit() and word != "x")  # as in "4x"
     # A lone capital is a drug's initial, unless it is that of surgery.
-    is_word = len(said[0]) > 1 or bool(_INITIAL.fullmatch(item)) if 0 < len(said) <= 3 else False
-    return is_word and not said[-1].endswith(("ectomy", "resection"))
+    is_word = 0 < len(said) <= 3 and (len(said[0]) > 1 or bool(_INITIAL.fullmatch(item)))
+    return is_word and not said[-1].endswith("ectomy")
 
 
 def _kind(dossier: Dossier, item: str) -> str:
@@ -60,4 +57,4 @@ def _kind(dossier: Dossier, item: str) -> str:
     meaning, is_negated = next((each for each in found if each[0] != _RADIATION), found[0])
     if is_negated and meaning != _RADIATION:
         return NO_DRUG
-    return ENDOCRINE if meaning == "endocrine" else meaning
+    return {"endocrine": ENDOCRINE, "nothing": ""}.get(meaning, meaning)

@@ -135,7 +135,7 @@ def test_patients_numbered_within_their_group(groups):
     assert len(set(read("patient", {"title": titles}))) == 34
 
 
-@pytest.mark.parametrize("other", ["p1", "P01", "P-1"])
+@pytest.mark.parametrize("other", ["p1", "P01", "P-1", "P1_2"])
 def test_one_identifier_in_two_spellings(other):
     assert read("patient", {"patient id": ["P1", other, "P2", "P3"]}) == ASKS
 

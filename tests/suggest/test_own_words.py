@@ -101,4 +101,5 @@ def test_grouping_by_clinical_data_uses_all_of_it_or_is_not_offered():
 def test_the_stage_before_neoadjuvant_drugs_comes_first():
     fields = {"pathologic stage": ["I", "II"], "clinical stage": ["III", "III"]}
     assert read("stage", fields) == ["1", "2"]
-    assert read("stage", fields, design="Patients had neoadjuvant chemotherapy.") == ["3", "3"]
+    assert read("stage", fields | {"preoperative psa": ["4", "9"]}) == ["1", "2"]
+    assert read("stage", fields | {"pcr": ["1", "0"]}) == ["3", "3"]
