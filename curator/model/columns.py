@@ -111,6 +111,10 @@ def standard_value(column: str, text: str, unit: Unit | None = None) -> str:
     return join_drugs(text.split("+")) if column == "drugs" else text
 
 
+def endpoint_name(column: str) -> str:
+    return re.sub("_(days|event)$", "", column)
+
+
 def endpoint_columns(endpoint: str, columns: Iterable[str]) -> tuple[str, ...]:
     """The columns that hold an endpoint: a time and a status, or one column of that name."""
     timed = (f"{endpoint}_days", f"{endpoint}_event")

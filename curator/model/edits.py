@@ -77,14 +77,14 @@ def _with_pattern(old: FromField, study: Study, column: str, pattern: str) -> Fr
     meant: dict[str, set[str]] = {}
     for text in study.fields[old.key].values if choices(column) else ():
         meant.setdefault(part_of(text, pattern), set()).add(read_value(old, text, column))
-    table = value_table(structs.replace(new, unit=None), study, column)
-    for part, value in table.items():
+    plain = value_table(structs.replace(new, unit=None), study, column)
+    table = dict(plain)
+    for part, value in plain.items():
         if part in old.values:
             table[part] = old.values[part]
         elif not value.isalpha() and (known := meant.get(part, set()) - {""}):
             table[part] = known.pop() if len(known) == 1 else ""
-    is_plain = table == value_table(structs.replace(new, unit=None), study, column)
-    return new if is_plain else structs.replace(new, values=table)
+    return new if table == plain else structs.replace(new, values=table)
 
 
 def flipped(mapping: Mapping, study: Study, column: str) -> Mapping:
@@ -105,21 +105,22 @@ def flipped(mapping: Mapping, study: Study, column: str) -> Mapping:
             return structs.replace(leaf, value=opposite.get(leaf.value, ""))
         return leaf
 
-    return each_leaf(mapping, flip)
+    return each_part(mapping, flip)
 
 
 def in_unit(mapping: Mapping, unit: Unit) -> Mapping:
     """The mapping with its fields read in another unit."""
     if not any(isinstance(part, FromField) for part in walk(mapping)):
         raise CuratorError("Only a time that is read from a field has a unit to change")
-    return each_leaf(
+    return each_part(
         mapping, lambda m: structs.replace(m, unit=unit) if isinstance(m, FromField) else m
     )
 
 
-def each_leaf(mapping: Mapping, change: Callable[[Mapping], Mapping]) -> Mapping:
+def each_part(mapping: Mapping, change: Callable[[Mapping], Mapping]) -> Mapping:
+    """The mapping with each of its parts changed, the innermost first."""
     if isinstance(mapping, Switch):
-        return Switch(mapping.key, {k: each_leaf(m, change) for k, m in mapping.cases.items()})
-    if isinstance(mapping, FirstFilled | DrugUnion | Joined):
-        return type(mapping)([each_leaf(option, change) for option in mapping.options])
+        mapping = Switch(mapping.key, {k: each_part(m, change) for k, m in mapping.cases.items()})
+    elif isinstance(mapping, FirstFilled | DrugUnion | Joined):
+        mapping = type(mapping)([each_part(option, change) for option in mapping.options])
     return change(mapping)

@@ -1,12 +1,11 @@
 """Everything known about one study at one moment, and the line that sums it up."""
 
-import re
 from typing import Literal
 
 from msgspec import Struct
 
 from curator.model.cohort import Judged, Result
-from curator.model.columns import STANDARD_COLUMNS
+from curator.model.columns import STANDARD_COLUMNS, endpoint_name
 from curator.model.decision import Decision, Target
 from curator.model.mapping import Mapping, describe
 from curator.model.overlap import Overlap
@@ -126,7 +125,7 @@ class Review(Struct, frozen=True):
     @property
     def endpoints(self) -> list[str]:
         """What a cohort can be judged on: the standard outcomes, and any added column."""
-        added = (re.sub("_(days|event)$", "", c) for c in self.columns if c not in STANDARD_COLUMNS)
+        added = (endpoint_name(c) for c in self.columns if c not in STANDARD_COLUMNS)
         return list(dict.fromkeys(["response", "rfs", "os", *added]))
 
     @property

@@ -56,13 +56,11 @@ class Auditing(Curating, Fetching):
                 settings.put(self.db, "fetched", " ".join(sorted({*fetched, accession})))
         return sorted(fetched - compared)
 
-    def _compare_cached(self, accessions: Iterable[str], progress: Progress | None) -> None:
-        """Values that another project fetched are used here too, so they are checked here too."""
+    def _fetched_elsewhere(self) -> set[str]:
+        """The studies whose values are in the cache, but were never compared in this project."""
         from curator.archives import cache
 
-        unseen = cache.accessions() - set(settings.get(self.db, "fetched").split())
-        for accession in sorted(unseen.intersection(accessions)):
-            self._compare_expression(accession, progress)
+        return cache.accessions() - set(settings.get(self.db, "fetched").split())
 
     def overlaps(self) -> list[Overlap]:
         """Every pair of studies that share samples or patients, dismissed ones included."""

@@ -5,7 +5,6 @@ from msgspec import structs
 from curator.model.edits import value_table
 from curator.model.mapping import Between, FirstFilled, FromField, Mapping
 from curator.model.review import Review
-from curator.model.suggestion import Suggestion
 from curator.project.history import Seen
 from curator.project.mappings import Mappings, field_key
 
@@ -48,10 +47,10 @@ def _by_event(review: Review, column: str, happened: Between, censored: Between)
     return by_status(status, happened, censored) or FirstFilled([happened, censored])
 
 
-def _status(review: Review, name: str) -> Suggestion | None:
+def _status(review: Review, name: str) -> FromField | None:
     found = review.columns.get(name)
     if not (found and isinstance(found.mapping, FromField)):
         return None
     table = value_table(found.mapping, review.study, name)
     known = {text: value for text, value in table.items() if value}
-    return Suggestion(name, structs.replace(found.mapping, values=known), "high", "")
+    return structs.replace(found.mapping, values=known)

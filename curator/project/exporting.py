@@ -105,7 +105,10 @@ class Exporting(Auditing, Viewing, Fetching):
             return [study.accession for study in asked if may_be_exported(study, suggested)]
 
         self.refresh(progress)
-        self._compare_cached(wanted(selection.study_rows(self.db)), progress)
+        # Values that another project fetched are used here too, so they are checked here too.
+        if unchecked := self._fetched_elsewhere():
+            for accession in sorted(unchecked.intersection(wanted(selection.study_rows(self.db)))):
+                self._compare_expression(accession, progress)
         with self.reading():
             everything = selection.study_rows(self.db)
             contents = self._contents(wanted(everything), suggested, restricted, progress or silent)

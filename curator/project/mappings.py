@@ -14,7 +14,7 @@ from curator.model.columns import (
     unit_of,
 )
 from curator.model.decision import Decision, Manner, Map, Override, Target
-from curator.model.edits import each_leaf, flipped, in_unit, value_table, with_reading
+from curator.model.edits import each_part, flipped, in_unit, value_table, with_reading
 from curator.model.errors import CuratorError, NotFoundError
 from curator.model.mapping import (
     Constant,
@@ -83,10 +83,9 @@ class Mappings(History):
     def propose(self, study: Seen, column: str, key: str) -> Suggestion:
         """The best reading of a field for a column, or the question that it raises."""
         from curator.suggest.engine import propose
-        from curator.suggest.vocabulary import load_vocabulary
 
         raw = self._seen(study).study
-        return propose(raw, column, field_key(raw, key), load_vocabulary(self.vocabulary_folder))
+        return propose(raw, column, field_key(raw, key), self._vocabulary())
 
     def edited(
         self,
@@ -146,9 +145,7 @@ class Mappings(History):
         raise CuratorError(f"“{text}” is not {expected} for {column}; empty text means not stated")
 
     def _cancer(self, text: str) -> str:
-        from curator.suggest.vocabulary import load_vocabulary
-
-        cancers = load_vocabulary(self.vocabulary_folder).cancers
+        cancers = self._vocabulary().cancers
         named = [*cancers.find(text), *cancers.sites(text)]
         if named and _SEVERAL.search(text) and not cancers.common(named):
             raise CuratorError(f"“{text}” names several cancers; give each sample its own")
@@ -188,7 +185,7 @@ class Mappings(History):
 
         if fault := pattern_fault(mapping):
             raise CuratorError(fault)
-        mapping = each_leaf(mapping, check)
+        mapping = each_part(mapping, check)
         if unknown := [key for key in keys_read(mapping) if key not in study.fields]:
             raise NotFoundError(f"{study.accession} has no field {listed(unknown)}")
         return mapping

@@ -22,6 +22,8 @@ from curator.store import connection, overlaps, pending, settings
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
+    from curator.suggest.vocabulary import Vocabulary
+
 _BATCH = 50  # studies per transaction, so that other writers never wait long
 
 
@@ -86,9 +88,12 @@ class Reviewing(DrugData):
         return Rules(self.protocol, cache(self.check_drugs), self._cancer_lineage)
 
     def _cancer_lineage(self, cancer: str) -> list[str]:
+        return self._vocabulary().cancers.lineage(cancer)
+
+    def _vocabulary(self) -> Vocabulary:
         from curator.suggest.vocabulary import load_vocabulary
 
-        return load_vocabulary(self.vocabulary_folder).cancers.lineage(cancer)
+        return load_vocabulary(self.vocabulary_folder)
 
     @cached_property
     def _recent(self) -> Callable[[str], Recent]:

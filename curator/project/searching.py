@@ -53,13 +53,12 @@ class Searching(Reviewing):
     def snippets(self, query: str, accessions: Iterable[str]) -> dict[str, Snippet]:
         """For each study that has one, the passage with the query's words."""
         from curator.search.snippets import Highlighter
-        from curator.suggest.vocabulary import load_vocabulary
 
         with self.reading():
             sought = self._query(query, typing=True).sought
             if not sought:
                 return {}
-            highlighter = Highlighter(sought, load_vocabulary(self.vocabulary_folder))
+            highlighter = Highlighter(sought, self._vocabulary())
             found = {name: highlighter.snippet(self.study(name)) for name in accessions}
         return {accession: snippet for accession, snippet in found.items() if snippet}
 
@@ -135,11 +134,10 @@ class Searching(Reviewing):
 
     def _query(self, text: str, *, typing: bool = False) -> Query:
         from curator.search.query import Query, Reader
-        from curator.suggest.vocabulary import load_vocabulary
 
         if not text.strip():
             return Query(EVERYTHING)
-        vocabulary, criteria = load_vocabulary(self.vocabulary_folder), criteria_of(self.protocol)
+        vocabulary, criteria = self._vocabulary(), criteria_of(self.protocol)
         try:
             return Reader(self.db, vocabulary, criteria, typing=typing).read(text)
         except QueryError:

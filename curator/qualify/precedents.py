@@ -5,19 +5,8 @@ from collections.abc import Iterable
 from msgspec import structs
 
 from curator.model.decision import Decision, Map
-from curator.model.edits import misfit
-from curator.model.mapping import (
-    Constant,
-    DrugUnion,
-    FirstFilled,
-    FromField,
-    Joined,
-    Listed,
-    Mapping,
-    Switch,
-    part_of,
-    walk,
-)
+from curator.model.edits import each_part, misfit
+from curator.model.mapping import Constant, FromField, Listed, Mapping, Switch, part_of, walk
 from curator.model.study import Study
 from curator.model.suggestion import Precedent
 from curator.model.text import digest
@@ -32,7 +21,7 @@ def precedents_for(study: Study, decisions: Iterable[Decision]) -> list[Preceden
         if not misfit(action.mapping, study) and all(
             _travels(m, study) for m in walk(action.mapping)
         ):
-            mapping = _trimmed(action.mapping, study)
+            mapping = each_part(action.mapping, lambda part: _trimmed(part, study))
             precedent = Precedent(target.accession, target.subject, mapping)
             distinct.setdefault(digest([target.subject, mapping]), precedent)
     return list(distinct.values())
@@ -54,7 +43,5 @@ def _trimmed(mapping: Mapping, study: Study) -> Mapping:
             return structs.replace(mapping, values=table, missing=[t for t in missing if t in own])
         case Switch(key, cases):
             held = study.fields[key].values
-            return Switch(key, {t: _trimmed(m, study) for t, m in cases.items() if t in held})
-        case FirstFilled(options) | DrugUnion(options) | Joined(options):
-            return type(mapping)([_trimmed(option, study) for option in options])
+            return Switch(key, {text: case for text, case in cases.items() if text in held})
     return mapping

@@ -1,13 +1,12 @@
 """Protocol files: the built-in ones, and checking a user's."""
 
-import re
 from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 
 import msgspec
 
-from curator.model.columns import choices
+from curator.model.columns import choices, endpoint_name
 from curator.model.errors import CuratorError, InputError
 from curator.model.platforms import is_platform
 from curator.model.protocol import Criterion, Protocol
@@ -58,7 +57,7 @@ def _mistakes(protocol: Protocol) -> list[tuple[str, str]]:
     if protocol.patients:
         found += _outside("patients.sample_types", protocol.patients.sample_types, "sample_type")
     for name in protocol.outcome.endpoints if protocol.outcome else ():
-        if name != (plain := re.sub("_(days|event)$", "", name.lower())):
+        if name != (plain := endpoint_name(name.lower())):
             found.append(("outcome.endpoints", f"For `{name}`, write `{plain}`"))
     taken = set(_RESERVED)
     for table in ("criteria", "questions"):

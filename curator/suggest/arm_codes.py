@@ -3,21 +3,21 @@
 import re
 from itertools import pairwise
 
+from curator.drugs.names import DrugNames
 from curator.model.drugs import Mention
-from curator.suggest.dossier import Dossier
-from curator.suggest.prose import cue
+from curator.suggest.prose import Sentence, cue
 
 _CODE = re.compile(r"(?: \w*therapy| alone| arm| regimen)? \(([A-Za-z][\w-]{0,7})\)")
 _TOGETHER = cue(r" ?[/+-] ?|,? (?:and|plus|with|followed by) |, ")
 
 
-def defined_codes(dossier: Dossier) -> dict[str, str]:
+def defined_codes(prose: dict[Sentence, list[Mention]], names: DrugNames) -> dict[str, str]:
     """The words that each code, in lower case, stands for. One defined in two ways is left out."""
     found: dict[str, dict[frozenset[str], str]] = {}
-    for sentence, mentions in dossier.mentions.items():
+    for sentence, mentions in prose.items():
         for place, last in enumerate(mentions):
             code = _CODE.match(sentence.text, last.end)
-            if not code or dossier.vocabulary.drugs.mentions(code[1], bold=True):
+            if not code or names.mentions(code[1], bold=True):
                 continue
             if named := _defined(sentence.text, mentions[: place + 1], code[1].lower()):
                 drugs = frozenset(drug for mention in named for drug in mention.drugs)

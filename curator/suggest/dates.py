@@ -35,7 +35,8 @@ def time_between_dates(
     if not (start and last and ended) or not (written := _format([start, last, ended])):
         return None
     spans = [Between(start.field.key, end.field.key, written) for end in (ended, last)]
-    if not (mapping := spans[0] if ended is last else by_status(event, *spans)):
+    status = event.mapping if event else None
+    if not (mapping := spans[0] if ended is last else by_status(status, *spans)):
         return None
     reason = f"The time from {start.shown} to {ended.shown}, or to {last.shown} with no event."
     evidence = [fact.evidence()[0] for fact in dict.fromkeys((start, ended, last))]
@@ -50,8 +51,8 @@ def _is_date(fact: Fact) -> bool:
 def _format(facts: list[Fact]) -> str | None:
     """The one format that fits every date; 03/04/2001 alone fits two."""
     dates = [value for fact in facts for value in fact.counts if value[0].isdigit()]
-    best = best_formats(dates)
-    return best[0] if len(best) == 1 and all(_fits(date, best[0]) for date in dates) else None
+    fitting = [written for written in _FORMATS if all(_fits(date, written) for date in dates)]
+    return fitting[0] if len(fitting) == 1 else None
 
 
 def best_formats(texts: list[str]) -> list[str]:

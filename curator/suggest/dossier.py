@@ -7,9 +7,10 @@ from itertools import islice
 from curator.model.drugs import Mention
 from curator.model.mapping import Mapping, apply
 from curator.model.study import Study
-from curator.model.suggestion import Suggestion
+from curator.model.suggestion import Evidence, Suggestion
+from curator.suggest.arm_codes import defined_codes
 from curator.suggest.facts import Fact, read_facts
-from curator.suggest.prose import Sentence, explanations, sentences
+from curator.suggest.prose import Sentence, explanations, sentences, stated_counts
 from curator.suggest.vocabulary import Vocabulary
 
 
@@ -30,6 +31,10 @@ class Dossier:
         stated = {value for field in self.study.with_role("organism") for value in field.values}
         organisms = " ".join((stated - {""}) or self.study.about.organisms).lower()
         return not organisms or "homo sapiens" in organisms or "human" in organisms
+
+    @cached_property
+    def stated_counts(self) -> list[tuple[int, Evidence]]:
+        return stated_counts(self.study)
 
     @cached_property
     def cancers(self) -> list[tuple[str, Sentence]]:
@@ -55,6 +60,10 @@ class Dossier:
     @cached_property
     def drugs_in_prose(self) -> set[str]:
         return {drug for found in self.mentions.values() for m in found for drug in m.drugs}
+
+    @cached_property
+    def arm_codes(self) -> dict[str, str]:
+        return defined_codes(self.mentions, self.vocabulary.drugs)
 
     def drugs_of(self, mention: Mention) -> tuple[str, ...]:
         """For a code with several meanings, the one that the drugs in the study's text fit."""

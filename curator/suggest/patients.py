@@ -13,7 +13,6 @@ from curator.suggest.choosing import first_filled, lowest, question
 from curator.suggest.dossier import Dossier
 from curator.suggest.facts import Fact
 from curator.suggest.lexicon import words
-from curator.suggest.prose import stated_counts
 from curator.suggest.recurrence import counted_apart, recurring
 from curator.suggest.repeats import ASSUMED, all_differ, signs_of_repeats
 from curator.suggest.stems import (
@@ -114,7 +113,7 @@ class Patients:
                 continue
             if stem.confidence != "low":
                 return self._from_stem(fact, stem)
-            if self.dossier.size not in dict(stated_counts(self.dossier.study)):
+            if self.dossier.size not in dict(self.dossier.stated_counts):
                 asked = f"Are samples with the same number in {fact.shown} of one patient?"
                 rows, *_ = groups_of(self.dossier.cells(stem.mapping, COLUMN))
                 alike = fact.evidence({fact.cells[row] for row in rows})
@@ -206,7 +205,7 @@ class Patients:
         return Suggestion(COLUMN, mapping, confidence, reason, evidence + quotes)
 
     def _compared(self, *counts: int) -> tuple[str, list[Evidence]]:
-        stated = stated_counts(self.dossier.study)
+        stated = self.dossier.stated_counts
         if agreeing := [evidence for number, evidence in stated if number in counts]:
             return ", as the text states", agreeing[:1]
         if not stated:

@@ -7,7 +7,7 @@ from curator.model.drugs import Mention
 from curator.suggest.dossier import Dossier
 from curator.suggest.lexicon import words
 from curator.suggest.numerals import NUMERAL, count_of
-from curator.suggest.prose import PEOPLE, Sentence, cue, stated_counts
+from curator.suggest.prose import PEOPLE, Sentence, cue
 
 _WHO = cue(rf"\b(?:{PEOPLE}|(?:patient|adults|those|\w*responders)\b)")
 _ONLY_SOME = cue(
@@ -69,7 +69,7 @@ def _subject(lead: str) -> str:
 
 
 def _is_too_few(dossier: Dossier, count: int) -> bool:
-    most = max((number for number, _ in stated_counts(dossier.study)), default=count)
+    most = max((number for number, _ in dossier.stated_counts), default=count)
     samples = dossier.study.sample_count or most
     return count < min(most, samples) or count * _MOST_SAMPLES_EACH < samples
 
@@ -81,7 +81,7 @@ def _introduces_the_cohort(dossier: Dossier, sentence: Sentence, who: str) -> bo
     if not dossier.vocabulary.cancers.find(who):
         contrasted = words(" ".join(_CONTRAST.findall(dossier.study.about.title)))
         return not (earlier or _MARKER.search(who) or {*contrasted} & _qualifiers(dossier, who))
-    counts = [said.quote for _, said in stated_counts(dossier.study)]
+    counts = [said.quote for _, said in dossier.stated_counts]
     is_counted = any(quote in each.text for each in earlier for quote in counts)
     return not (is_counted and _MARKER.search(who))
 

@@ -11,10 +11,10 @@ from curator.suggest.facts import Fact
 from curator.suggest.lexicon import words
 from curator.suggest.stems import (
     MOST_SAMPLES,
-    OTHER_PEOPLE,
     Stem,
     groups_of,
     is_numbering,
+    names_other_people,
     parts_of,
 )
 
@@ -44,7 +44,7 @@ def recurring(fact: Fact, ages: Sequence[str]) -> Stem | None:
 
 
 def _in_names(fact: Fact, ages: Sequence[str]) -> Stem | None:
-    if OTHER_PEOPLE & {*fact.wording.split()}:
+    if names_other_people(fact):
         return None
     found = {}
     for pattern in _IDENTIFIERS:
@@ -61,7 +61,7 @@ def _in_names(fact: Fact, ages: Sequence[str]) -> Stem | None:
 
 def counted_apart(fact: Fact) -> Stem | None:
     """For "B1" to "B40" beside "S1" to "S30", which may be two groups or two occasions."""
-    if fact.field.role not in ("title", "source") or OTHER_PEOPLE & {*fact.wording.split()}:
+    if fact.field.role not in ("title", "source") or names_other_people(fact):
         return None
     ids = parts_of(fact.cells, _BARE_NUMBER)
     is_open = all(ids) and len(groups_of(ids)) >= _FEWEST_PAIRS and _are_codes(_marks(fact, ids))

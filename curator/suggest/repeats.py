@@ -10,7 +10,7 @@ from curator.model.text import listed
 from curator.suggest.choosing import first_filled, question
 from curator.suggest.dossier import Dossier
 from curator.suggest.facts import Fact
-from curator.suggest.prose import stated_counts, tumour_counts
+from curator.suggest.prose import tumour_counts
 from curator.suggest.quantities import Quantities
 
 ASSUMED = Option("one patient per sample", EachSample())
@@ -58,7 +58,7 @@ def _ask(sign: str, evidence: list[Evidence], *options: Option) -> Suggestion:
 
 def _too_few_stated(dossier: Dossier, tumours: int) -> Iterator[Suggestion]:
     size, study = dossier.size, dossier.study
-    people = stated_counts(study)
+    people = dossier.stated_counts
     for count, said in people:
         both = rf"\b{size}\b[^.]{{0,80}}\b(?:from|of|representing) {re.escape(said.quote)}"
         if count < size and re.search(both, study.passages[said.passage]):

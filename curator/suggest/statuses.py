@@ -50,13 +50,13 @@ def settle(
     return tabled(column, fact, table, why, at_most if abs(support) >= 3 else "medium")
 
 
-def by_status(event: Suggestion | None, happened: Mapping, censored: Mapping) -> Switch | None:
+def by_status(status: Mapping | None, happened: Mapping, censored: Mapping) -> Switch | None:
     """One mapping for those who had the event, and another for the rest."""
-    if not event or not isinstance(event.mapping, FromField) or event.mapping.pattern:
+    if not isinstance(status, FromField) or status.pattern:
         return None
-    table = event.mapping.values or {"0": "0", "1": "1"}
+    table = status.values or {"0": "0", "1": "1"}
     cases = {value: happened if bit == "1" else censored for value, bit in table.items()}
-    return Switch(event.mapping.key, cases)
+    return Switch(status.key, cases)
 
 
 def is_plain(status: Status) -> bool:

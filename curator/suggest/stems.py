@@ -11,7 +11,6 @@ from curator.model.suggestion import Confidence
 from curator.suggest.dossier import Dossier
 from curator.suggest.facts import Fact
 from curator.suggest.lexicon import words
-from curator.suggest.prose import stated_counts
 
 _NAMED = (
     r"(?<![a-z])(?:patient|pat|pt|subject|case|individual|participant)"
@@ -32,7 +31,7 @@ _POSITIVE = re.compile(r"\w\+(?!\d)")
 _LETTERED = r"([\w-]*\d)[-_ ]?[a-z](?:$|[ ;,(])"
 _NUMBERS = (r"(\d+(?:[-._]\d+)*)", r"(\d+)")
 _MATERIALS = ("tumour", "normal", "benign", "blood", "model", "lining")
-OTHER_PEOPLE = {"healthy", "biological", "biol", "control"}
+_OTHER_PEOPLE = {"healthy", "biological", "biol", "control"}
 MOST_SAMPLES = 16  # of a patient; plates, batches and years have more
 _FEWEST_PAIRS, _FEWEST_COUNTED, _TRIAL = 5, 8, 200
 
@@ -94,9 +93,14 @@ def lettered_stem(fact: Fact, kinds: Sequence[object]) -> Stem | None:
     )
 
 
+def names_other_people(fact: Fact) -> bool:
+    """Controls and replicates are numbered on their own, so a number does not pair them."""
+    return not _OTHER_PEOPLE.isdisjoint(fact.wording.split())
+
+
 def numbered_stem(fact: Fact, kinds: Sequence[object]) -> Stem | None:
     """For HCC_103 and Liver_103, where nearly every sample of the rarer kind has a partner."""
-    if fact.pattern or len({*kinds}) < 2 or OTHER_PEOPLE & {*fact.wording.split()}:
+    if fact.pattern or len({*kinds}) < 2 or names_other_people(fact):
         return None
     fewest = max(_FEWEST_PAIRS, 0.8 * Counter(kinds).most_common(2)[1][1])
     for pattern in _NUMBERS:
@@ -116,7 +120,7 @@ def _are_unlike(groups: list[list[int]], kinds: Sequence[object]) -> bool:
 
 def counted_stem(dossier: Dossier, fact: Fact) -> Stem | None:
     """A part that takes as many values as the text has patients, whatever the rest of the name."""
-    counts = {count for count, _ in stated_counts(dossier.study)}
+    counts = {count for count, _ in dossier.stated_counts}
     # "20 patients who responded" may be numbered apart from the 15 who did not.
     if len(counts) != 1 or not _FEWEST_COUNTED <= (count := counts.pop()) < len(fact.counts):
         return None
@@ -151,7 +155,7 @@ def _kind(dossier: Dossier, word: str) -> str:
 
 def _differences(dossier: Dossier, names: list[str]) -> set[str] | None:
     """The kinds of marker in which the names differ, or None if they differ in anything else."""
-    if any(OTHER_PEOPLE & {*words(name)} for name in names):
+    if any(_OTHER_PEOPLE & {*words(name)} for name in names):
         return None
     if _name_other_groups(dossier, names):
         return None

@@ -116,7 +116,7 @@ def _with_follow_up(
     rest = read_time(outcomes.dossier, days.column, follow_up, outcomes.times)
     if not days.mapping or not rest.mapping:
         return question(days.column, (rest if days.mapping else days).reason, days.evidence)
-    switch = by_status(event, days.mapping, rest.mapping)
+    switch = by_status(event.mapping if event else None, days.mapping, rest.mapping)
     return Suggestion(
         days.column,
         switch or FirstFilled([days.mapping, rest.mapping]),

@@ -2,7 +2,7 @@
 
 from msgspec import structs
 
-from curator.model.edits import each_leaf
+from curator.model.edits import each_part
 from curator.model.mapping import Constant, Mapping
 from curator.model.study import Study
 from curator.model.suggestion import Suggestion
@@ -22,6 +22,6 @@ def tied_to_its_table(suggestion: Suggestion, study: Study) -> Suggestion:
 
     return structs.replace(
         suggestion,
-        mapping=suggestion.mapping and each_leaf(suggestion.mapping, tie),
-        options=[structs.replace(o, mapping=each_leaf(o.mapping, tie)) for o in suggestion.options],
+        mapping=suggestion.mapping and each_part(suggestion.mapping, tie),
+        options=[structs.replace(o, mapping=each_part(o.mapping, tie)) for o in suggestion.options],
     )

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from curator.model.columns import NO_DRUG, UNSPECIFIED, is_named_drug, join_drugs
 from curator.model.drugs import Mention
 from curator.model.mapping import FromField
-from curator.suggest.arm_codes import defined_codes
 from curator.suggest.choosing import ENOUGH
 from curator.suggest.dossier import Dossier
 from curator.suggest.drug_lists import listed_drugs
@@ -100,7 +99,7 @@ def read_treatment(dossier: Dossier, fact: Fact, *, picked: bool = False) -> Tre
         return (
             Treatment(fact, table, {}) if fact.share(table) >= ENOUGH and fact.doubt <= 3 else None
         )
-    codes = defined_codes(dossier) if is_named else {}
+    codes = dossier.arm_codes if is_named else {}
     for value in fact.counts.keys() - table.keys():
         text = _AFTER_SURGERY.sub("", fact.said(value)).replace("_", " ")
         text = codes.get(text.lower(), text)

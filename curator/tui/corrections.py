@@ -30,7 +30,7 @@ from curator.project import Project
 from curator.tui import charts, values
 from curator.tui.dates import DateSpan
 from curator.tui.dialogs import Choice, Entry, Form, Picker, whole_number
-from curator.tui.evidence import clipped, commonest, sampling, telling_first
+from curator.tui.evidence import clipped, commonest, field_label, telling_first
 from curator.tui.look import OPEN, QUIET, QUOTED, beside, cell, line, one_line, words
 from curator.tui.page import Outcome
 from curator.tui.value_table import ValueTable
@@ -164,7 +164,7 @@ class Correction:
             holding = [f for f in fields if typed.casefold() in "\n".join(f.values).casefold()]
             return [
                 Choice(
-                    line(cell(f.key, 28), sampling(f)),
+                    field_label(f),
                     partial(take, f),
                     partial(show, f),
                 )

@@ -6,7 +6,6 @@ from datetime import date
 from functools import cached_property, partial
 
 from rich.console import Group, RenderableType
-from rich.text import Text
 
 from curator.model.columns import is_missing, unit_of
 from curator.model.errors import CuratorError
@@ -16,7 +15,7 @@ from curator.model.study import Field
 from curator.project import Project
 from curator.tui import values
 from curator.tui.dialogs import Choice, Picker
-from curator.tui.evidence import sampling, telling_first
+from curator.tui.evidence import field_label, telling_first
 from curator.tui.look import OPEN, QUIET, Fitted, beside, cell, line, one_line, words
 from curator.tui.page import Outcome
 
@@ -42,7 +41,7 @@ class DateSpan:
         advice = partial(words, "Such as diagnosis or surgery. Next, the date it runs to.", QUIET)
         return self._ask(
             f"{self.column} runs from which date?",
-            [Choice(_label(f), partial(self._ask_end, f.key), advice) for f in self.fields],
+            [Choice(field_label(f), partial(self._ask_end, f.key), advice) for f in self.fields],
         )
 
     def _ask_end(self, start: str) -> Picker:
@@ -84,7 +83,7 @@ class DateSpan:
             doubt = words("Day or month first? That is asked last.", OPEN)
             return Group(*([doubt] if others else []), self._preview(first, keys))
 
-        return Choice(_label(field), partial(then, *keys), preview)
+        return Choice(field_label(field), partial(then, *keys), preview)
 
     def _preview(self, mapping: Mapping, keys: Sequence[str]) -> RenderableType:
         cells = values.would_give(self.review, self.column, mapping)
@@ -116,10 +115,6 @@ class DateSpan:
 
 def _gaps(field: Field) -> int:
     return sum(map(is_missing, field.cells()))
-
-
-def _label(field: Field) -> Text:
-    return line(cell(field.key, 28), sampling(field))
 
 
 def _format_name(written: str) -> str:

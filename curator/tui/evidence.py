@@ -69,7 +69,11 @@ def commonest(field: Field, most: int) -> list[tuple[str, int]]:
     return [(field.values[code], n) for code, n in Counter(field.codes).most_common(most)]
 
 
-def sampling(field: Field) -> Text:
+def field_label(field: Field) -> Text:
+    return line(cell(field.key, 28), _sampling(field))
+
+
+def _sampling(field: Field) -> Text:
     """The field's first few values."""
     shown = one_line(" · ".join(text[:80] for text in field.values[:12] if text), QUIET)
     return line(shown, (" …" if len(field.values) > 12 else "", QUIET))
@@ -81,7 +85,7 @@ def annotations(study: Study, read: Collection[str] = ()) -> RenderableType:
     del fields[_MOST_FIELDS:]
     width = min(max((len(field.key) for field in fields), default=0) + 2, 32)
     lines = [
-        line(cell(one_line(f.key, "bold" * (f.key in read)), width), sampling(f)) for f in fields
+        line(cell(one_line(f.key, "bold" * (f.key in read)), width), _sampling(f)) for f in fields
     ]
     return Group(Text("The study's fields", HEADING), *lines) if lines else ""
 

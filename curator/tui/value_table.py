@@ -9,7 +9,7 @@ from rich.text import Text
 from textual.widget import Widget
 
 from curator.model.columns import choices
-from curator.model.edits import each_leaf, value_table
+from curator.model.edits import each_part, value_table
 from curator.model.errors import CuratorError
 from curator.model.mapping import FromField, Mapping, part_of, walk
 from curator.model.review import Review
@@ -59,7 +59,7 @@ class ValueTable(Dialog, Listing):
             table = {row.text: row.value for row in self.table if row.leaf is leaf}
             return structs.replace(leaf, values=table, missing=[])
 
-        return self.project.checked(self.review.study, self.column, each_leaf(self.mapping, edit))
+        return self.project.checked(self.review.study, self.column, each_part(self.mapping, edit))
 
     def body(self) -> Iterator[Widget]:
         yield self.rows
