@@ -36,6 +36,11 @@ class Overlap(Struct, frozen=True):
     def is_firm(self) -> bool:
         return self.status in ("certain", "confirmed")
 
+    @property
+    def is_estimate(self) -> bool:
+        """Whether clinical values suggest how many patients are shared, but not which."""
+        return self.kind == "clinical" and self.status == "suggested" and not self.pairs
+
     def other(self, accession: str) -> str:
         return self.b if accession == self.a else self.a
 

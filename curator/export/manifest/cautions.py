@@ -1,21 +1,18 @@
 """What the person who exports must be told about the cohorts, and the check of their values."""
 
-import math
 from collections import Counter
 from collections.abc import Iterator
-from itertools import product
+from itertools import combinations
 
 from curator.export.disclosure import Disclosure
 from curator.export.manifest.contents import Contents, Patient
 from curator.model.cohort import Judged
 from curator.model.coverage import unread_texts
+from curator.model.curation.decision import Target
 from curator.model.errors import CuratorError
 from curator.model.near_names import near_miss
 from curator.model.text import counted, listed
-
-_PROFILE = ("cancer", "t_stage", "n_stage", "grade")
-_NEVER_DIFFERENT = ("sex", "er_status", "pr_status", "her2_status", "response")
-_YEARS_APART = (-3, -2, 2, 3)  # one year may be no more than another way of rounding
+from curator.qualify.overlap.profiles import Excess, excess, profiles_of
 
 
 def check_values(contents: Contents) -> Iterator[str]:
@@ -67,40 +64,28 @@ def on_unread(shown: Disclosure, cohorts: list[Judged], contents: Contents) -> I
 
 
 def on_shared_patients(contents: Contents) -> Iterator[str]:
-    for first, second, pairs, chance in unusually_alike(contents):
+    for first, second, alike in unusually_alike(contents):
         yield (
-            f"{first} and {second} seem to share about {pairs - chance:,} patients, who are "
-            f"counted twice: {pairs:,} pairs agree in age and tumour, where chance would give "
-            f"{chance:,}. If the papers confirm it, keep one study with `curator overlaps "
+            f"{first} and {second} seem to share about {alike.shared:,} patients, who are counted "
+            f"twice: {alike}. If the papers confirm it, keep one study with `curator overlaps "
             f"--confirm {first} {second} --keep ACC --reason CITATION`."
         )
 
 
-def unusually_alike(contents: Contents) -> Iterator[tuple[str, str, int, int]]:
-    """Two studies with far more pairs of like patients than chance gives, and those two counts.
+def unusually_alike(contents: Contents) -> Iterator[tuple[str, str, Excess]]:
+    """The exported studies that seem to share patients, unless a curator has ruled on them.
 
-    With no identifier or survival time, nobody can say which patients are shared, only about how
-    many. Chance is measured on the pairs that are alike in all but a few years of age.
+    Confirmed cohorts wait for that ruling. Those that --include-suggested adds do not, and nor do
+    those that were finished before an upgrade.
     """
-    alike: dict[tuple[int, tuple[str, ...]], list[Patient]] = {}
+    patients: dict[str, list[Patient]] = {}
     for patient in contents.patients:
-        age, *profile = (patient.get(name, "") for name in ("age_years", *_PROFILE))
-        if age and all(profile):
-            alike.setdefault((int(float(age)), tuple(profile)), []).append(patient)
-    pairs: dict[tuple[str, str], Counter[int]] = {}
-    for (years, rest), own in alike.items():
-        for apart in (0, *_YEARS_APART):
-            for a, b in product(own, alike.get((years + apart, rest), ())):
-                if a["accession"] < b["accession"] and not _conflict(a, b):
-                    pairs.setdefault((a["accession"], b["accession"]), Counter())[apart] += 1
-    for (first, second), tally in sorted(pairs.items()):
-        chance = (tally.total() - tally[0]) / len(_YEARS_APART)
-        if tally[0] > max(2 * chance, chance + 5 * math.sqrt(chance + 1)):
-            yield first, second, tally[0], round(chance)
-
-
-def _conflict(a: Patient, b: Patient) -> bool:
-    return any(a.get(name) and b.get(name) and a[name] != b[name] for name in _NEVER_DIFFERENT)
+        patients.setdefault(patient["accession"], []).append(patient)
+    profiles = {name: found for name, rows in patients.items() if (found := profiles_of(rows))}
+    ruled = {decision.target for decision in contents.decisions}
+    for a, b in combinations(sorted(profiles), 2):
+        if Target(a, "overlap", b) not in ruled and (alike := excess(profiles[a], profiles[b])):
+            yield a, b, alike
 
 
 def on_stray_columns(contents: Contents) -> Iterator[str]:

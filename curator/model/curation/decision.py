@@ -163,8 +163,11 @@ def in_force(log: Iterable[Decision]) -> dict[Target, list[Decision]]:
 
 
 def changes_values(decision: Decision) -> bool:
-    """False only where it is sure: accepting a study's own suggestion changes no value."""
-    if decision.target.topic not in ("column", "cell"):
+    """Whether a decision may change the values by which its study is compared with others.
+
+    Accepting a study's own suggestion does not. A cohort brings in the patients' profiles.
+    """
+    if decision.target.topic not in ("column", "cell", "cohort"):
         return False
     if not isinstance(decision.action, Map) or decision.manner == "set" or decision.supersedes:
         return True

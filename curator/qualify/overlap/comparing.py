@@ -8,6 +8,7 @@ from curator.model.overlap import INFERRED, Overlap, OverlapKind
 from curator.model.study import Study
 from curator.model.text import counted
 from curator.qualify.overlap import same_patients
+from curator.qualify.overlap.profiles import excess
 from curator.qualify.overlap.same_patients import Pairs, matched
 from curator.qualify.overlap.traits import Traits
 
@@ -31,6 +32,9 @@ def compare(one: Traits, another: Traits) -> list[Overlap]:
             >= same_patients.FEWEST_PAIRS
         ):
             return [*found, overlap_of(a.study.accession, b.study.accession, kind, new, evidence)]
+    if not found and (alike := excess(a.profiles, b.profiles)):
+        names = a.study.accession, b.study.accession
+        return [Overlap(*names, "clinical", alike.shared, str(alike), status="suggested")]
     return found
 
 

@@ -47,7 +47,7 @@ def _judged(found: list[Overlap], ruling: JudgeOverlap | None) -> Overlap:
         judged = sure or structs.replace(whole, status="dismissed")
     else:
         judged = structs.replace(whole, status="suggested")
-    if not (judged.pairs or judged.inside):
+    if not (judged.pairs or judged.inside or judged.is_estimate):
         # Nobody can say which patients are shared, so one of the two must stand for both.
         judged = structs.replace(judged, inside=[judged.a, judged.b])
     return structs.replace(judged, keep=ruling.keep) if ruling else judged

@@ -12,6 +12,7 @@ from functools import cache, cached_property, partial
 
 from curator.model.review import Review
 from curator.model.study import Role
+from curator.qualify.overlap.profiles import COLUMNS, Profiles, profiles_of
 
 Samples = dict[str, list[str]]  # by what they are recognised by
 IDENTIFIER = re.compile(r"(?<![a-z\d])([a-z]*)0*(\d{1,12})([a-z\d]*)")
@@ -33,6 +34,7 @@ class Traits:
         """The clues of which one in common makes two studies worth comparing."""
         accession, relations = self.study.accession, self.study.about.relations
         named = {accession, accession.replace("E-GEOD-", "GSE"), *(r.accession for r in relations)}
+        named |= {f"profiles of {diagnosis}" for diagnosis, _ in self.profiles}
         return set(map(int, self.related_gsms)) | _hashes(named)
 
     def weak_clues(self) -> set[int]:
@@ -88,6 +90,18 @@ class Traits:
                 if age and days:
                     found.setdefault(f"{time} {age} {float(days):.0f}", []).append(sample)
         return found
+
+    @cached_property
+    def profiles(self) -> Profiles:
+        """The samples' ages with their other clinical values, once a cohort is confirmed.
+
+        No index can find these, so each study is compared with all that have its diagnosis. That
+        is only affordable among the few studies that are about to be exported.
+        """
+        if not any(target.topic == "cohort" for target in self.review.decisions):
+            return {}
+        rows = set(zip(*map(self.review.cells, COLUMNS), strict=True))
+        return profiles_of(dict(zip(COLUMNS, row, strict=True)) for row in rows)
 
 
 def _by_sample(review: Review, column: str) -> dict[str, str]:

@@ -229,6 +229,8 @@ def _pairs(ours: Review, theirs: Review, pairs: list[tuple[str, str]]) -> Render
 
 def _summary(overlap: Overlap, other: str) -> str:
     shared = f"{counted(overlap.shared, 'sample')} also in" if overlap.shared else "patients of"
+    if overlap.kind == "clinical" and not overlap.pairs:
+        shared = f"about {counted(overlap.shared, 'patient')} also in"
     kept = f"; kept in {overlap.keep}" if overlap.keep else ""
     return f"{shared} {other} ({_GROUNDS.get(overlap.kind, overlap.kind)}){kept}"
 
@@ -252,9 +254,18 @@ def _ways(project: Project, review: Review, overlap: Overlap) -> tuple[str, list
     if overlap.kind == "stated" and not overlap.pairs:
         withdraw = Option("Withdraw the overlap", "", partial(project.withdraw, target))
         return f"{_ONE_FOR_BOTH} Which?", [*keep, withdraw]
-    return f"Are these the same patients as in {other}?", [
-        Option("Yes", "each is counted once, where the cohort needs them", confirm),
-        Option("No", "dismiss the overlap", partial(project.judge_overlap, own, other, same=False)),
+    question, outcome = (
+        (
+            f"Are these the same patients as in {other}?",
+            "each is counted once, where the cohort needs them",
+        )
+        if overlap.pairs
+        else (f"Does {other} have some of these patients?", "only one of the studies is exported")
+    )
+    dismiss = partial(project.judge_overlap, own, other, same=False)
+    return question, [
+        Option("Yes", outcome, confirm),
+        Option("No", "dismiss the overlap", dismiss),
         *keep,
     ]
 

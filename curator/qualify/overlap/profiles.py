@@ -1,0 +1,75 @@
+"""Shared patients with no identifier or survival time, who show only as too many look-alikes.
+
+Strangers also have the same age, stage and grade, and two records of one patient often differ in
+one of them. So look-alikes tell about how many patients are shared, but not which.
+"""
+
+import math
+from collections.abc import Iterable, Mapping
+from itertools import product
+from typing import NamedTuple
+
+from curator.model.columns import BUILT_IN, columns_in
+
+# `node_status` is left out because it repeats `n_stage`.
+_CHOICES = (n for n in columns_in("covariate") if BUILT_IN[n].choices and n != "node_status")
+_COMPARED = list(dict.fromkeys([*_CHOICES, "grade", "response"]))
+COLUMNS = ("age_years", "disease", "cancer", *_COMPARED)
+_FEWEST_VALUES = 3
+_YEARS_APART = (-4, -3, -2, 2, 3, 4)  # one year may be no more than another way of rounding
+
+# For each diagnosis and age, the distinct sets of values that patients have.
+Profiles = dict[tuple[str, int], set[frozenset[tuple[str, str]]]]
+
+
+class Excess(NamedTuple):
+    """The pairs of look-alikes between two studies, beside the number that chance would give."""
+
+    pairs: int
+    chance: int
+
+    @property
+    def shared(self) -> int:
+        return self.pairs - self.chance
+
+    def __str__(self) -> str:
+        return (
+            f"{self.pairs:,} pairs of patients agree in age and all other clinical values, where "
+            f"chance would give {self.chance:,}"
+        )
+
+
+def profiles_of(rows: Iterable[Mapping[str, str]]) -> Profiles:
+    """The profiles of the samples or patients of which enough is known. Repeats count once."""
+    found: Profiles = {}
+    for row in rows:
+        values = frozenset((name, row[name]) for name in _COMPARED if row.get(name))
+        if row.get("age_years") and len(values) >= _FEWEST_VALUES:
+            diagnosis = row.get("cancer") or row.get("disease", "")
+            found.setdefault((diagnosis, int(float(row["age_years"]))), set()).add(values)
+    return found
+
+
+def excess(left: Profiles, right: Profiles) -> Excess | None:
+    """The look-alikes, if they are far more than chance gives.
+
+    Chance is the share of look-alikes among the pairs that are a few years apart in age.
+    """
+    alike, pairs = _tally(left, right, (0,))
+    by_chance, others = _tally(left, right, _YEARS_APART)
+    if others < pairs or not pairs:  # the ages are bands, or all but the same
+        return None
+    chance = pairs * by_chance / others
+    is_beyond_chance = alike > max(1.5 * chance, chance + 5 * math.sqrt(chance + 1))
+    return Excess(alike, round(chance)) if is_beyond_chance else None
+
+
+def _tally(left: Profiles, right: Profiles, years_apart: Iterable[int]) -> tuple[int, int]:
+    """Of the pairs whose ages differ by these years, the number that are alike, and of all."""
+    alike = pairs = 0
+    for ((diagnosis, age), own), years in product(left.items(), years_apart):
+        for one, another in product(own, right.get((diagnosis, age + years), ())):
+            pairs += 1
+            if len(one & another) >= _FEWEST_VALUES:
+                alike += len(dict(either := one | another)) == len(either)
+    return alike, pairs
