@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from msgspec import structs
 
-from curator.formats.geo.characteristics import facts_of
+from curator.formats.geo.characteristics import facts_of, one_fact_each
 from curator.formats.text import MOST_FIELDS, check_cells
-from curator.model.study import Field, Role, unused
+from curator.model.study import Field, Role, coded, unused
 from curator.model.text import fold
 
 Record = dict[str, list[str]]  # an attribute's values, by its lower-case SOFT name
@@ -71,13 +71,36 @@ def characteristic_fields(
     samples: Sequence[Sequence[str]], channel: int, source: str
 ) -> list[Field]:
     """A field for each name. Text without a name is gathered under `characteristics_ch1`."""
-    places: dict[tuple[str, ...], int] = {}  # many samples say the same, which is read once
-    codes = [places.setdefault(tuple(texts), len(places)) for texts in samples]
+    fields = _by_line(samples, channel, source)
+    return _by_sample(samples, channel, source) if fields is None else fields
+
+
+def _by_line(samples: Sequence[Sequence[str]], channel: int, source: str) -> list[Field] | None:
+    """The fields where every sample has the same names in the same order, as in most series.
+
+    They are those that `_by_sample` would give, in a fraction of its time.
+    """
+    if len(set(map(len, samples))) > 1:
+        return None
+    fields: dict[str, Field] = {}
+    for line in zip(*samples, strict=True):
+        texts, places = coded(line)
+        if not (fact := one_fact_each(texts)):
+            return None
+        name, values = fact
+        key = unused(key_of(name, channel), fields)
+        fields[key] = _spread(Field.of(key, values, name=name, channel=channel), places)
+        check_cells(len(samples), len(fields), source, most_columns=MOST_FIELDS)
+    return list(fields.values())
+
+
+def _by_sample(samples: Sequence[Sequence[str]], channel: int, source: str) -> list[Field]:
+    distinct, places = coded(map(tuple, samples))  # many samples say the same, which is read once
     read = facts_of(samples)
     names: dict[str, str] = {}
     keys: dict[str, str] = {}
     rows = []
-    for texts in places:
+    for texts in distinct:
         facts = [fact for text in texts if text for fact in read[text]]
         check_cells(len(samples), max(len(names), len(facts)), source, most_columns=MOST_FIELDS)
         row: dict[str, str] = {}
@@ -94,13 +117,21 @@ def characteristic_fields(
     fields = []
     for key, name in names.items():
         field = Field.of(key, [row.get(key, "") for row in rows], name=name, channel=channel)
-        fields.append(structs.replace(field, codes=list(map(field.codes.__getitem__, codes))))
+        fields.append(_spread(field, places))
     return fields
 
 
+def _spread(field: Field, places: list[int]) -> Field:
+    """A field of distinct texts as one of samples, given the place of each sample's text."""
+    if len(field.values) < len(field.codes):
+        places = list(map(field.codes.__getitem__, places))
+    return structs.replace(field, codes=places)
+
+
 def _built_in(key: str, column: Sequence[tuple[str, ...]]) -> Field:
-    role, texts = BUILT_IN[key], {}
-    for values in set(column):
-        kept = [text for text in values if text and (role != "file" or text.upper() != "NONE")]
-        texts[values] = "\n".join(kept)
-    return Field.of(key, map(texts.__getitem__, column), role, channel=1 + key.endswith("_ch2"))
+    role = BUILT_IN[key]
+    distinct, places = coded(column)
+    if role == "file":
+        distinct = [tuple(name for name in names if name.upper() != "NONE") for names in distinct]
+    texts = ["\n".join(filter(None, lines)) for lines in distinct]
+    return _spread(Field.of(key, texts, role, channel=1 + key.endswith("_ch2")), places)

@@ -59,7 +59,7 @@ def decode(data: bytes) -> str:
     matches = from_bytes(
         data,
         steps=1,
-        chunk_size=1,
+        chunk_size=0,
         threshold=inf,
         cp_isolation=_ENCODINGS,
         preemptive_behaviour=False,

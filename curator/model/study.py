@@ -2,13 +2,14 @@
 
 from collections.abc import Container, Iterable
 from functools import cached_property
-from typing import Any, Literal, NamedTuple, get_args
+from typing import Any, Literal, NamedTuple, TypeVar, get_args
 
 from msgspec import Struct, structs
 
 from curator.model.collected.paper import Paper
 from curator.model.text import digest
 
+_T = TypeVar("_T")
 Role = Literal[
     "characteristic",  # a submitter's annotation or experimental factor
     "table",  # a column of a clinical table, whether the series' own or attached
@@ -39,6 +40,18 @@ _RECORD_SCOPES: dict[str, Scope] = {
 }
 
 
+def coded(items: Iterable[_T]) -> tuple[list[_T], list[int]]:
+    """The distinct items in the order in which they come, and each item's place among them."""
+    items = list(items)
+    distinct = list(dict.fromkeys(items))
+    if len(distinct) == 1:
+        return distinct, [0] * len(items)
+    if len(distinct) == len(items):
+        return distinct, list(range(len(items)))
+    places = {item: place for place, item in enumerate(distinct)}
+    return distinct, [places[item] for item in items]
+
+
 class Field(Struct, frozen=True, omit_defaults=True):
     """One raw annotation of every sample: its distinct values, and a code per sample."""
 
@@ -63,9 +76,7 @@ class Field(Struct, frozen=True, omit_defaults=True):
         unit: str = "",
         restricted: bool = False,
     ) -> "Field":
-        seen: dict[str, int] = {}
-        codes = [seen.setdefault(cell, len(seen)) for cell in cells]
-        return cls(key, name or key, role, list(seen), codes, channel, unit, restricted)
+        return cls(key, name or key, role, *coded(cells), channel, unit, restricted)
 
     def cells(self) -> list[str]:
         values = self.values

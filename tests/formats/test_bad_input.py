@@ -83,6 +83,10 @@ def test_tables_are_skipped_wherever_a_read_ends(monkeypatch):
         assert read_soft(io.BytesIO(data), "file") == expected
 
 
+def test_the_first_character_does_not_sway_the_encoding():
+    assert text.decode("… “x”".encode("cp1252")) == "… “x”"
+
+
 def test_limits(read, write, monkeypatch):
     monkeypatch.setattr(lines, "LONGEST_LINE", 2**16)
     monkeypatch.setattr(text, "LARGEST_DOCUMENT", 2**16)

@@ -9,12 +9,13 @@ from curator.model.text import fold
 
 Fact = tuple[str, str]  # the name is empty for text that has none
 
+_LONGEST_NAME = 300
 _BRACKETS = r"\([^()]*\)|\[[^\[\]]*\]"
 _LEGEND = r"(?: ?\d ?=[^:=]{1,80}?){2,9}: ?\w{0,3}$"  # as in "relapse: 0=no, 1=yes: 1"
 # A name ends at the first colon that is not in brackets, an address, a ratio or a time of day,
 # nor before a legend.
 _BEFORE_COLON = re.compile(
-    rf"(?:{_BRACKETS}|\b\d+:(?=\d)|:(?=//|{_LEGEND})|[^:]){{1,300}}+(?=:)", re.DOTALL
+    rf"(?:{_BRACKETS}|\b\d+:(?=\d)|:(?=//|{_LEGEND})|[^:]){{1,{_LONGEST_NAME}}}+(?=:)", re.DOTALL
 )
 _BEFORE_EQUALS = re.compile(rf"[^\W\d](?:{_BRACKETS}|[\w ./-]){{0,59}}+(?==)")
 _FURTHER_NAME = {
@@ -24,6 +25,7 @@ _FURTHER_NAME = {
 # As "Age: 61 Sex: F Stage: II", which is plain only if each name and value is one word.
 _WORD_PAIR = re.compile(r"([^\W\d]\w+): ?([^\s:;,]++)")
 _SPACED = re.compile(rf"(?:{_WORD_PAIR.pattern} +){{2,}}{_WORD_PAIR.pattern}")
+_PLAIN_NAME = re.compile(r"(?=\s*\S)(?:[^:(\[]++|\([^():]*\))++")
 _MOST_RARE_NAMES = 20
 
 
@@ -53,8 +55,26 @@ def facts_of(samples: Sequence[Sequence[str]]) -> dict[str, list[Fact]]:
     return read
 
 
+def one_fact_each(texts: Sequence[str]) -> tuple[str, list[str]] | None:
+    """The name and the values of texts that all read `name: value`, with no other colon."""
+    name = texts[0].partition(": ")[0]
+    lead = f"{name}: "
+    if not _is_plain(name) or "".join(texts).count(":") != len(texts):
+        return None
+    values = [text[len(lead) :].strip() for text in texts if text.startswith(lead)]
+    return (name.strip(), values) if len(values) == len(texts) else None
+
+
+def _is_plain(name: str) -> bool:
+    """Whether a colon after this name ends it, as no bracket is open."""
+    return len(name) <= _LONGEST_NAME and _PLAIN_NAME.fullmatch(name) is not None
+
+
 def _split(text: str, trusted: Container[str] | None = None) -> list[Fact]:
     """The facts in one characteristic. After the first, only `trusted` names start one."""
+    name, colon, value = text.partition(": ")
+    if colon and ":" not in value and _is_plain(name):
+        return [(name.strip(), value.strip())]
     if _SPACED.fullmatch(text):
         pairs = _WORD_PAIR.findall(text)
         if trusted is None or all(fold(name) in trusted for name, _ in pairs):

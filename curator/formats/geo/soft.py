@@ -59,11 +59,14 @@ def series_tables(stream: Readable, source: str) -> list[Table]:
 
 def _entities(lines: Lines, source: str, series_only: bool) -> list[_Entity]:
     entities: list[_Entity] = []
-    entity, label, fault = _Entity("", ""), "", ""
+    entity, label, before, fault = _Entity("", ""), "", "", ""
     attributes: dict[str, str] = {}  # by label, since labels recur
-    values: list[str] = []  # of the attribute on the line before
+    values: list[str] = []  # of the attribute on the line before, whose label is `before`
     for line in lines:
         label, _, value = line.partition("=")
+        if label == before and values and (value := value.strip()):  # one more characteristic
+            values.append(sys.intern(value))
+            continue
         mark = label[:1]
         if mark == "!" and entities:
             if (attribute := attributes.get(label)) is None:
@@ -73,7 +76,7 @@ def _entities(lines: Lines, source: str, series_only: bool) -> list[_Entity]:
                 if not _pass_table(lines, entity, source):
                     fault = f"the table of {entity.name} has no end"
             elif attribute and (value := value.strip()):
-                values = entity.record.setdefault(attribute, [])
+                before, values = label, entity.record.setdefault(attribute, [])
                 values.append(sys.intern(value))
         elif mark == "^":
             entity, values = _Entity(label[1:].strip().lower(), value.strip()), []
