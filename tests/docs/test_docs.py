@@ -1,4 +1,7 @@
-"""The manual's `sh` and `python` blocks are run, page by page, in a folder that has the demo."""
+"""The manual's `sh` and `python` blocks are run, page by page, in a folder that has the demo.
+
+A `text` block shows some of their output, so each of its lines but `...` must be printed.
+"""
 
 import os
 import re
@@ -26,6 +29,7 @@ def blocks(text, language):
 def test_the_examples_run(page, demo_file, tmp_path):
     shutil.copy(demo_file, tmp_path)
     path = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    printed = ""
     for command in (
         ["bash", "-euxo", "pipefail", "-c", blocks(PAGES[page], "sh")],
         [sys.executable, "-c", blocks(PAGES[page], "python")],
@@ -34,6 +38,10 @@ def test_the_examples_run(page, demo_file, tmp_path):
             command, cwd=tmp_path, env=os.environ | path, capture_output=True, text=True
         )
         assert done.returncode == 0, done.stderr[-2000:]
+        printed += done.stdout + done.stderr
+    shown = [" ".join(line.split()) for line in blocks(PAGES[page], "text").splitlines()]
+    printed = " ".join(printed.split())
+    assert [line for line in shown if line != "..." and line not in printed] == []
 
 
 def test_every_command_is_in_the_manual():
