@@ -1,11 +1,13 @@
 """Recorded searches, and what is needed to resume or repeat one."""
 
+import re
 from collections.abc import Iterable
 from sqlite3 import Connection
 from typing import Literal
 
 from msgspec import Struct
 from msgspec.json import decode
+from msgspec.structs import replace
 
 from curator.model.collected.harvest import Fetched, Hits, Stamp
 from curator.model.protocol import Filters
@@ -115,27 +117,57 @@ def searches(db: Connection) -> list[Search]:
     ]
 
 
-def stamps(db: Connection, accessions: Iterable[str]) -> dict[str, Stamp]:
-    """The stamps of those studies that are still stored as they were fetched."""
+def no_longer_found(db: Connection, search: int) -> list[str]:
+    """The stored studies that an earlier run of this search found, and this run did not."""
     rows = db.execute(
-        "SELECT accession, stamp FROM harvested JOIN studies ON id = study"
-        " WHERE accession IN (SELECT value FROM json_each(?)) AND NOT EXISTS ("
-        "  SELECT 1 FROM json_each(checksums) WHERE value IS NOT"
-        "  (SELECT checksum FROM parts WHERE parts.study = harvested.study AND name = key))",
+        "SELECT accession FROM searches new JOIN searches old USING (archive, query, filters)"
+        " JOIN search_hits ON search = old.id JOIN studies USING (accession)"
+        " WHERE new.id = :search AND new.error = ''"
+        " EXCEPT SELECT accession FROM search_hits WHERE search = :search",
+        {"search": search},
+    )
+    return [row[0] for row in rows]
+
+
+def stamps(db: Connection, accessions: Iterable[str]) -> dict[str, Stamp]:
+    """The stamps of the studies that were fetched before.
+
+    If a study is no longer stored as it was fetched, its stamp matches nothing in the archive.
+    """
+    fetched = "json_each(checksums) LEFT JOIN parts ON parts.study = harvested.study AND name = key"
+    rows = db.execute(
+        "SELECT accession, stamp,"
+        f" EXISTS (SELECT 1 FROM {fetched} WHERE value IS NOT checksum),"
+        f" EXISTS (SELECT 1 FROM {fetched} WHERE kind = 'table')"
+        " FROM harvested JOIN studies ON studies.id = harvested.study"
+        " WHERE accession IN (SELECT value FROM json_each(?))",
         [to_json(list(accessions))],
     )
-    return {accession: decode(stamp, type=Stamp) for accession, stamp in rows}
+    return {
+        accession: replace(
+            Stamp() if is_altered else decode(stamp, type=Stamp), has_tables=bool(has_tables)
+        )
+        for accession, stamp, is_altered, has_tables in rows
+    }
 
 
 def put_stamp(db: Connection, fetched: Fetched) -> bool:
-    """Note a study whose parts were just stored, and drop the samples that the archive has
-    dropped since it was last fetched. Gives whether there were any."""
+    """Note a study whose parts were just stored, and drop those that the archive no longer has.
+
+    These are the samples and tables that an earlier fetch brought, and any whole platform of a
+    series that came from an older file. Gives whether there were any.
+    """
     study = studies.id_of(db, fetched.accession)
     row = db.execute("SELECT checksums FROM harvested WHERE study = ?", [study]).fetchone()
-    names = {part.name for part in fetched.parts}
+    earlier, names = decode(row[0]) if row else {}, {part.name for part in fetched.parts}
     stored = studies.sources(db, fetched.accession)
-    dropped = decode(row[0]).keys() - names if row else set()
-    gone = [part.name for part in stored if part.kind == "samples" and part.name in dropped]
+    gone = [
+        part.name
+        for part in stored
+        if part.kind in ("samples", "table")
+        and part.name not in names
+        and (part.name in earlier or re.fullmatch(r"GPL\d+", part.name))
+    ]
     for name in gone:
         studies.drop_part(db, fetched.accession, name)
     checksums = {part.name: part.checksum for part in stored if part.name in names}

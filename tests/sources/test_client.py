@@ -13,7 +13,13 @@ from requests.adapters import HTTPAdapter
 from curator.model.errors import CuratorError, InputError
 from curator.sources.http import client, hosts
 from curator.sources.http.client import Client
-from curator.sources.http.errors import ArchiveError, MissingError, PassingError, RefusedError
+from curator.sources.http.errors import (
+    ArchiveError,
+    MissingError,
+    PassingError,
+    RefusedError,
+    UnchangedError,
+)
 from tests.sources.loopback import MODIFIED, Archive, Reply, page
 
 WEBSITE_SPACING = hosts.GEO_WEB.spacing
@@ -260,3 +266,14 @@ def test_an_untrusted_certificate_names_a_way_out_that_works(tmp_path, monkeypat
         monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(pem))
         assert get() == BODY
         server.shutdown()
+
+
+def test_failures_between_sound_answers_are_not_failures_in_a_row(served):
+    run = Client()
+    get(using=run)
+    for _ in range(client.GIVE_UP_AFTER):
+        served.fail("data", *[page("", 500)] * (len(client.BACK_OFF) + 1), Reply(status=304))
+        for fault in (PassingError, UnchangedError):
+            with pytest.raises(fault):
+                get(using=run)
+    assert get(using=run)

@@ -421,3 +421,64 @@ def test_an_unexpected_fault_is_logged_with_its_traceback_and_without_the_key(
     reason = reasons(project.harvest(ANY, "geo"))["GSE1"]
     assert "in broken" in caplog.text
     assert "made-up-key" not in reason + caplog.text
+
+
+def test_a_study_that_no_longer_matches_the_search_is_still_kept_current(archive, project):
+    archive.add_series(size=6)
+    project.harvest(ANY, "geo")
+    archive.add_series(size=3)
+    for change in ({"GSE1": "updated"}, {}):
+        archive.fail("esearch", as_json({"esearchresult": {"count": "0"}}))
+        report = project.harvest(ANY, "geo")
+        assert (report.changes, report.failed) == (change, [])
+        assert len(project.study("GSE1").samples) == 3
+    assert project.searches()[-1].hits == []
+
+
+def test_a_stored_study_is_updated_although_its_files_now_contradict_the_filters(archive, project):
+    archive.add_study(files={"E-MTAB-1.sdrf.txt": sdrf(6)})
+    project.harvest(Filters(min_samples=5), "arrayexpress")
+    archive.add_study(files={"E-MTAB-1.sdrf.txt": sdrf(3)})
+    report = project.harvest(Filters(min_samples=5), "arrayexpress")
+    assert report.changes == {"E-MTAB-1": "updated"}
+    assert len(project.study("E-MTAB-1").samples) == 3
+    assert project.searches()[-1].hits[0].outcome == "left out"
+
+
+def test_a_withdrawn_series_fails_each_harvest_until_it_is_excluded(archive, project):
+    archive.add_series()
+    project.harvest(ANY, "geo")
+    archive.summaries.clear()
+    for _ in range(2):
+        archive.fail("acc.cgi", page('"GSE1" was deleted by the GEO staff on Sep 16, 2024.'))
+        assert "withdrawn from GEO" in reasons(project.harvest(ANY, "geo"))["GSE1"]
+    assert project.harvest(Filters(min_samples=2), "geo").failed == []
+    project.exclude("GSE1", "unavailable")
+    assert project.harvest(ANY, "geo").failed == []
+
+
+@pytest.mark.parametrize("fields", [{"bone relapse": "0101"}, None])
+@pytest.mark.parametrize(
+    ("table", "cells"),
+    [("", []), (TABLE.replace("\t0", "\t1"), [["1"] * 4]), (TABLE.replace("GSM", "case "), [])],
+    ids=["removed", "corrected", "not joined"],
+)
+def test_a_series_own_table_follows_the_archive(archive, project, fields, table, cells):
+    samples = archive.add_series(fields={"bone relapse": "0101"})
+    archive.viewer["GSE1", "self"] = soft_series("GSE1", samples, TABLE)
+    project.harvest(ANY, "geo")
+    archive.add_series(fields=fields)
+    archive.viewer["GSE1", "self"] = soft_series("GSE1", samples, table)
+    archive.modified = "Sat, 02 Jan 2010 12:00:00 GMT"
+    assert project.harvest(ANY, "geo").changes == {"GSE1": "updated"}
+    held = project.study("GSE1").with_role("table")
+    assert [field.cells() for field in held if field.name == "relapse"] == cells
+
+
+def test_a_harvest_drops_a_platform_that_only_an_old_file_has(archive, project, tmp_path):
+    samples = archive.add_series()
+    (tmp_path / "old.txt.gz").write_bytes(matrix("GSE1", [*samples, "GSM9"], "GPL96"))
+    project.add(tmp_path / "old.txt.gz")
+    project.harvest(ANY, "geo")
+    study = project.study("GSE1")
+    assert (study.samples, study.platforms) == (samples, ["GPL570"])

@@ -138,3 +138,14 @@ def test_recorded_replies(archive, shared):
     ]
     assert addresses.listed_matrices(replay("ncbi/listing_matrix_GSE185553.html"), "GSE185553")
     assert biostudies.peek(replay("arrayexpress/recorded/search_no-hits.json"), "x", 5).count == 0
+
+
+def test_a_hit_that_moves_between_pages_is_found_though_the_total_is_too_low(held, monkeypatch):
+    monkeypatch.setattr(biostudies, "PAGE", 2)
+    held.add_study("E-MTAB-4")
+    names = list(held.studies)
+    for number, shown in enumerate([names[:2], names[1:3], []], 1):
+        hits = [{"accession": name} for name in shown]
+        held.fail("search", as_json({"page": number, "pageSize": 2, "totalHits": 3, "hits": hits}))
+    with Client() as client:
+        assert sorted(biostudies.search(client, "*:*").accessions) == sorted(names)

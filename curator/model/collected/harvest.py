@@ -19,6 +19,7 @@ class Stamp(Struct, frozen=True):
 
     record: str = ""  # a digest of the archive's summary of the study
     modified: dict[str, str] = {}  # each file's Last-Modified, by address
+    has_tables: bool = False  # whether the store has tables that came with the study
 
 
 class Fetched(Struct, frozen=True):

@@ -13,12 +13,12 @@ from msgspec.structs import replace
 from curator.model.collected.harvest import Check, Fetched, Hits
 from curator.model.errors import CuratorError, StoreError
 from curator.model.protocol import Filters
-from curator.model.report import Failure, Progress, Report, silent
+from curator.model.report import Change, Failure, Progress, Report, silent
 from curator.model.study import ARCHIVES, Study, archive_of
 from curator.model.text import counted, listed
 from curator.project.refreshing import Refresher, refresher_of
 from curator.project.storage import as_accessions, reading, store_parts, writing
-from curator.store import harvests
+from curator.store import harvests, studies
 from curator.store.harvests import Hit, Search
 
 if TYPE_CHECKING:
@@ -53,6 +53,7 @@ def harvest(
 
     With no filter, the search is the protocol's. Each study is saved as it arrives, so the
     same call resumes a harvest that was stopped, and repeats only what failed or changed.
+    Studies that this search found before and no longer finds are kept up to date too.
     """
     from curator.sources.http.client import Client
 
@@ -66,8 +67,12 @@ def harvest(
                 search = harvests.begin(project.db, a.archive, a.query, filters, a.hits, a.error)
                 searches[a.archive] = search
                 waiting += _resume(project, search, report)
-        for fetched in _fetch_studies(refresher, client, waiting, progress):
+        lost = _no_longer_found(project, searches.values())
+        for fetched in _fetch_studies(refresher, client, [*waiting, *sorted(lost)], progress):
             with writing(project):
+                if fetched.accession in lost:
+                    _keep_lost(project, fetched, report)
+                    continue
                 hit = _keep(project, client, fetched, filters, report)
                 harvests.settle(project.db, searches[archive_of(hit.accession)], hit)
         with writing(project):
@@ -102,8 +107,8 @@ def harvest_accessions(
     with refresher_of(project, len(names)) as refresher, Client() as client:
         lane = Lane([partial(resolve, name) for name in names], 1)
         named = in_background([lane], partial(progress, "Looking up", 0, 0))
-        studies = list(dict.fromkeys(study for found in named for study in found))
-        for fetched in _fetch_studies(refresher, client, studies, progress):
+        wanted = list(dict.fromkeys(study for found in named for study in found))
+        for fetched in _fetch_studies(refresher, client, wanted, progress):
             with writing(project):
                 _keep(project, client, fetched, Filters(), report)
         refresher.finish(progress)
@@ -185,6 +190,15 @@ def _resume(project: Project, search: int, report: Report) -> list[str]:
     return [hit.accession for hit in hits if hit.outcome == "waiting"]
 
 
+def _no_longer_found(project: Project, searches: Iterable[int]) -> set[str]:
+    """The studies that have left these searches, as by shrinking, unless they are excluded."""
+    with reading(project):
+        lost = {
+            name for search in searches for name in harvests.no_longer_found(project.db, search)
+        }
+    return {name for name in lost if not project.review(name).exclusion}
+
+
 def _fetch_studies(
     refresher: Refresher, client: Client, accessions: Sequence[str], progress: Progress
 ) -> Iterator[Fetched]:
@@ -224,12 +238,33 @@ def _keep(
         return Hit(accession, "failed", fetched.failure)
     if reason := source_of(client, accession).mismatch(study, filters):
         report.notes.append(f"{accession} was left out: {reason}.")
+        if studies.find(project.db, accession):
+            _update(project, fetched, report)
         return Hit(accession, "left out", reason)
-    change = store_parts(project, fetched.parts).get(accession, "unchanged")
-    if fetched.parts and harvests.put_stamp(project.db, fetched):
-        change = "updated"
+    change = _store(project, fetched)
     report.record({accession: change})
     return Hit(accession, change)
+
+
+def _keep_lost(project: Project, fetched: Fetched, report: Report) -> None:
+    """Bring a study that the search no longer finds up to date, or say what became of it."""
+    if fetched.failure:
+        store_parts(project, fetched.parts)
+        lost = "The search no longer finds it. It stays in the project, unless you exclude it"
+        report.failed.append(Failure(fetched.accession, f"{fetched.failure}. {lost}"))
+    else:
+        _update(project, fetched, report)
+
+
+def _update(project: Project, fetched: Fetched, report: Report) -> None:
+    """Store a study that is held but is no result of this search. Only a change is reported."""
+    if _store(project, fetched) == "updated":
+        report.record({fetched.accession: "updated"})
+
+
+def _store(project: Project, fetched: Fetched) -> Change:
+    change = store_parts(project, fetched.parts).get(fetched.accession, "unchanged")
+    return "updated" if fetched.parts and harvests.put_stamp(project.db, fetched) else change
 
 
 def _sorted(report: Report) -> Report:

@@ -45,11 +45,13 @@ def peek(client: Client, query: str, size: int) -> Hits:
 
 def search(client: Client, query: str) -> Hits:
     """Every study that matches. Raises rather than give only some of them."""
-    found, total = _pages(client, {"query": query})
-    if len(found) < total or len(found) >= DEEPEST_HIT:
-        # Hits past the deepest are not served, and ties may move between pages.
+    listed, total = _pages(client, {"query": query})
+    found = dict.fromkeys(listed)
+    if len(found) < max(total, len(listed)) or len(found) >= DEEPEST_HIT:
+        # Hits past the deepest are not served, and a tie that comes on two pages displaces another.
         for year in range(_FIRST_YEAR, date.today().year + 2):
-            found |= _pages(client, {"query": query, "facet.released_year": str(year)})[0]
+            listed, _ = _pages(client, {"query": query, "facet.released_year": str(year)})
+            found |= dict.fromkeys(listed)
     if len(found) < total:
         raise ArchiveError(f"BioStudies counted {total:,} studies but listed {len(found):,}")
     studies = _experiments(list(found))
@@ -90,11 +92,11 @@ def _experiments(accessions: list[str]) -> list[str]:
     return [accession for accession in accessions if EXPERIMENT.fullmatch(accession)]
 
 
-def _pages(client: Client, asked: dict[str, str]) -> tuple[dict[str, None], int]:
-    found: dict[str, None] = {}
+def _pages(client: Client, asked: dict[str, str]) -> tuple[list[str], int]:
+    found: list[str] = []
     for number in count(1):
         page = _page(client, asked, number, PAGE)
-        found |= dict.fromkeys(page.accessions)
+        found += page.accessions
         if len(page.accessions) < PAGE or number * PAGE >= DEEPEST_HIT or page.total > DEEPEST_HIT:
             break
     return found, page.total

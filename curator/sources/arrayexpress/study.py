@@ -18,7 +18,7 @@ from curator.sources.arrayexpress.biostudies import API, NoStudyError, file_url
 from curator.sources.http.client import Client, Reply
 from curator.sources.http.errors import MissingError, PassingError
 from curator.sources.http.hosts import BIOSTUDIES, EBI_FILES, locate
-from curator.sources.http.replies import expecting_shape, unpacked
+from curator.sources.http.replies import expecting_shape, is_page, unpacked
 
 T = TypeVar("T")
 
@@ -86,6 +86,8 @@ class Mirror:
         source = file_url(self.accession, file.path)
 
         def receive(reply: Reply) -> T:
+            if is_page(reply):
+                raise PassingError(f"{file.path} came as a web page, a fault that can last hours")
             with unpacked(reply) as stream:
                 data = read_whole(stream, source)
             _check_length(file.path, len(data), file.size)

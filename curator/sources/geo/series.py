@@ -31,7 +31,7 @@ _MOST_STATES = 6
 def fetch_series(client: Client, summary: Summary, held: Stamp | None) -> Fetched:
     if held and held.record == digest(summary) and _is_current(client, held):
         return Fetched(summary.accession)
-    return Series(client, summary).fetch()
+    return Series(client, summary).fetch(had_tables=bool(held and held.has_tables))
 
 
 def _is_current(client: Client, held: Stamp) -> bool:
@@ -69,14 +69,15 @@ class Series:
     def accession(self) -> str:
         return self.summary.accession
 
-    def fetch(self) -> Fetched:
+    def fetch(self, *, had_tables: bool) -> Fetched:
+        """Fetch the samples, and the series' own tables if they are needed or were stored."""
         try:
             parts = self.matrices()
         except (MissingError, InputError) as fault:
             parts = self._without_matrices(fault)
         else:
             try:
-                parts += self._tables(parts) if may_lack_outcome(parts) else []
+                parts += self._tables(parts) if had_tables or may_lack_outcome(parts) else []
             except CuratorError as fault:
                 failure = f"its samples are stored, but its own table, if any, is not: {fault}"
                 return Fetched(self.accession, parts, failure=failure, notes=self._notes)

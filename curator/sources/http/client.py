@@ -91,6 +91,9 @@ class Client:
                     host.pause(BACK_OFF[retries])
                 self._wait(BACK_OFF[retries])
                 retries += 1
+            except (MissingError, UnchangedError):  # sound answers, which end a run of failures
+                self._failures[host] = 0
+                raise
             else:
                 self._failures[host] = 0
                 return result
