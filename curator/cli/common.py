@@ -21,7 +21,9 @@ if TYPE_CHECKING:
     from curator.project import Project
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-reason_option = click.option("--reason", "-r", default="", help="Why; it is kept in the log.")
+reason_option = click.option(
+    "--reason", "-r", default="", help="Your reason, which is kept in the log."
+)
 existing_file = click.Path(exists=True, dir_okay=False, path_type=Path)
 new_file = click.Path(dir_okay=False, path_type=Path)
 _QUIET_SECONDS = 0.5  # a job shorter than this shows no progress

@@ -28,14 +28,16 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("columns", nargs=-1, metavar="[COLUMN]...")
 @click.option("--query", "-q", default="", help="Take only the studies that this search finds.")
-@click.option("--curate", is_flag=True, help="Confirm them down the list, in the terminal UI.")
+@click.option(
+    "--curate", is_flag=True, help="Confirm the variable study by study, in the terminal UI."
+)
 @json_option
 def coverage(columns: tuple[str, ...], query: str, curate: bool, as_json: bool) -> None:
-    """List every study against a variable.
+    """Show which studies have a variable, and confirm it.
 
-    Each line has the field that gives the variable, its value table and how many samples it
-    fills. COLUMN may also be `os`, `rfs` or `cohort`. With none, each column gets one line of
-    totals.
+    For each study, it shows the field that gives the variable, how its values are read, and how
+    many samples have one. COLUMN may also be `os`, `rfs` or `cohort`. With none, each column gets
+    one line of totals.
 
     \b
     Examples:

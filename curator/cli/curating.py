@@ -23,10 +23,10 @@ from curator.cli.setting import set_column
 def accept(accession: str, names: tuple[str, ...]) -> None:
     """Confirm a study's suggestions.
 
-    Name columns, `os` or `rfs` for a time with its status, and `cohort` for the suggested cohort
-    (or a cohort's id, or `cohorts` for all that pass). With no name, only suggestions of high
-    confidence are confirmed, and the manifest marks them as accepted in bulk. ACCESSION `-` reads
-    accessions from standard input.
+    Name the columns to confirm. `os` and `rfs` each stand for a survival time with its status. Add
+    `cohort` to confirm the suggested cohort, `cohorts` for all that pass, or one cohort's id. If
+    you name nothing, only suggestions of high confidence are confirmed, and the manifest marks them
+    as accepted in bulk. ACCESSION `-` reads accessions from standard input.
 
     \b
     Example:
@@ -61,8 +61,8 @@ def cohort(
 ) -> None:
     """Define a cohort by arm, platform, endpoint or any other value.
 
-    A patient must have one of the values given for each column. A raw field may stand for a
-    column; write `field:NAME` if a column has its name.
+    If you give several values of one column, a patient may have any of them. To select by one of
+    the submitter's own fields, write `field:NAME` in place of the column.
 
     \b
     Examples:
@@ -94,9 +94,9 @@ def exclude(accessions: tuple[str, ...], reason: str) -> None:
     """Exclude studies.
 
     The funnel and the report count exclusions by reason. --reason is one of the protocol's
-    criteria, or off_topic, duplicate, unavailable, unreliable or other; your own words may follow
-    a colon. With free text or no reason, the first criterion that the study fails counts. `-` reads
-    accessions from standard input.
+    criteria, or off_topic, duplicate, unavailable, unreliable or other; your own words may follow a
+    colon. If you give other text or no reason, the study counts under the first criterion that it
+    fails. `-` reads accessions from standard input.
 
     \b
     Examples:
@@ -110,7 +110,7 @@ def exclude(accessions: tuple[str, ...], reason: str) -> None:
 @click.argument("accessions", nargs=-1, required=True)
 @reason_option
 def include(accessions: tuple[str, ...], reason: str) -> None:
-    """Mark studies as wanted, ending any exclusion.
+    """Include studies, even if they were excluded before.
 
     \b
     Example:

@@ -81,7 +81,7 @@ _common = _together(
         "milestone_days",
         type=float,
         metavar="DAYS",
-        help="Ask who is event-free at this day, weighting for censoring.",
+        help="Predict who is free of events at this day.",
     ),
 )
 _claim = _together(
@@ -90,7 +90,9 @@ _claim = _together(
         type=_DIRECTION,
         help="Which scores predict response or long survival.  [default: higher]",
     ),
-    _several("--trained-on", metavar="ACCESSION", help="Leave out this series' patients."),
+    _several(
+        "--trained-on", metavar="ACCESSION", help="Leave out the patients of this training study."
+    ),
     _assignments(
         "--weight",
         "weights",
@@ -127,9 +129,13 @@ _plan = _together(
         is_flag=True,
         help="Pool different kinds of one endpoint, such as DMFS and PFS.",
     ),
-    click.option("--exploratory", is_flag=True, help="Go on if a score does not beat chance."),
     click.option(
-        "--allow-missing", is_flag=True, help="Go on if most scores or genes are missing."
+        "--exploratory",
+        is_flag=True,
+        help="Run every analysis, even for a score that does not beat chance.",
+    ),
+    click.option(
+        "--allow-missing", is_flag=True, help="Evaluate even if most scores or genes are missing."
     ),
 )
 

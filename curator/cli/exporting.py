@@ -17,7 +17,7 @@ _EXAMPLES = 3
 _folder = click.Path(path_type=Path)
 _accessions = click.argument("accessions", nargs=-1, metavar="[ACCESSION]...")
 _suggested = click.option(
-    "--include-suggested", is_flag=True, help="Also take unconfirmed cohorts and values, marked."
+    "--include-suggested", is_flag=True, help="Add unconfirmed cohorts and values, marked as such."
 )
 _restricted = click.option(
     "--include-restricted", is_flag=True, help="Also take values from restricted tables."
@@ -37,15 +37,20 @@ _restricted = click.option(
     metavar="COLUMN",
     help="With --blind: a further column that the model's owner may see.",
 )
-@click.option("--expression/--no-expression", default=True, help="Take fetched expression values.")
+@click.option(
+    "--expression/--no-expression",
+    default=True,
+    help="Include fetched expression values (the default).",
+)
 @click.option("--anndata", is_flag=True, help="Write those values as AnnData too.")
 @click.option("--sqlite", is_flag=True, help="Also write the tables as DIR/manifest.sqlite.")
 @json_option
 def export(folder: Path, accessions: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Write the qualified cohorts as a manifest.
 
-    DIR becomes a Frictionless Data Package and a PEP, with confirmed values only. Name studies to
-    take only those; ACCESSION `-` reads them from standard input.
+    DIR/patients.csv has a row for each patient, with confirmed values only. The folder is also a
+    Frictionless Data Package and a PEP. Name studies to take only those; ACCESSION `-` reads them
+    from standard input.
 
     \b
     Example:

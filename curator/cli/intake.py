@@ -28,7 +28,7 @@ _ROWS_SHOWN = 20
 
 @click.command()
 @click.argument("sources", metavar="FILE|DIR|ACCESSION...", nargs=-1, required=True)
-@click.option("--force", is_flag=True, help="Store a file even if it lacks samples that are held.")
+@click.option("--force", is_flag=True, help="Store a file even if the study loses samples.")
 @json_option
 def add(sources: tuple[str, ...], force: bool, as_json: bool) -> None:
     """Store studies from local files or by accession.
@@ -54,11 +54,13 @@ def add(sources: tuple[str, ...], force: bool, as_json: bool) -> None:
 @click.argument("accession")
 @click.argument("file", metavar="FILE|DIR|ZIP", type=click.Path(exists=True, path_type=Path))
 @click.option("--on", default="", metavar="COLUMN", help="The table's column of identifiers.")
-@click.option("--to", default="", metavar="FIELD", help="The study's field that has the same.")
+@click.option("--to", default="", metavar="FIELD", help="The study's field of identifiers.")
 @click.option("--sheet", default="", metavar="NAME", help="Only this sheet, even if hidden.")
 @click.option("--skip-duplicates", is_flag=True, help="Leave out rows that contradict each other.")
-@click.option("--force", is_flag=True, help="Replace the table of this name, whatever is lost.")
-@click.option("--public", is_flag=True, help="The table may be passed on; by default it may not.")
+@click.option(
+    "--force", is_flag=True, help="Replace the table of this name, even if values are lost."
+)
+@click.option("--public", is_flag=True, help="Allow its values to be exported and shared.")
 @json_option
 @for_each_accession
 def attach(

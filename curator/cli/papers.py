@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("accessions", nargs=-1, metavar="[ACCESSION]...")
 @click.option(
-    "--pmid", "pmids", multiple=True, metavar="ID", help="Take this paper, such as a candidate."
+    "--pmid", "pmids", multiple=True, metavar="ID", help="Use the paper with this PubMed id."
 )
 @click.option(
     "--file",
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     help="Add your own copy: PDF, XML or text. It is restricted.",
 )
 @click.option("--remove", metavar="ID|FILE", help="Remove this paper or own copy, with its tables.")
-@click.option("--again", is_flag=True, help="Look through finished papers' tables once more.")
+@click.option("--again", is_flag=True, help="Look for tables again in papers already fetched.")
 @json_option
 def papers(
     accessions: tuple[str, ...],
@@ -38,8 +38,9 @@ def papers(
 ) -> None:
     """Fetch studies' papers, and attach their clinical tables.
 
-    With no accession, this is done for the whole queue; `-` reads accessions from stdin. A study
-    that names no paper gets candidates to pick from. Run the same command again to resume.
+    With no accession, this is done for every study that is not excluded or a duplicate; `-` reads
+    accessions from stdin. If a study names no paper, you get a list to choose from with --pmid. Run
+    the same command again to resume.
 
     \b
     Example:

@@ -106,7 +106,7 @@ def search(
       field:pcr  field:er=positive  type:sequencing  archive:geo  saved:NAME
       verdict:drugs=fail  state:new  flagged:yes  included:yes
       assigned:me  assigned:none  added:7d  added:2024-05+
-      having:80+     so many patients meet all the clinical filters at once
+      having:80+     at least 80 patients meet all the clinical filters
       confirmed:yes  the filters ignore suggested values
 
     \b
@@ -171,8 +171,7 @@ def similar(
 ) -> None:
     """List the studies that are most like the given ones.
 
-    Several studies say better than one what they are examples of. With -, accessions are read
-    from standard input.
+    It works best with three or more examples. With -, accessions are read from standard input.
 
     \b
     Example:

@@ -29,18 +29,24 @@ if TYPE_CHECKING:
 @click.option("--sample", "samples", multiple=True, help="Give VALUE to this sample alone.")
 @click.option("--option", type=int, metavar="N", help="Answer the question that `show` lists.")
 @click.option("--field", help="Read the column from this field.")
-@click.option("--pattern", help="Take the part of the field that this regular expression finds.")
+@click.option("--pattern", help="Use the part of the field that this regular expression finds.")
 @click.option(
-    "--map", "pairs", multiple=True, metavar="RAW=VALUE", help="Set a row of the value table."
+    "--map",
+    "pairs",
+    multiple=True,
+    metavar="RAW=VALUE",
+    help="Say what one of the field's values means.",
 )
 @click.option(
     "--unit",
     type=click.Choice(["days", "weeks", "months", "years"]),
     help="The unit of the field's times.",
 )
-@click.option("--flip", is_flag=True, help="Exchange the column's two values.")
+@click.option("--flip", is_flag=True, help="Swap the column's two values, such as 0 and 1.")
 @click.option("--mapping", metavar="JSON", help="A whole mapping, as `show --json` gives them.")
-@click.option("--clear", is_flag=True, help="Withdraw the decision; the suggestion returns.")
+@click.option(
+    "--clear", is_flag=True, help="Withdraw your decision, and go back to the suggestion."
+)
 @reason_option
 @for_each_accession
 def set_column(
@@ -55,8 +61,9 @@ def set_column(
 ) -> None:
     """Correct a column, or add one.
 
-    VALUE is for every sample; "" says that the study does not state the column. --pattern, --map,
-    --unit and --flip change the reading of --field or, without it, the present mapping.
+    VALUE is given to every sample, and "" says that the study does not state the column. --pattern,
+    --map, --unit and --flip change how a field is read: the one that you name with --field, or else
+    the one that the column already uses.
 
     \b
     Examples:

@@ -139,8 +139,8 @@ def show() -> None:
 def refresh() -> None:
     """Judge the studies that an interruption or an upgrade left waiting.
 
-    Every command that changes the project does this too. One that only reads leaves a long
-    backlog alone, and says so.
+    Commands that change the project do this too. Commands that only read it do not, if many studies
+    are waiting.
 
     \b
     Example:

@@ -65,8 +65,8 @@ def log(accession: str | None, as_json: bool) -> None:
 def share(file: Path) -> None:
     """Write the decisions to a text file, for git or a colleague.
 
-    Decisions that FILE already has stay in it. Those that rest on a restricted table are locked,
-    and open only for a colleague who attaches the same table.
+    Decisions that FILE already has stay in it. Those that use a restricted table are encrypted, and
+    only a colleague who attaches the same table can read them.
 
     \b
     Example:
@@ -88,8 +88,8 @@ def share(file: Path) -> None:
 def merge(files: tuple[Path, ...], dry_run: bool, as_json: bool) -> None:
     """Bring in the decisions of files that `share` wrote.
 
-    It says what they change, study by study, and what that does to the qualified cohorts. The
-    order of merges, and merging again, make no difference.
+    It says what they change, study by study, and what that does to the qualified cohorts. You can
+    merge files in any order, and more than once.
 
     \b
     Example:
@@ -139,11 +139,12 @@ def _echo_merge(report: MergeReport) -> None:
 @click.option(
     "--to", "curator", metavar="NAME", help="The curator, by the name that signs their decisions."
 )
-@click.option("--clear", is_flag=True, help="Leave the studies to nobody.")
+@click.option("--clear", is_flag=True, help="Remove the studies' assignments.")
 def assign(accessions: tuple[str, ...], curator: str | None, clear: bool) -> None:
     """Assign studies to a curator.
 
-    The assignment travels by `share`. `-` reads accessions from standard input.
+    Colleagues get the assignment through `share` and `merge`. `-` reads accessions from standard
+    input.
 
     \b
     Example:
@@ -187,7 +188,8 @@ def conflicts(settle: str | None, as_json: bool) -> None:
 def agreement(as_json: bool) -> None:
     """Report agreement and Cohen's kappa between curators.
 
-    Only what each decided without the other's answer counts; see `backup --without-decisions`.
+    Only decisions that were made without seeing the other curator's answer count. `backup
+    --without-decisions` makes a copy for that purpose.
 
     \b
     Example:
@@ -224,7 +226,8 @@ def agreement(as_json: bool) -> None:
 def backup(file: Path, without_decisions: bool, include_restricted: bool) -> None:
     """Copy the project to a new file, even while it is in use.
 
-    A backup has everything. The copy for a second curator has no restricted table.
+    The copy has everything. With --without-decisions, it has neither your decisions nor restricted
+    tables.
 
     \b
     Example:

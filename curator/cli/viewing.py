@@ -90,7 +90,7 @@ def funnel(as_json: bool) -> None:
     """Count the studies at each step of the selection.
 
     A study goes on to the next step only if it passes, and qualifies only when a curator has
-    confirmed what its verdicts rest on. An excluded study counts under the reason for that.
+    confirmed it. An excluded study counts under the reason for its exclusion.
 
     \b
     Example:
@@ -162,7 +162,7 @@ def _pairs(a: str, b: str) -> list[tuple[str, str]]:
 
 @click.command()
 @click.argument("accessions", nargs=-1)
-@click.option("--dismiss", metavar="ID", help="Record that this finding of one study is no fault.")
+@click.option("--dismiss", metavar="ID", help="Mark this finding as checked. Name its study too.")
 @reason_option
 @json_option
 def audit(accessions: tuple[str, ...], dismiss: str | None, reason: str, as_json: bool) -> None:
