@@ -330,6 +330,13 @@ def test_low_fpkm_is_asked_about_and_not_taken_for_logarithms(project, own, cli,
     assert np.allclose(logged(project), np.log2(project.expression("GSE1") + 1))
 
 
+def test_an_answer_that_the_values_contradict_is_not_dropped_in_silence(project, own):
+    own(made_up(5), "fpkm.csv")
+    (table,) = project.fetch("GSE1", scale="log", unit="counts")
+    assert (table.measure.scale, table.measure.unit) == ("linear", "fpkm")
+    assert "--scale log is not used" in str(table.notes) and "--unit counts" in str(table.notes)
+
+
 @pytest.mark.parametrize(("mean", "rows"), [(5, 300), (0, 12_000)])
 def test_logged_fpkm_is_told_by_its_values(own, mean, rows):
     table = own(made_up(mean, rows=rows, change=np.log1p), "fpkm.csv")

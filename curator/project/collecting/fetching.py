@@ -279,6 +279,12 @@ def _cache(
         notes += [f"no values for {listed(lacking)}", *_losses(project, study, lacking)]
     if matrix.measure.question and not logged_among_linear(matrix.values):
         notes.append(matrix.measure.question)
+    answers = {"scale": choice.scale, "unit": choice.unit}
+    notes += [
+        f"--{name} {said} is not used, since the values show that their {name} is {found}"
+        for name, said in answers.items()
+        if said != "unknown" and (found := getattr(matrix.measure, name)) not in (said, "unknown")
+    ]
     is_matched = values is not None and values.matched_by != "accession"
     return CachedTable(
         study.accession,
