@@ -10,6 +10,7 @@ from rich.text import Text
 
 from curator.model.curation.decision import describe
 from curator.model.errors import CuratorError
+from curator.model.restricted.gate import Gate
 from curator.model.review import Review
 from curator.model.study import page_of
 from curator.project import Project
@@ -49,11 +50,17 @@ def exclude(project: Project, review: Review) -> Effect:
         return save()
     unknown = {step.name: step.reason for step in review.steps if step.result == "unknown"}
     heading = f"{review.accession} fails no criterion. Why exclude it?"
-    return Picker(heading, reasons(project, save, unknown), asking=True)
+    # The log is shared, so it gets no words that may come from a restricted table.
+    choices = reasons(project, save, unknown, logs_doubts=Gate(review).is_open)
+    return Picker(heading, choices, asking=True)
 
 
 def reasons(
-    project: Project, save: Callable[[str], Effect], doubts: dict[str, str]
+    project: Project,
+    save: Callable[[str], Effect],
+    doubts: dict[str, str],
+    *,
+    logs_doubts: bool = False,
 ) -> list[Choice]:
     """A choice for each reason to exclude. The criteria in `doubts` come first, with their text."""
 
@@ -64,7 +71,8 @@ def reasons(
     def choice(code: str, label: str) -> Choice:
         doubt = doubts.get(code, "")
         shown = line(cell(label, 34), (f"? {code} is unknown" if doubt else "", OPEN))
-        take = in_own_words if code == "other" else partial(save, f"{code}: {doubt}")
+        reason = f"{code}: {doubt}" if logs_doubts else code
+        take = in_own_words if code == "other" else partial(save, reason)
         return Choice(shown, take, partial(words, sentence(doubt), QUIET))
 
     known = exclusion_reasons(project)

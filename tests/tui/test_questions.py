@@ -270,3 +270,17 @@ async def test_typed_alternatives_are_never_taken_for_one_drug(studied, drive):
         )
         assert "class:anti-pd-1" in ui.text
     assert set(studied.review("GSE1").cells("drugs")) == {"epirubicin"}
+
+
+async def test_the_reason_for_excluding_tells_nothing_of_a_restricted_table(
+    project, drive, tmp_path
+):
+    store_parts(project, [trial(more={"treatment": ""}, drug="a biopsy")])
+    rows = "".join(f"{sample},Keytruda\n" for sample in project.study("GSE1").samples)
+    (tmp_path / "secret.csv").write_text(f"sample,drug given\n{rows}")
+    project.attach("GSE1", tmp_path / "secret.csv")
+    async with drive() as ui:
+        await ui.press("x", "1")
+    project.share(tmp_path / "shared.jsonl")
+    assert project.review("GSE1").exclusion.action.ground == "drugs"
+    assert "pembrolizumab" not in (tmp_path / "shared.jsonl").read_text()
