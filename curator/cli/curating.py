@@ -1,6 +1,7 @@
 """Commands that make decisions."""
 
 import sys
+from collections import Counter
 
 import click
 
@@ -15,6 +16,9 @@ from curator.cli.common import (
     with_piped,
 )
 from curator.cli.setting import set_column
+from curator.model.text import counted
+
+_MOST_REASONS = 5  # for leaving patients out of a cohort
 
 
 @click.command()
@@ -70,6 +74,7 @@ def cohort(
       curator cohort GSE25066 --where field:source=MDACC
     """
     from curator.model.curation.decision import Target
+    from curator.model.reasons import Reason
     from curator.project.deciding.columns import typed_value
 
     project = open_project()
@@ -77,14 +82,26 @@ def cohort(
         echo_decisions(project.withdraw(Target(accession.upper(), "cohort", drop)))
         return
     selection: dict[str, list[str]] = {}
+    columns = {"platform", *project.protocol.columns, *project.review(accession).columns}
     for condition in where:
         column, equals, value = condition.partition("=")
         if not equals:
             raise click.BadParameter(f"{condition} is not COLUMN=VALUE", param_hint="--where")
-        selection.setdefault(column, []).append(typed_value(project, column, value))
+        value = typed_value(project, column, value) if column in columns else value.strip()
+        selection.setdefault(column, []).append(value)
     defined = project.define_cohort(accession, selection, endpoint, keep_missing=keep_missing)
-    echo(f"{defined.id}: {len(defined.members)} patients, {len(defined.left_out)} left out")
-    echo_status(project.review(accession))
+    size = counted(len(defined.members), "patient")
+    echo(f"{defined.id}: {size}, {len(defined.left_out)} left out")
+    review, reasons = project.review(accession), Counter(left.why for left in defined.left_out)
+    for why, patients in reasons.most_common(_MOST_REASONS):
+        echo(f"  {patients} × {why}")
+    for other in review.cohorts:
+        if Reason("counted_elsewhere", subject=other.id) in reasons:
+            say(
+                f"{other.name} was confirmed too, and a patient counts only once. To withdraw "
+                f"it, run `curator cohort {review.accession} --drop {other.id}`."
+            )
+    echo_status(review)
 
 
 @click.command()

@@ -179,3 +179,19 @@ def test_a_fault_is_logged_with_its_traceback_and_without_the_key(project, cli, 
     log = project.path.with_name("curator.db.log").read_text()
     assert log.count("Traceback") == 2 and "GSE1" in log and "curator.db.log" in told
     assert "s3cret" not in log + told
+
+
+def test_a_cohort_takes_a_raw_fields_values_as_they_are_written(project, cli):
+    store_parts(project, [part(fields={"age_years": ["46.0", "NA"], "os_event": ["Y", "N"]})])
+    assert "1 patient," in cli("cohort", "GSE1", "--where", "field:age_years=46.0").stdout
+    cli("cohort", "GSE1", "--where", "field:os_event=N")
+    assert {"os_event_field": ["N"]} in [c.cohort.where for c in project.review("GSE1").cohorts]
+
+
+def test_a_cohort_whose_patients_are_taken_says_how_to_get_them(project, cli):
+    curate(project, sex=["female", "female", "female", "female", "female", "male"] * 20)
+    said = cli("cohort", "GSE1", "--where", "sex=female")
+    assert "100 × counted in GSE1" in said.stdout
+    assert "`curator cohort GSE1 --drop GSE1`" in said.stderr
+    cli("cohort", "GSE1", "--drop", "GSE1")
+    assert [len(c.members) for c in project.review("GSE1").qualified_cohorts] == [100]
