@@ -2,6 +2,7 @@
 
 import json
 import random
+import shlex
 from itertools import zip_longest
 
 import pytest
@@ -48,8 +49,6 @@ def found(project):
         ("HN{}T", "Case", "HN{}", NUMBERS),
         ("ABCD-XY-10{:02}-01A", "barcode", "ABCD-XY-10{:02}", NUMBERS),
         ("HN{}", "Sample", "FFPE_HN{}_rna", NUMBERS),
-        ("Patient {} biopsy 1", "Patient no.", "{}", NUMBERS),
-        ("Patient {}, baseline", "ID", "Pt{:02}", NUMBERS),
         ("BX{}", "BX#", "{}", NUMBERS),
         ("responder, #{}", "Tumour", "{}", SCATTERED),
         ("{}_a", "Tumour", "{}", SCATTERED),
@@ -81,6 +80,41 @@ def test_a_numbering_that_could_be_any_cohorts_is_not_joined(series, found, titl
     assert (result.attached, len(result.passed_over)) == ([], 1)
 
 
+@pytest.mark.parametrize(
+    ("title", "heading", "name"),
+    [
+        ("Patient {} biopsy 1", "Patient no.", "{}"),
+        ("Patient {}, baseline", "ID", "Pt{:02}"),
+        ("P{}", "patient", "P{}"),
+    ],
+)
+@pytest.mark.parametrize("above", ["", "Table S1A. Reads\na,b\nc,1\nd,2\nTable S1B. Patients\n"])
+def test_a_plain_numbering_alone_is_left_to_the_curator(
+    cli, series, found, write, monkeypatch, title, heading, name, above
+):
+    cells = series(each(title))
+    result = found(t=(text := above + table(heading, each(name))))
+    assert not result.attached
+    monkeypatch.chdir(write("t", text).parent)
+    cli(*shlex.split(result.passed_over[-1].reason.split("`")[1])[1:])
+    assert cells("os_days") == TIMES
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"t": table("patient", each("P{}"), sex=SEXES)},
+        {f"{ACCESSION}_patients": table("patient", each("P{}"))},
+        {"t": table("patient", each("P{}")), "u": table("patient", each("P{}"), age=AGES)},
+    ],
+    ids=["a shared value", "the accession", "a proven table of the same patients"],
+)
+def test_a_plain_numbering_is_joined_if_anything_bears_it_out(series, found, files):
+    cells = series(each("P{}"), age=AGES, sex=SEXES)
+    assert found(**files).passed_over == []
+    assert cells("os_days") == TIMES
+
+
 def test_age_and_sex_confirm_a_doubtful_join_and_refute_a_likely_one(project, series, found):
     cells = series(each("Array {}"), age=AGES, sex=SEXES)
     result = found(
@@ -110,9 +144,10 @@ def test_a_second_numbering_in_the_same_field_is_left_alone(series, found):
 
 def test_of_two_cohorts_with_one_numbering_only_a_better_fit_is_taken(series, found):
     cells = series(each("P{}", range(1, 11)))
-    other = table("patient", each("P{}"), os_days=TIMES[::-1])
-    assert not found(one=table("patient", each("P{}")), two=other).attached
-    assert found(one=table("patient", each("P{}", range(1, 11))), two=other).attached
+    titled = f"Table 1. Patients of {ACCESSION}\n{{}}".format
+    other = titled(table("patient", each("P{}"), os_days=TIMES[::-1]))
+    assert not found(one=titled(table("patient", each("P{}"))), two=other).attached
+    assert found(one=titled(table("patient", each("P{}", range(1, 11)))), two=other).attached
     assert cells("os_days") == TIMES[:10]
 
 
@@ -328,7 +363,7 @@ GAPPY = [n for n in range(1, 25) if n % 7 not in (0, 3)][:12]
 )
 def test_a_numbering_with_the_same_gaps_or_end_is_joined(series, found, title, listed):
     cells = series(each(title, GAPPY))
-    found(t=table("patient", listed, os_days=listed))
+    found(**{ACCESSION: table("patient", listed, os_days=listed)})
     assert cells("os_days") == each("{}", GAPPY)
 
 
@@ -376,12 +411,13 @@ def test_a_repeated_heading_belongs_to_the_time_beside_it(series, found):
 
 def test_a_study_number_is_a_patients(series, found):
     cells = series(each("Array {}"), patient=each("10{:02}"))
-    found(t=table("Study no.", each("10{:02}")))
+    found(**{ACCESSION: table("Study no.", each("10{:02}"))})
     assert cells("os_days") == TIMES
 
 
 def test_tables_that_share_out_the_samples_are_all_taken(series, found):
     cells = series(each("P{}"))
     header, *rows = (line.split(",") for line in table("patient", each("P{}")).split("\n"))
-    found(t=docx("Table 1", [header, *rows[:3]], rows[3:7], "Table 2", [header, *rows[7:]]))
+    paper = docx("Table 1", [header, *rows[:3]], rows[3:7], "Table 2", [header, *rows[7:]])
+    found(**{ACCESSION: paper})
     assert cells("os_days") == TIMES

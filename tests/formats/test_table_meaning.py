@@ -25,6 +25,21 @@ def test_every_encoding_gives_the_same_patients_and_numbers(attached, encoding):
     assert (cells("os days"), cells("dose")) == (["30", "", "1450"], ["±", "", "2 µl"])
 
 
+@pytest.mark.parametrize(("encoding", "read"), [("cp1250", "Wroc³aw"), ("utf-8", "")])
+def test_text_whose_code_page_no_byte_tells_is_shown_as_it_was_read(attached, encoding, read):
+    text = "case,centre\nK-11,Wrocław\nK-12,Brno\nK-13,Brno\nK-14,Brno\n"
+    notes = attached(text.encode(encoding)).how.omissions
+    assert [read in note and "UTF-8" in note for note in notes] == [True] * bool(read)
+
+
+@pytest.mark.parametrize(("encoding", "prefix"), [("cp1250", "ŁK"), ("mac_roman", "ÖK")])
+def test_identifiers_that_another_code_page_garbles_are_refused(attached, encoding, prefix):
+    titles = ["K-11", "K-12", "K-13", f"{prefix}-14", "K-14"]
+    text = "case,age\n" + "".join(f"{name},50\n" for name in titles[:4])
+    with pytest.raises(InputError, match="line 5: the file is not in UTF-8"):
+        attached(text.encode(encoding), titles)
+
+
 def test_a_tab_inside_a_matrixs_quoted_cell(read):
     (part,) = read(matrix([sample(1, "arm: A\t"), sample(2, "\tarm: B"), sample(3, "arm: C")]))
     assert next(f.cells() for f in part.fields if f.key == "arm") == ["A", "B", "C"]

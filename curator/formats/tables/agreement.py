@@ -2,9 +2,9 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from math import comb
+from math import comb, prod
 from statistics import correlation, median
 
 from curator.formats.tables.identifiers import names_things
@@ -21,6 +21,7 @@ _YEARS = re.compile(r"(\d{1,3}(?:[.,]\d+)?) ?(y[a-z .]*)?", re.I)
 _SAME_AGE, _NEAR_AGE = 1, 5  # years; ages at diagnosis and at biopsy may be some years apart
 _LEAST_AGREEMENT = 0.85
 _GREATEST_CHANCE = 1e-4  # that unrelated rows agree as well as those of a confirmed join
+_UNLIKELY = 0.05
 _FEWEST_TO_REFUTE, _FEWEST_TO_DOUBT = 5, 10
 
 
@@ -65,11 +66,18 @@ def checks(table: Table, study: Study, samples: dict[int, list[int]], key: int) 
     return list(found.values())
 
 
-def are_confirming(found: list[Check]) -> bool:
-    chance = 1.0
-    for check in found:
-        chance *= check.chance if check.supports else 1
-    return chance <= _GREATEST_CHANCE and not any(check.refutes for check in found)
+def are_confirming(found: Sequence[Check]) -> bool:
+    """Whether the values alone prove a join."""
+    return _chance_of(found) <= _GREATEST_CHANCE and not any(check.refutes for check in found)
+
+
+def are_corroborating(found: Sequence[Check]) -> bool:
+    """Whether the values bear out a join that the identifiers already make likely."""
+    return _chance_of(found) <= _UNLIKELY
+
+
+def _chance_of(found: Sequence[Check]) -> float:
+    return prod(check.chance for check in found if check.supports)
 
 
 def _comparable(table: Table, study: Study, key: int) -> Iterator[tuple[str, int, str]]:

@@ -56,7 +56,7 @@ class Join:
 
     @property
     def is_confirmed(self) -> bool:
-        return self.is_certain or are_confirming(list(self.checks))
+        return self.is_certain or are_confirming(self.checks)
 
     @property
     def is_proven(self) -> bool:
@@ -151,7 +151,7 @@ def _are_of_one_patient(one: Join, other: Join, table: Table) -> bool:
     if one.field != other.field or not one.rows.keys().isdisjoint(other.rows):
         return False
     if one.column == other.column:
-        return all(are_confirming(list(join.checks)) for join in (one, other))
+        return all(are_confirming(join.checks) for join in (one, other))
     first, last = sorted((one.column, other.column))
     return all(map(names_things, table.header[first + 1 : last]))
 
@@ -268,7 +268,7 @@ class _Way:
             return None
         ours = len(shared) if self._is_subset else len(self.names.whole)
         theirs = len(self._counterparts)
-        forms = set(map(shape, shared))
+        forms = {(*self.matching.label.split(), *shape(name)) for name in shared}
         is_plain = all(f.count("0") == 1 and all(map(_ANY_COHORT.fullmatch, f)) for f in forms)
         is_partial = len(shared) < 0.8 * max(ours, theirs)
         return Join(

@@ -29,6 +29,8 @@ _OF_A_SAMPLE = re.compile(
     re.I,
 )
 _ASIDE = re.compile(r"(legend|key|cod(es|ing))?:?", re.I)  # also a column with no heading
+_FOREIGN = re.compile(r"[^\0-\x7f\u2013\u2014]")  # dashes only separate an identifier's parts
+_SAVE_AGAIN = "save it as “CSV UTF-8” or as a workbook, and attach that"
 _LONGEST_NOTES = 50_000  # characters
 
 
@@ -44,6 +46,7 @@ def joined(
         raise InputError(table.source, "the table has no header row: it starts with an identifier")
     last = max(join.samples)
     table.check_one_header(join.column, end=last)  # a legend may follow the last row
+    _check_identifiers_legible(table, join, study)
     columns = _block(table, join.column)
     rows_of = _told_apart(table, join, study, columns)
     repeated = _contradictory_rows(table, rows_of, columns, join.column)
@@ -68,6 +71,7 @@ def joined(
     if join.field == SAMPLE_KEY:
         columns.remove(join.column)
     cells, notes = _cells(table, join, rows_of, columns)
+    notes += _on_encoding(table, cells)
     prose = "\n".join([*table.notes, *(as_note(table.rows[r]) for r in below), *_beside(table)])
     found, ambiguous = _fields(table, cells, prose[:_LONGEST_NOTES], notes)
     if sections:
@@ -102,6 +106,27 @@ def _is_value(table: Table, join: Join, study: Study) -> bool:
     heading = table.header[join.column]
     name = identifier(heading)
     return bool(name and (name in map(identifier, values) or SAMPLE.match(heading.upper())))
+
+
+def _check_identifiers_legible(table: Table, join: Join, study: Study) -> None:
+    """Refuse identifiers with letters that the study's lack, if the encoding may be to blame."""
+    if not table.is_legacy:
+        return
+    values = study.samples if join.field == SAMPLE_KEY else study.fields[join.field].values
+    known = set("".join(values).casefold())
+    for name, line in zip(table.column(join.column), table.lines, strict=True):
+        is_identifier = any(map(str.isdigit, name)) and len(name.split()) < 4
+        if is_identifier and not known.issuperset(_FOREIGN.findall(name.casefold())):
+            cause = f"the file is not in UTF-8, so “{name}” may be misread; {_SAVE_AGAIN}"
+            raise InputError(table.source, cause, line)
+
+
+def _on_encoding(table: Table, cells: dict[int, list[str]]) -> list[str]:
+    """A note with the texts that another code page would give otherwise. No byte tells which."""
+    texts = (text for at in cells if table.is_legacy for text in [table.header[at], *cells[at]])
+    unsure = dict.fromkeys(f"“{text[:40]}”" for text in texts if not text.isascii())
+    note = f"The file is not in UTF-8, and was read as Windows-1252. If {listed(unsure)} is wrong,"
+    return [f"{note} {_SAVE_AGAIN}."] * bool(unsure)
 
 
 def _block(table: Table, key: int) -> list[int]:

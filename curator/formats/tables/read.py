@@ -18,6 +18,12 @@ WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SEPARATORS = "\t;,|"
 _PAPER = re.compile(rb"(\xef\xbb\xbf)?\s*(<[?!][^>]*>\s*)*<(!DOCTYPE )?(pmc-)?article")
 TABLE_LABEL = re.compile(r"(?:\w+\.? ){0,2}e?table\.? ?[A-Z]?\d+[A-Z]?\b", re.I)
+# MAX and MIN are not here, as the first is a gene.
+SUMMARY_ROW = re.compile(
+    r"(?:(?:grand|sub|overall|column)\W?)?(?:totals?|sum|mean|average|avg|median|st(?:d\.? ?)?dev)"
+    r"(?: [a-z]+| ?\(.*\))?[:.]?",
+    re.I,
+)
 _MOST_STACKED = 100  # tables on one sheet
 _DIGIT = re.compile(r"\d")
 _HEADER_WITHIN = 50  # rows that hold anything
@@ -37,6 +43,7 @@ class Table:
     hidden: Sequence[str] = ()  # the workbook's sheets that were passed over
     above: Sequence[list[str]] = ()  # the rows over the header
     notes: Sequence[str] = ()  # the text under the last row
+    is_legacy: bool = False  # whether its bytes were not Unicode, and were taken for Windows-1252
 
     @classmethod
     def of(cls, source: str, rows: list[list[str]], meanings: Mapping[str, str]) -> "Table":
@@ -99,6 +106,7 @@ class Sheets:
     separator: str = ""
     hidden: Sequence[str] = ()  # passed over, since they are often old copies
     are_several: bool = False
+    is_legacy: bool = False
 
 
 def plain(heading: str) -> str:
@@ -138,6 +146,10 @@ def tables_in(
     data: bytes, source: str, *, expected: Collection[str] = (), sheet: str = ""
 ) -> list[Table]:
     """A table for each visible sheet that has one, or only for the one named."""
+    if TABLE_LABEL.search(sheet):  # it may be one of several on a sheet
+        named = [t for t in tables_in(data, source) if plain(t.sheet) == plain(sheet)]
+        if named:
+            return named
     sheets = sheets_in(data, source, sheet)
     tables = [
         _table(lines, top, source, f"{name * sheets.are_several} {label}".strip(), sheets)
@@ -163,9 +175,12 @@ def sheets_in(data: bytes, source: str, sheet: str = "") -> Sheets:
 
         rows, hidden = jats_tables(data, source), []
     else:
-        text = tidy(document(data, source))
-        separator = _separator(text)
-        return Sheets({"": list(delimited(text, source, separator))}, separator)
+        text = document(data, source)
+        is_legacy = len(text) == len(data) and not data.isascii()
+        separator = _separator(text := tidy(text))
+        return Sheets(
+            {"": list(delimited(text, source, separator))}, separator, is_legacy=is_legacy
+        )
     lines = {
         name: [(number, cells) for number, cells in enumerate(rows[name], 1) if any(cells)]
         for name in rows
@@ -257,7 +272,8 @@ def _table(lines: list[Line], top: int, source: str, sheet: str, sheets: Sheets)
     rows = _fitted([cells for _, cells in body], width, source)
     numbers = [number for number, _ in body]
     table = Table(source, header, rows, numbers, sheet, sheets.separator, hidden=sheets.hidden)
-    return replace(table, above=[cells for _, cells in lines[:top]], notes=notes[::-1])
+    above = [cells for _, cells in lines[:top]]
+    return replace(table, above=above, notes=notes[::-1], is_legacy=sheets.is_legacy)
 
 
 def _repeats(cells: list[str], header: list[str]) -> bool:

@@ -2,17 +2,19 @@
 
 import os
 import re
+import shlex
 import zipfile
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from io import BytesIO
 from itertools import compress
 from pathlib import Path
 
 from curator.files import user_path
-from curator.formats.tables.agreement import are_several_people, checks
+from curator.formats.tables.agreement import are_corroborating, are_several_people, checks
 from curator.formats.tables.attach import (
     Attached,
     Plan,
@@ -46,6 +48,7 @@ from curator.model.study import Part, Study
 from curator.model.text import listed
 
 File = str | os.PathLike[str] | tuple[str, bytes]  # a path, or a name with its content
+_Content = tuple[str, bytes, str]  # a file's name and bytes, and its path if it has one
 
 LARGEST_TABLE = 32 * MB  # unpacked; a larger file is one of measurements
 LARGEST_ZIP = 1024 * MB  # unpacked
@@ -102,18 +105,19 @@ def find_tables(
 ) -> tuple[list[Plan], list[PassedOver]]:
     """Plan to attach each clinical table that joins the study, and say why the others are not."""
     passed: list[PassedOver] = []
-    clinical, keys, names = _sorted_tables(files, passed)
+    clinical, keys, names, places = _sorted_tables(files, passed)
+    join = partial(_joined, places=places, restricted=restricted)
     own = [part for part in held if not any(is_namesake(part, name) for name in names)]
-    found, misses = _joined(clinical, Study.of(own))
+    found, misses = join(clinical, Study.of(own))
     found = _without_rivals(found, own, passed)
     # A table may name patients whom only another table ties to the samples.
-    for key in [*found, *(_joined(keys, Study.of(own))[0] if misses else ())]:
+    for key in [*found, *(join(keys, Study.of(own))[0] if misses else ())]:
         if misses and any(names_things(field.name) for field in key.attached[0].fields):
-            linked, left = _joined([miss[:2] for miss in misses], Study.of([*own, key.attached[0]]))
+            linked, left = join([miss[:2] for miss in misses], Study.of([*own, key.attached[0]]))
             if linked := _without_rivals(linked, own, passed):
                 found += [key] * (key not in found) + linked
                 misses = left
-    passed += [PassedOver(table.source, table.sheet, cause) for _, table, cause in misses]
+    passed += [why for *_, why in misses]
     used = {(one.file, one.table.sheet) for one in found}
     passed += [
         PassedOver(t.source, t.sheet, _NOT_CLINICAL) for n, t in keys if (n, t.sheet) not in used
@@ -139,11 +143,12 @@ def _size(candidate: _Candidate) -> int:
 
 def _sorted_tables(
     files: Iterable[File], passed: list[PassedOver]
-) -> tuple[list[tuple[int, Table]], list[tuple[int, Table]], list[str]]:
-    """The clinical tables, those that only tie identifiers together, and the files' names."""
-    clinical, keys, names = [], [], []
-    for number, (name, data) in enumerate(_contents(files, passed)):
+) -> tuple[list[tuple[int, Table]], list[tuple[int, Table]], list[str], list[str]]:
+    """The clinical tables, those that only tie identifiers, and the files' names and paths."""
+    clinical, keys, names, places = [], [], [], []
+    for number, (name, data, place) in enumerate(_contents(files, passed)):
         names.append(name)
+        places.append(place)
         try:
             tables = clinical_tables(data, name)
         except InputError as error:
@@ -158,19 +163,19 @@ def _sorted_tables(
                 keys.append((number, ways[0]))
             else:
                 passed.append(PassedOver(name, table.sheet, _NOT_CLINICAL))
-    return clinical, keys, names
+    return clinical, keys, names, places
 
 
-def _passed_over(name: str, error: InputError) -> PassedOver:
-    return PassedOver(name, "", f"line {error.line}: " * bool(error.line) + error.cause)
+def _passed_over(name: str, error: InputError, sheet: str = "") -> PassedOver:
+    return PassedOver(name, sheet, f"line {error.line}: " * bool(error.line) + error.cause)
 
 
 def _joined(
-    tables: list[tuple[int, Table]], study: Study
-) -> tuple[list[_Candidate], list[tuple[int, Table, str]]]:
+    tables: list[tuple[int, Table]], study: Study, places: list[str], restricted: bool
+) -> tuple[list[_Candidate], list[tuple[int, Table, PassedOver]]]:
     """The tables that join the study, and the others with the cause. Each is taken one way up."""
     found: dict[tuple[int, str], _Candidate] = {}
-    misses: dict[tuple[int, str], tuple[int, Table, str]] = {}
+    misses: dict[tuple[int, str], tuple[int, Table, PassedOver]] = {}
     for file, table in tables:
         if (place := (file, table.sheet)) in found:
             continue
@@ -180,18 +185,26 @@ def _joined(
                 file, own, join, as_part(own, join, study, "keep what agrees")
             )
         except InputError as error:
-            misses.setdefault(place, (file, table, _passed_over(table.source, error).reason))
+            why = _passed_over(table.source, error, table.sheet)
+            misses.setdefault(place, (file, table, why))
     kept = dict(found)
     for place, one in found.items():
         if not one.join.is_proven and (doubt := _doubt(one, found.values(), study)):
-            way_out = f"if it is not, attach it: {one.join.describe(one.table)}"
-            misses[place] = (
-                one.file,
-                one.table,
-                f"{doubt}, so it may be another cohort's; {way_out}",
-            )
+            command = _command(one, study, places[one.file], restricted)
+            way_out = f"if it is not, attach it by itself: `{command}`"
+            cause = f"{doubt}, so it may be another cohort's; {way_out}"
+            why = PassedOver(one.table.source, one.table.sheet, cause, is_doubtful=True)
+            misses[place] = one.file, one.table, why
             del kept[place]
     return list(kept.values()), [miss for place, miss in misses.items() if place not in kept]
+
+
+def _command(one: _Candidate, study: Study, path: str, restricted: bool) -> str:
+    """The command that attaches a table by the curator's own choice."""
+    table, join = one.table, one.join
+    words = ["curator", "attach", study.accession, path, *["--public"] * (not restricted)]
+    words += ["--sheet", table.sheet] * bool(table.sheet)
+    return shlex.join([*words, "--on", table.heading(join.column), "--to", join.field])
 
 
 def _clinical_join(table: Table, study: Study) -> tuple[Table, Join]:
@@ -213,8 +226,8 @@ def _clinical_join(table: Table, study: Study) -> tuple[Table, Join]:
 
 def _own_cohorts(table: Table, study: Study) -> Iterator[tuple[Table, Join]]:
     """The study's own cohorts in a table whose cohorts each start their numbering anew."""
-    columns = [at for at, heading in enumerate(table.header) if _COHORT.search(_words(heading))]
-    cells = next((cells for cells in map(table.column, columns) if 1 < len(set(cells)) < 20), [])
+    columns = map(table.column, _cohort_columns(table))
+    cells = next((cells for cells in columns if 1 < len(set(cells)) < 20), [])
     for name in dict.fromkeys(cells):
         is_own = [cell == name for cell in cells]
         rows, lines = list(compress(table.rows, is_own)), list(compress(table.lines, is_own))
@@ -224,8 +237,12 @@ def _own_cohorts(table: Table, study: Study) -> Iterator[tuple[Table, Join]]:
                 yield cohort, join
 
 
+def _cohort_columns(table: Table) -> list[int]:
+    return [at for at, heading in enumerate(table.header) if _COHORT.search(_words(heading))]
+
+
 def _doubt(one: _Candidate, found: Iterable[_Candidate], study: Study) -> str:
-    """What speaks against a join that rests on a plain numbering alone."""
+    """Why a join by a plain numbering, which any cohort may have, is not taken; "" if it is."""
     table, join = one.table, one.join
     # A file's sheets may share out the study's patients between them.
     sheets = (other.attached for other in found if other.file == one.file)
@@ -235,9 +252,18 @@ def _doubt(one: _Candidate, found: Iterable[_Candidate], study: Study) -> str:
         return "its numbering only partly matches the study's"
     if differing := [str(check.agreement) for check in join.checks if check.is_at_odds]:
         return listed(differing)
-    named = set(_ACCESSION.findall(" ".join([table.source, table.sheet, *table.notes[:1]])))
     own = {study.accession, *(relation.accession for relation in study.about.relations)}
-    return f"its title names {min(named)}" if named and named.isdisjoint(own) else ""
+    titles = [table.source, table.sheet, *table.notes[:1], *map(" ".join, table.above)]
+    titles += [table.rows[0][at] for at in _cohort_columns(table)]
+    named = set(_ACCESSION.findall(" ".join(titles)))
+    if named and named.isdisjoint(own):
+        return f"its title names {min(named)}"
+    # A paper numbers a cohort once, so a proven table vouches for another of the same patients.
+    vouched = (other.attached[0].samples for other in found if other.join.is_proven)
+    is_whole = not one.attached[1].unmatched_rows
+    if named or are_corroborating(join.checks) or (is_whole and one.attached[0].samples in vouched):
+        return ""
+    return "only a plain numbering ties it to the study"
 
 
 def _without_rivals(
@@ -323,8 +349,8 @@ def is_collection(path: Path) -> bool:
     return path.is_dir() or path.suffix.lower() == ".zip"
 
 
-def _contents(files: Iterable[File], passed: list[PassedOver]) -> Iterator[tuple[str, bytes]]:
-    """The name and bytes of each file that may hold a table, also in folders and zip archives."""
+def _contents(files: Iterable[File], passed: list[PassedOver]) -> Iterator[_Content]:
+    """Each file that may hold a table, also in folders and zip archives."""
     for file in files:
         if isinstance(file, tuple):
             yield from _unpacked(file[0], file[1], passed)
@@ -339,7 +365,8 @@ def _contents(files: Iterable[File], passed: list[PassedOver]) -> Iterator[tuple
 
 def _unpacked(
     name: str, content: Path | bytes, passed: list[PassedOver], depth: int = 0
-) -> Iterator[tuple[str, bytes]]:
+) -> Iterator[_Content]:
+    place = str(content.with_name(name)) if isinstance(content, Path) else name
     try:
         if not _is_worth_reading(name, passed):
             return
@@ -347,7 +374,7 @@ def _unpacked(
             is_zip = stream.head.startswith(b"PK")
             data = b"" if is_zip else read_whole(stream, name, LARGEST_TABLE)
         if not is_zip:
-            yield name, data
+            yield name, data, place
             return
         with zipfile.ZipFile(content if isinstance(content, Path) else BytesIO(content)) as archive:
             if not is_office_file(archive):
@@ -355,7 +382,7 @@ def _unpacked(
                 return
         with opened(content, name) as stream:
             data = read_whole(stream, name)
-        yield name, data
+        yield name, data, place
     except InputError as error:
         passed.append(_passed_over(name, error))
     except (OSError, *BAD_ZIP) as error:
@@ -364,7 +391,7 @@ def _unpacked(
 
 def _members(
     archive: zipfile.ZipFile, source: str, passed: list[PassedOver], depth: int
-) -> Iterator[tuple[str, bytes]]:
+) -> Iterator[_Content]:
     """The files in a zip archive. They are read in memory, so their paths do not matter."""
     hidden = re.compile(r"(^|/)(\.[^./]|__MACOSX|~\$)|/$")
     members = [member for member in archive.infolist() if not hidden.search(member.filename)]

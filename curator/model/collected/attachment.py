@@ -78,6 +78,7 @@ class PassedOver(Struct, frozen=True):
     file: str
     sheet: str
     reason: str
+    is_doubtful: bool = False  # it fits the study, but may be another cohort's
 
 
 class TableSearch(Struct, frozen=True):

@@ -281,8 +281,10 @@ def _attach(
         notes += [f"{each.file}: {line.rstrip('.')}" for line in each.summary + each.omissions]
     # Most tables in a paper's body are not of patients, so those are passed over without a word.
     told = {f"{download.paper.pmcid}.xml", *(each.file for each in found.attached)}
-    reasons = {each.file: each.reason for each in found.passed_over if each.file not in told}
-    notes += [f"passed over {file}: {reason}" for file, reason in reasons.items()]
+    reasons = {each.file: each for each in found.passed_over if each.file not in told}
+    doubtful = [each for each in found.passed_over if each.is_doubtful]
+    shown = dict.fromkeys([*reasons.values(), *doubtful])
+    notes += [f"passed over {each.file}: {each.reason}" for each in shown]
     return [each.file for each in found.attached]
 
 
