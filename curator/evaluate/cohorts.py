@@ -12,7 +12,6 @@ from curator.evaluate.inputs import read_matrix, sample_key
 from curator.evaluate.stats.estimates import NotApplicable, NotComputable, left_out
 from curator.export.genes import Expression
 from curator.export.reader import Manifest
-from curator.model.reasons import Reason
 from curator.model.text import listed
 
 _RESPONSE_KINDS = {
@@ -92,8 +91,14 @@ class Cohort:
 
     def lacking_endpoint(self) -> list[str]:
         """The study's patients whom the export left out only for lacking the primary endpoint."""
-        rows, reason = self.manifest.table("left_out"), str(Reason("no_outcome", (), self.endpoint))
-        rows = rows[(rows["cohort"] == self.name) & (rows["reason"] == reason)]
+        rows = self.manifest.table("left_out")
+        # Earlier manifests have no codes, and their wording can no longer change.
+        column, value = (
+            ("code", "no_outcome")
+            if "code" in rows
+            else ("reason", f"no outcome: {self.endpoint} is not stated")
+        )
+        rows = rows[(rows["cohort"] == self.name) & rows[column].isin([value])]
         return list(rows["samples"].fillna(rows["patient"]))
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 from curator.evaluate.stats.estimates import Array
 from curator.export.genes import Expression
 from curator.formats.gi50.cells import NINES
-from curator.formats.tables.read import Table, plain, read_table
+from curator.formats.tables.read import SUMMARY_ROW, Table, plain, read_table
 from curator.model.columns import is_missing
 from curator.model.errors import InputError
 from curator.model.numbers import with_points
@@ -39,7 +39,9 @@ def read_scores(path: Path, extra: Iterable[str] = ()) -> pd.DataFrame:
     _place(table, "score")
     places = {name: table.find(name) for name in (*SCORE_COLUMNS, *extra)}
     columns = {name: _numbers(table, place) for name, place in places.items() if place is not None}
-    samples = list(map(sample_key, _names(table, _key_place(table, *_SAMPLE))))
+    names = _names(table, _key_place(table, *_SAMPLE))
+    _refuse_totals(table, names, "sample")
+    samples = list(map(sample_key, names))
     place = table.find("cohort", "accession")
     cohorts = [""] * len(samples) if place is None else [c.upper() for c in table.column(place)]
     index = pd.MultiIndex.from_arrays([cohorts, samples], names=["cohort", "sample"])
@@ -102,7 +104,8 @@ def read_matrix(path: Path) -> Expression:
             line = table.lines[at] if kind == "feature" else None
             raise InputError(table.source, f"the {kind} {names[at]} is there twice", line)
     values = pd.DataFrame({table.header[i]: _numbers(table, i) for i in places}, features)
-    return Expression(values, None if symbol is None else _symbols(table, feature, symbol))
+    symbols = None if symbol is None else _symbols(table, feature, symbol)
+    return Expression(values, symbols, file=table.source)
 
 
 def read_symbols(path: Path) -> "pd.Series[str]":
@@ -167,8 +170,10 @@ def _names(table: Table, place: int) -> list[str]:
 
 
 def _refuse_totals(table: Table, names: list[str], noun: str) -> None:
-    if names and names[-1].lower() in ("total", "sum"):
-        raise InputError(table.source, f"a row of totals is no {noun}: delete it", table.lines[-1])
+    for name, line in zip(names, table.lines, strict=True):
+        if SUMMARY_ROW.fullmatch(name):
+            cause = f"a row of totals or means, such as “{name}”, is no {noun}: delete it"
+            raise InputError(table.source, cause, line)
 
 
 def _numbers(table: Table, place: int) -> Array:

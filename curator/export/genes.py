@@ -8,7 +8,12 @@ import numpy as np
 import pandas as pd
 from msgspec import structs
 
-from curator.formats.expression.measure import is_plainly_logged, logged_among_linear, measure_of
+from curator.formats.expression.measure import (
+    has_many_zeros,
+    is_plainly_logged,
+    logged_among_linear,
+    measure_of,
+)
 from curator.formats.expression.values import Values
 from curator.model.collected.expression import Measure
 from curator.model.errors import CuratorError
@@ -35,6 +40,7 @@ class Expression:
     platforms: Mapping[str, str] = field(default_factory=dict)  # by sample
     measures: Mapping[str, Measure] = field(default_factory=dict)  # by platform
     depths: Mapping[str, float] = field(default_factory=dict)  # of counts, by sample
+    file: str = ""  # the name of a user's own file, which may tell the unit or the scale
 
     def by_platform(self) -> list["Expression"]:
         """The samples of each platform, which share one measure."""
@@ -56,13 +62,17 @@ class Expression:
     def measure(self) -> Measure:
         """The measure of one platform's values: as recorded, or else judged from them."""
         recorded = self.measures.get(self.platform, Measure())
-        found = recorded if self.is_recorded else judged(self.values)
+        if self.is_recorded and not recorded.question:
+            return recorded
+        if not recorded.question:
+            return judged(self.values, self.file)
         # A cohort's own samples may settle the scale of a table that has both kinds.
-        if recorded.question and (
-            self.is_recorded or not (found.scale == "linear" or is_plainly_logged(self.values))
-        ):
-            raise UnknownMeasureError(f"{recorded.question}, and export again")
-        return found
+        if not self.is_recorded:
+            found = _of_one_scale(self.values, "")
+            is_sure = recorded.ids == "probe" or is_plainly_logged(self.values)
+            if found.scale == "linear" or (found.scale == "log" and is_sure):
+                return found
+        raise UnknownMeasureError(f"{recorded.question}, and export again")
 
     def settled(self, name: str, notes: list[str]) -> "Expression":
         """A copy with every platform's measure. `notes` gets a line for each that is judged."""
@@ -142,15 +152,32 @@ class Expression:
         return pd.concat([first, *others], axis=1)[self.values.columns] if others else first
 
 
-def judged(values: pd.DataFrame) -> Measure:
-    """What the values seem to be. Small ones that could be either are left as logarithms."""
+def judged(values: pd.DataFrame, file: str = "") -> Measure:
+    """What values of no recorded measure seem to be, by their numbers and their file's name.
+
+    Small ones that are neither from sequencing nor plainly logged, such as scores, stay as given.
+    """
+    measure = _of_one_scale(values, file)
+    if measure.scale == "linear" and measure.unit == "unknown":
+        raise UnknownMeasureError(
+            f"the values of {file or 'the matrix'} do not show whether they are counts or "
+            "corrected for depth: give them in a file with “counts” or “normalised” in its name"
+        )
+    if measure.scale == "unknown" and (measure.unit != "unknown" or has_many_zeros(values)):
+        raise UnknownMeasureError(
+            f"the values of {file or 'the matrix'} do not show whether they are logged: give "
+            "log2 values, in a file with “log2” in its name"
+        )
+    return structs.replace(measure, scale="log") if measure.scale == "unknown" else measure
+
+
+def _of_one_scale(values: pd.DataFrame, file: str) -> Measure:
     if logged := logged_among_linear(values):
         raise UnknownMeasureError(
             f"the values of {listed(logged, 3)} are logged and those of other samples are not: "
             "make a cohort of each kind, or give values on one scale to `curator fetch --file`"
         )
-    measure = measure_of(Values(values, ""))
-    return structs.replace(measure, scale="log") if measure.scale == "unknown" else measure
+    return structs.replace(measure_of(Values(values, file)), file="")
 
 
 def gene_rows(

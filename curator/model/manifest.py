@@ -125,6 +125,7 @@ class LeftOutRow(Struct, frozen=True):
     patient: str
     samples: str
     reason: str
+    code: Annotated[str, _is("The reason for programs, such as no_outcome; its wording may change")]
 
 
 class OverlapRow(Struct, frozen=True):

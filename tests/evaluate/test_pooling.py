@@ -108,7 +108,12 @@ def test_a_patient_who_may_be_in_two_cohorts_counts_once(manifest, pooled):
     assert (found.pooled.n, list(found.pooled.not_pooled)) == (219, ["GSE3"])
 
 
-def test_another_outcome_names_the_patients_whom_the_manifest_lacks(pooled):
+@pytest.mark.parametrize("has_codes", [True, False])
+def test_another_outcome_names_the_patients_whom_the_manifest_lacks(manifest, pooled, has_codes):
+    if has_codes:
+        manifest.table("left_out")["reason"] = "in other words"
+    else:
+        del manifest.table("left_out")["code"]
     *_, by_relapse = pooled(outcome="rfs").cohorts
     assert by_relapse.left_out == {
         "not exported for having no response": [f"GSM300{i}" for i in range(4)]

@@ -294,8 +294,8 @@ def _left_out(shown: Disclosure, judged: Judged) -> Iterator[m.LeftOutRow]:
     for left in judged.left_out:
         is_shown = set(left.why.columns).isdisjoint(shown.withheld)
         patient = left.patient if shown.shows("patient") else ""
-        reason = left.reason if is_shown else WITHHELD
-        yield m.LeftOutRow(judged.id, patient, joined(left.samples), reason)
+        reason, code = (left.reason, left.why.code) if is_shown else (WITHHELD, "")
+        yield m.LeftOutRow(judged.id, patient, joined(left.samples), reason, code)
 
 
 def _overlaps(shown: Disclosure, judged: Judged) -> Iterator[m.OverlapRow]:

@@ -19,10 +19,12 @@ _HIGHEST_LOG = 30  # no signal or count reaches 2 ** 30
 _SHARE_OF_STRAYS = 0.001  # of cells, which may be typing errors in a logged table
 _ALL_GENES = 10_000  # rows, among which some gene's plain value is always over _HIGHEST_LOG
 _LOG_SPREAD = 3  # a high logged value over the median one; plain values spread much further
+_LOG_TAIL = 1.6  # the highest logged values over the high ones; plain values have a long tail
+_SHARE_OF_ZEROS = 0.01  # which sequencing exceeds, and an array's signals do not reach
 _EVEN_TOTALS = 1.25  # the largest sample's total over the smallest, if depth hardly matters
 _NAMED_UNITS: dict[Unit, str] = {"tpm": "tpm", "fpkm": "[fr]pkm", "cpm": "[cr]pm"}
 _LOGGED = re.compile(r"(?<![a-z])(r?log|vs[td]|voom|(gc|f)?rma)(?![a-z])|log[a-z]*(2|pm|pkm)")
-_NORMALISED = re.compile(r"(?<!non)(?<!non.)(?<!un)(?<!un.)norm|tmm|deseq")
+_NORMALISED = re.compile(r"(?<!non)(?<!non.)(?<!un)(?<!un.)norm(?!al(?!i[sz]))|tmm|deseq")
 _SYMBOL = re.compile(r"(?!.*\d{5})[A-Z][A-Za-z0-9-]{1,14}")
 
 
@@ -32,7 +34,14 @@ def is_sequenced(study: Study, samples: Collection[str]) -> bool | None:
         if key in study.fields:
             cells = zip(study.samples, study.fields[key].cells(), strict=True)
             return any(cell and sign in cell.lower() for name, cell in cells if name in samples)
-    return all("seq" in kind.lower() for kind in study.about.types) if study.about.types else None
+    kinds = {"seq" in kind.lower() for kind in study.about.types if kind.lower() != "other"}
+    return kinds.pop() if len(kinds) == 1 else None
+
+
+def has_many_zeros(table: pd.DataFrame) -> bool:
+    """Whether the values stop at 0 and often reach it, as those from sequencing do."""
+    numbers = _numbers(Values(table, ""))
+    return bool(len(numbers) and numbers.min() == 0 and (numbers == 0).mean() > _SHARE_OF_ZEROS)
 
 
 def is_normalised(name: str) -> bool:
@@ -48,7 +57,8 @@ def measure_of(values: Values, study: Study | None = None) -> Measure:
     is_split = bool(4 * (positive % 1 == 0).sum() > len(positive) and numbers.min() == 0)
     sequenced = is_sequenced(study, set(values.table.columns)) if study else None
     if sequenced is None:  # an archive's standard table is of arrays
-        sequenced = (is_whole or is_split) and not (study and values.origin == "archive")
+        looks_so = is_whole or is_split or has_many_zeros(values.table)
+        sequenced = looks_so and not (study and values.origin == "archive")
     sequenced = sequenced or values.origin == "ncbi"
     ids = ids_of([str(name) for name in values.table.index], sequenced=sequenced)
     named = next((unit for unit, sign in _NAMED_UNITS.items() if re.search(sign, words)), None)
@@ -82,7 +92,12 @@ def is_plainly_logged(table: pd.DataFrame) -> bool:
     median, high = np.quantile(measured, [0.5, 0.99])
     is_narrow = median > 2 and high < _LOG_SPREAD * median
     is_capped = len(table) >= _ALL_GENES and measured.max() <= _HIGHEST_LOG
-    return bool(measured.min() < 0 or is_narrow or is_capped)
+    return bool(measured.min() < 0 or ((is_narrow or is_capped) and _has_short_tail(measured)))
+
+
+def _has_short_tail(numbers: Numbers) -> bool:
+    high, highest = np.quantile(numbers, [0.99, 0.999])
+    return bool(highest < _LOG_TAIL * high)
 
 
 def _has_even_totals(table: pd.DataFrame) -> bool:

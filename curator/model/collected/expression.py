@@ -28,12 +28,12 @@ class Measure(Struct, frozen=True):
 
     @property
     def question(self) -> str:
-        """What the user must say before a fetched table of genes can be used, if anything."""
-        if not self.file or self.ids == "probe":
+        """What the user must say before a fetched table can be used, if anything."""
+        if not self.file:
             return ""
         if self.scale == "unknown":
             asked, option = "are logged", "--scale log|linear"
-        elif self.scale == "linear" and self.unit == "unknown":
+        elif self.scale == "linear" and self.unit == "unknown" and self.ids != "probe":
             asked, option = "are counts or corrected for depth", "--unit counts|normalised"
         else:
             return ""

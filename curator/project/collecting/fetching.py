@@ -214,7 +214,9 @@ def _matrix(study: Study, platform: str, choice: _Choice) -> Matrix | None:
     if measure.scale == "unknown" and not logged_among_linear(matrix.values):
         measure = structs.replace(measure, scale=choice.scale)
     if measure.unit == "unknown" and measure.scale == "linear":
-        measure = structs.replace(measure, unit=choice.unit)
+        # Plain signals of probes are large, so those whose scale had to be asked for are ratios.
+        is_ratio = measure.ids == "probe" and choice.unit == "unknown" != choice.scale
+        measure = structs.replace(measure, unit="ratio" if is_ratio else choice.unit)
     return replace(matrix, measure=measure)
 
 
