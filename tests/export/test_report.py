@@ -257,3 +257,17 @@ def test_the_counts_add_up(stored, absent):
 
     going_on = [count(stage.lines) - sum(map(count, stage.leaving)) for stage in stages]
     assert going_on == [*(count(stage.lines) for stage in stages[1:]), n["new_reports"]]
+
+
+def test_drugs_are_in_words_and_a_stated_column_has_no_blank_share(project, tmp_path):
+    criterion = '[[criteria]]\nname = "some"\ncolumn = "drugs"\ncontains = ["class:taxane"]'
+    use(project, f"[patients]\nmin = 10\n[outcome]\n{criterion}")
+    others = ["cisplatin", "carboplatin", "epirubicin", "doxorubicin", "etoposide", "tamoxifen"]
+    drugs = [f"class:taxane+{drug}" for drug in [*others, "vinblastine", "vincristine"]]
+    curate(project, "GSE1", 16, drugs=drugs * 2)
+    curate(project, "GSE2", 20, first=101, drugs="paclitaxel")
+    text = project.report(tmp_path / "r.md").read_text("utf-8")
+    summary = text.partition("## GSE1")[0]
+    assert "a treatment with a taxane" in summary and "a taxane + epirubicin (2)" in summary
+    assert "class:" not in summary
+    assert re.search(r"\| other \|.*\| 0 \(0%\) \|$", summary, re.M)

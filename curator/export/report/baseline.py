@@ -120,9 +120,10 @@ def _levels(name: str, defined: Variable, patients: list[Patient]) -> list[str]:
     if defined.value_type(counts) is float:  # a grade is a number, but has few values
         return [] if defined.unit or len(counts) > _MOST_LEVELS else sorted(counts, key=float)
     listed = [value for value in defined.choices if value in counts]
-    return (
-        listed if len(listed) == len(counts) else [v for v, _ in counts.most_common(_MOST_LEVELS)]
-    )
+    if len(listed) == len(counts):
+        return listed
+    commonest = [value for value, _ in counts.most_common(_MOST_LEVELS)]
+    return list(dict.fromkeys(commonest + ["other"] * (len(commonest) < len(counts))))
 
 
 def _group(cohort: CohortRow, patients: list[Patient], columns: set[str]) -> _Group:
@@ -142,7 +143,7 @@ def _cells(group: _Group, shown: dict[str, Variable], levels: dict[str, list[str
         values = [patient[name] for patient in group.patients if name in patient]
         if values and levels[name]:
             counts = Counter(value if value in levels[name] else "other" for value in values)
-            for level in [*levels[name], *["other"] * ("other" in counts)]:
+            for level in levels[name]:
                 cells[label, _worded(name, level)] = _share(counts[level], len(values))
         elif values:
             cells[label, defined.unit or ""] = _median([*map(float, values)])

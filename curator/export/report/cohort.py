@@ -90,7 +90,10 @@ def outcome_of(cohort: CohortRow) -> str:
 
 def drugs_of(cohort: CohortRow) -> str:
     """The cohort's drugs in words: its one regimen, or each with its number of patients."""
-    return drugs_in_words(cohort.drugs) if cohort.drugs else cohort.regimens
+    if cohort.drugs:
+        return drugs_in_words(cohort.drugs)
+    arms = (arm.rpartition(" ") for arm in cohort.regimens.split("; ") if arm)
+    return "; ".join(f"{drugs_in_words(drugs)} {count}" for drugs, _, count in arms)
 
 
 def _in_brief(cohort: CohortRow) -> str:

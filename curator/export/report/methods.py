@@ -9,6 +9,7 @@ from curator.export.manifest.contents import (
     unconfirmed_in,
 )
 from curator.export.report.figures import Stage
+from curator.model.cohort import drugs_in_words
 from curator.model.manifest import Provenance, StudyRow
 from curator.model.protocol import Criterion, Protocol
 from curator.model.study import ARCHIVES
@@ -198,13 +199,17 @@ def _conditions(c: Criterion) -> Iterator[str]:
         bounds = [
             (word, n) for word, n in (("least", c.at_least), ("most", c.at_most)) if n is not None
         ]
-        wanted = _and(
-            filter(None, [_and(c.one_of, "or"), *(f"at {word} {n:g}" for word, n in bounds)])
-        )
+        is_drugs = c.column == "drugs"
+        one_of = _and(map(drugs_in_words, c.one_of) if is_drugs else c.one_of, "or")
+        wanted = _and(filter(None, [one_of, *(f"at {word} {n:g}" for word, n in bounds)]))
         if c.contains:
-            wanted = _and(filter(None, [wanted, f"a treatment with {_and(c.contains)}"]))
+            drugs = _and(map(drugs_in_words, c.contains))
+            wanted = _and(filter(None, [wanted, f"a treatment with {drugs}"]))
         share = "all" if c.min_share == 1 else f"at least {100 * c.min_share:g}% of"
-        yield f"{c.column} was {wanted or 'stated'} in {share} patients"
+        if is_drugs and wanted:
+            yield f"{share} patients had {wanted}"
+        else:
+            yield f"{c.column} was {wanted or 'stated'} in {share} patients"
     if c.study_types:
         yield f"the archive listed it as {_and(c.study_types, 'or')}"
     if c.min_events:
