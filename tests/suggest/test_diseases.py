@@ -92,3 +92,13 @@ def test_a_prefix_of_sample_names_does_not_overrule_the_text():
     fields = {"title": ["MPM001", "MPM002"]}
     assert read("cancer", fields, title="Patients with myeloma") == ["multiple myeloma"] * 2
     assert read("cancer", fields, title="") == ["mesothelioma"] * 2
+
+
+def test_a_disease_without_another_is_still_that_disease():
+    fields = {"disease state": ["psoriasis without arthritis", "healthy"]}
+    assert read("disease", fields, title="Blood of patients") == ["psoriasis", ""]
+
+
+def test_an_organ_under_cancer_type_is_its_cancer():
+    found = read("cancer", {"cancer type": ["Lung", "Breast"]}, title="Platelets")
+    assert found == ["lung cancer", "breast cancer"]

@@ -244,3 +244,30 @@ def test_two_groups_of_one_size_are_not_paired_by_the_count():
     titles = [f"{group} {number}" for number in range(1, 13) for group in ("Young", "Old")]
     design = "Tumours of 12 patients under 40 and 12 patients over 70."
     assert read("patient", {"title": titles}, design=design) == ASKS
+
+
+def test_a_count_of_the_patients_with_tumours_does_not_explain_their_matched_samples():
+    fields = {"tissue": ["tumour"] * 14 + ["normal"] * 9}
+    design = "Tumours of 14 patients, and matched normal tissue where there was any."
+    assert read("patient", fields, design=design) == ASKS
+    assert len({*read("patient", fields, design="Tumours of 14 patients.")}) == 23
+
+
+def test_tissue_from_beside_a_tumour_is_no_further_patient():
+    assert read("patient", {"tissue": ["tumour"] * 14 + ["adjacent normal"] * 5}) == ASKS
+
+
+def test_groups_that_never_span_the_time_points_are_asked_about():
+    rows = [
+        (group, n, run) for group in ("A", "AV") for n in range(1, 10) for run in ("rna", "mir")
+    ]
+    fields = {
+        "title": [f"{group}{n}_{run}" for group, n, run in rows],
+        "timepoint": ["pre-treatment" if group == "A" else "post-treatment" for group, *_ in rows],
+    }
+    assert read("patient", fields) == ASKS
+
+
+def test_cells_of_counted_people_are_no_experiment():
+    about = {"title": "Airway brushings", "design": "Brushings of 9 smokers and 8 nonsmokers."}
+    assert len({*read("patient", {"cell type": ["basal cells"] * 17}, **about)}) == 17

@@ -338,3 +338,28 @@ def test_a_code_in_the_names_is_no_cancer_if_the_text_has_none():
 def test_a_sample_whose_grade_is_normal_is_no_tumour():
     fields = {"grade": ["G1", "G2", "G3", "normal"]}
     assert read("sample_type", fields) == ["tumour"] * 3 + ["normal"]
+
+
+def test_a_study_of_cancer_risk_need_not_be_of_tumours():
+    about = {"title": "Parity and breast cancer risk", "design": "Biopsies of 4 women."}
+    assert types(AGES, **about) == ASKS
+
+
+def test_a_survey_of_organs_is_no_culture_though_the_text_names_lines():
+    fields = {"tissue": ["liver", "heart", "kidney", "liver"]}
+    about = {"title": "Transporters", "design": "Three organs, and lymphoblastoid cell lines."}
+    assert types(fields, **about) == ASKS
+
+
+def test_primary_cells_are_no_cell_line():
+    about = {"title": "A knockdown", "design": "Each cell line was transfected."}
+    assert types({"cell type": "primary fibroblasts"}, **about) == "oooo"
+
+
+def test_ca_and_na_after_a_number_are_cancer_and_normal():
+    assert types({"title": ["B17CA", "B17NA", "B40CA", "B40NA"]}) == "tntn"
+
+
+@pytest.mark.parametrize("value", ["engrafted tumour", "leiomyoma", "dendritic cells"])
+def test_what_stands_beside_tumours_and_is_none(value):
+    assert types({"cell type": ["carcinoma", value]}) == "to"

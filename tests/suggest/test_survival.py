@@ -422,3 +422,21 @@ def test_dates_are_known_by_their_values():
 def test_no_one_lives_a_median_of_twelve_years_with_a_rapid_cancer():
     made = study({"os": ["3", "9", "12", "15", "28"]}, title="Glioblastoma of 5 patients")
     assert suggested(made, "os_days").mapping.unit == "months"
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "expected"),
+    [
+        ("death (1=yes)", ["1", "0"], ["1", "0"]),
+        ("alive (1=yes)", ["1", "0"], ["0", "1"]),
+        ("survival (28 days)", ["yes", "no"], ["0", "1"]),
+        ("outcome", ["survivor", "non-survivor", "survivor", "healthy"], ["0", "1", "0", ""]),
+    ],
+)
+def test_a_status_with_no_times(name, values, expected):
+    assert read("os_event", {name: values}, title="Blood of patients with sepsis") == expected
+
+
+def test_a_short_term_survivor_is_not_taken_to_be_alive():
+    fields = {"survival": ["long-term survivor", "short-term survivor"]}
+    assert read("os_event", fields) in (ASKS, NOTHING)

@@ -99,3 +99,54 @@ def test_hours_with_no_baseline_are_no_time_point():
 def test_time_points_at_the_end_of_titles():
     titles = [f"Patient {n} {when}" for n in (1, 2) for when in ("PRE", "EDT", "PROG")]
     assert read("timepoint", {"title": titles}) == ["pre", "on", "post"] * 2
+
+
+def test_the_baseline_of_an_exposure_is_no_time_point():
+    titles = [f"S{n} {when}" for n in (1, 2) for when in ("baseline", "4 hours post exposure")]
+    assert read("timepoint", {"title": titles, "age": [30, 30, 41, 41]}, title="") == NOTHING
+    about = {"title": "Volunteers in a malaria challenge", "summary": "Interferon genes rose."}
+    assert read("timepoint", {"time": ["pre", "day 9"], "age": [30, 41]}, **about) == NOTHING
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "expected"),
+    [
+        ("month", "M0|M6", "pre|on"),
+        ("timepoint", "0w|4w|3mo|1 year", "pre|on|on|on"),
+        ("time", "0|3 months", "pre|on"),
+        ("time", "C1D1|C1D8|C2D1", "|on|on"),
+        ("weeks on treatment", "0|4", "pre|on"),
+        ("biopsy", "LS week 0|LS week 12", "pre|on"),
+        ("visit", "randomization|week 8|end of study", "pre|on|post"),
+        ("timepoint", "baseline|surgery", "pre|post"),
+    ],
+)
+def test_wordings_of_visits(name, values, expected):
+    assert read("timepoint", {name: values.split("|")}) == expected.split("|")
+
+
+def test_an_m_stage_is_no_month():
+    assert read("timepoint", {"m": [0, 1]}) == NOTHING
+
+
+def test_no_sample_is_taken_during_a_vaccination():
+    about = {"title": "Influenza vaccination of adults", "design": "Blood of subjects."}
+    assert read("timepoint", {"time": ["D0", "D7"]}, **about) == ["pre", "post"]
+
+
+@pytest.mark.parametrize(
+    "design",
+    [
+        "Biopsies were taken at baseline and surgery.",
+        "Blood was collected prior to treatment, then at 2 weeks.",
+        "Samples were taken at baseline, 3 months and 12 months.",
+        "A baseline biopsy was taken before treatment. A second biopsy followed.",
+    ],
+)
+def test_a_text_with_later_samples_gives_no_time_to_all(design):
+    assert read("timepoint", {"age": [50, 61]}, design=design) == NOTHING
+
+
+def test_storing_a_sample_is_no_later_time():
+    design = "Pre-treatment biopsies were obtained and stored at -80 degrees."
+    assert read("timepoint", {"age": [50, 61]}, design=design) == ["pre", "pre"]

@@ -17,6 +17,7 @@ COLUMN = "cancer"
 # The ranks. A name such as "leukaemia" is an umbrella for cancers that are never one cohort.
 _FIELD, _TEXT, _UMBRELLA_FIELD, _UMBRELLA_TEXT, _ORGAN = range(5)
 _HALF, _MOST, _MOST_OPTIONS, _LONGEST_CODE = 0.5, 0.8, 5, 4
+_OF_ORGANS = (("cancer", "type"), ("cancer", "site"))  # under these names, "lung" is lung cancer
 _LEFT_EMPTY = Doubt("Samples whose words name no cancer are left empty.")
 
 
@@ -50,6 +51,7 @@ def candidates(view: StudyView, only: Fact | None) -> Iterator[Finding | None]:
 
 
 def _table(cancers: Cancers, fact: Fact, *, picked: bool = False) -> dict[str, str]:
+    picked |= fact.name_words in _OF_ORGANS
     if not picked and not cancers.find(" ; of ; ".join(map(fact.said, fact.glimpse))):
         return {}
     table: dict[str, str] = {}
@@ -154,9 +156,10 @@ def _which(cancers: Cancers, mentions: list[tuple[str, Sentence]]) -> Candidate:
 def _from_organ(view: StudyView) -> Candidate | None:
     """Read the cancer from an organ and a tumour, as "colon" beside "adenocarcinoma"."""
     facts = [f for f in view.facts if f.has("tissue", "disease") or f.field.role == "material"]
-    if "tumour" not in view.vocabulary["material"].meanings("".join(f.wording for f in facts)):
-        return None
     values = [(value, fact) for fact in facts for value in fact.glimpse]
+    kinds = (view.vocabulary["material"].meanings(value) for value, _ in values)
+    if not any("tumour" in each and "normal" not in each for each in kinds):
+        return None
     sites = {s: (v, fact) for v, fact in values for s in view.vocabulary.cancers.sites(v)}
     if len(sites) != 1:
         return None

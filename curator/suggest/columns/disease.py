@@ -1,5 +1,6 @@
 """Which disease each sample's donor has, cancer or not. A healthy control has none."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -19,6 +20,7 @@ from curator.vocabulary.negation import denies_what_follows
 
 COLUMN = "disease"
 _NOT_THE_SUBJECT = ("prior", "age", "date", "measure", "unlike", "death", "therapy")
+_WITHOUT = re.compile(r"(?i) without .*")
 _MOST_VALUES, _MOST_OPTIONS = 40, 5
 _SOME = 0.15  # the share of a field's samples that must have a known disease
 
@@ -49,7 +51,7 @@ def _table(view: StudyView, fact: Fact) -> dict[str, str]:
     """Each value that names one disease, in words or by the initials of one that the text names."""
     diseases, table = view.vocabulary.diseases, {}
     for value in fact.counts:
-        said = words(text := fact.said(value))
+        said = words(text := _WITHOUT.sub("", fact.said(value)))
         is_denied = any(denies_what_follows(said[:end]) for end in range(1, len(said)))
         if is_denied or {"control", "normal"} & {*view.vocabulary["material"].meanings(text)}:
             continue

@@ -19,15 +19,20 @@ from curator.vocabulary.lexicon import Hit, Words, words
 
 COLUMN = "timepoint"
 _ELAPSED = re.compile(
-    r"(?<![a-z])(?:day|week|wk|month|cycle|d|w)[ _+-]?(\d{1,4})(?![\d.])|(?<![a-z\d])t(0)\b"
-    r"|(?<![\d.-])(\d{1,4})[ _-]?(?:days?|weeks?|wks?|months?|h|hrs?|hours?|d)\b",
+    r"(?<![a-z])c([2-9])[ _]?d\d|(?<![a-z\d])t(0)\b"
+    r"|(?<![a-z])(?:day|week|wk|month|year|cycle|d|w|m)[ _+-]?(\d{1,4})(?![\d.])"
+    r"|(?<![\d.-])(\d{1,4})[ _-]?(?:(?:day|week|wk|month|mo|year|yr|hour|hr)s?|[dhmw])(?![a-z\d])",
     re.IGNORECASE,
 )
 _IN_NAME = re.compile(
     r"(?:(?<![a-z])|(?<=[a-z])(?=pre|post))(pre|post|on|before|after)(?:$|[_,.)]|\s*\d|-\d)",
     re.IGNORECASE,
 )
-_ALSO_LATER = re.compile(r"\b(?:and|or) (?:\S+ ){0,3}(?:after|during|at|post|on)\b")
+_ALSO_LATER = re.compile(
+    r"\b(?:and|or|then) (?:(?!stored|frozen|kept)\S+ ){0,3}(?:after|during|at|post|on)\b"
+    r"|\bbaseline(?: \(\w+\))?(?: and surgery|(?:,| and) (?:\d|day|week|month))"
+    r"|\b(?:post|mid)-[A-Z]"
+)
 _THEN = re.compile(
     r"(?i)\b(?:before|prior to|pre|baseline)\b(?:\S* ){1,4}(?:and|or) (?:\S+ ){0,3}?"
     r"(during|on(?=[ -]t)|after(?! \S+ (?:day|week|month)s? of)|post)\b"
@@ -37,12 +42,14 @@ _NEVER = frozenset(("no", "not", "none", "without", "never", "neither", "nor", "
 _STEM = re.compile(r"\D*\d+")
 _VISIT = re.compile(r"(?i)(?:(?![cdh])[a-z]|tp|visit|time ?(?:point)?)?[ _]?(\d+)")
 _LAST = re.compile(r"(?i)follow.?up|fu|t?end|eos|final|treated")
+_AT_SURGERY = re.compile(r"(?i)(?:at )?(?:surgery|resection|surgical (?:specimen|resection))")
 _START = re.compile(r" (?:d|day|w|wk|week) 0 ")
 _UNLIKE = (
     *("unlike", "age", "date", "os", "rfs", "dfs", "pfs", "efs", "dmfs", "survival", "followup"),
     *("relapse", "death", "response", "measure", "stage", "comment", "predicted", "event"),
 )
-_MOST_TIMES, _LONGEST_VALUE, _WORDS_OF_A_LABEL, _ENOUGH = 15, 200, 4, 0.2
+_OF_SAMPLES = ("therapy", "sample", "tissue", "group", "status")
+_FEW_TIMES, _MOST_TIMES, _LONGEST_VALUE, _WORDS_OF_A_LABEL, _ENOUGH = 8, 15, 200, 4, 0.2
 _HOURS = frozenset(("h", "hr", "hrs", "hour", "hours"))
 _RELATIVE = {"before": "pre", "prior": "pre", "pre": "pre", "after": "post", "post": "post"}
 _OTHER_EVENT = "other event"
@@ -58,8 +65,7 @@ def candidates(view: StudyView, only: Fact | None) -> Iterator[Finding | None]:
         facts.sort(key=lambda fact: (not _is_about_when(fact), fact.is_text))
         is_read = False
         for fact in facts:
-            is_dated = fact.is_text and _START.search(fact.wording) and _later(view)
-            is_when = _is_about_when(fact) or bool(is_dated)
+            is_when = _is_about_when(fact) or _counts_from_zero(view, fact)
             found = _from_field(view, fact, is_when) or _from_treatment(view, fact)
             if found and (
                 _is_treated(view)
@@ -82,15 +88,30 @@ def _is_unlike(fact: Fact) -> bool:
 
 
 def _is_about_when(fact: Fact) -> bool:
-    is_time = fact.has("time", "days", "weeks") and not fact.unknown and len(fact.counts) <= 8
+    is_time = fact.has("time", "days", "weeks") or "month" in fact.name.lower()  # M is a stage
+    is_time &= not fact.unknown and len(fact.counts) <= _FEW_TIMES
     is_time &= not fact.has("therapy", "progression", "metastasis", "origin")
     return fact.has("visit") or is_time
+
+
+def _counts_from_zero(view: StudyView, fact: Fact) -> bool:
+    """Whether some samples are of day or week 0, as in "weeks on treatment: 0" or "P1 day 0"."""
+    if fact.is_text:
+        return bool(_START.search(fact.wording) and _later(view))
+    if not 1 < len(fact.counts) <= _MOST_TIMES or fact.has("prior"):
+        return False
+    if fact.has("time", "days", "weeks", "months"):
+        is_zero = "0" in fact.counts or "pre" in map(_elapsed, fact.counts)
+        return is_zero and len(fact.counts) <= _FEW_TIMES and _names_treatment(view, fact.name)
+    return fact.has(*_OF_SAMPLES) and bool(_START.search(fact.wording))
 
 
 def _is_treated(view: StudyView) -> bool:
     """Whether the study has a treatment. If not, "baseline" only starts an observation."""
     if "tumour" in view.sample_types or view.tagged("therapy", "response"):
         return True
+    if "event" in _topics(view, view.study.about.title):  # such as a challenge or an infection
+        return any(each.is_direct for each in chain(_about(view, "treatment"), view.mentions))
     is_given = any(each.is_direct or not each.is_general() for each in _about(view, "treatment"))
     return not view.sentences or is_given or bool(view.drugs_in_prose)
 
@@ -121,7 +142,7 @@ def _from_field(view: StudyView, fact: Fact, is_when: bool) -> Candidate | None:
         said = words(text := _explained(view, fact.said(value)) if is_when else fact.said(value))
         hits = _times(view, said) if len(text) < _LONGEST_VALUE else []
         if any(hit.meaning == _OTHER_EVENT for hit in hits):
-            if is_when:
+            if is_when or _elapsed(text):
                 return None  # so its "baseline" is not that of a treatment either
             hits = [hit for hit in hits if hit.meaning != _OTHER_EVENT]
         for meaning, start, end in hits:
@@ -133,10 +154,14 @@ def _from_field(view: StudyView, fact: Fact, is_when: bool) -> Candidate | None:
             loose[value] = when
     if {*firm.values(), *loose.values()} == {"pre"}:  # "2 weeks" beside "baseline"
         loose = {value: when for value in fact.counts if (when := _elapsed(value))} | loose
+    if is_when and "pre" in (loose | firm).values() and "tumour" in view.sample_types:
+        loose |= dict.fromkeys(filter(_AT_SURGERY.fullmatch, fact.counts), "post")
     if later := _later(view) if firm or loose or fact.has("visit") else "":
         loose = _in_order(fact, loose | firm, later) | loose
-        if later == "post" and not view.drugs_in_prose and any(_about(view, "once")):
-            loose = {value: later if when == "on" else when for value, when in loose.items()}
+    if "on" in loose.values():
+        loose |= {"0": "pre"} if "0" in fact.counts else {}
+        if _is_over_at_once(view, later):
+            loose = {value: "post" if when == "on" else when for value, when in loose.items()}
     table = loose | firm
     # "Pre" and "after" alone count where the field is about time, or has the two sides.
     has_sides = "pre" in table.values() and len({*table.values()}) > 1
@@ -191,6 +216,13 @@ def _later(view: StudyView) -> str:
     return one_of([_RELATIVE.get(word, "on") for word in found])
 
 
+def _is_over_at_once(view: StudyView, later: str) -> bool:
+    """Whether the treatment is a vaccination or an operation, which no later sample is during."""
+    is_titled = "once" in _topics(view, view.study.about.title) and not view.has_cancer
+    is_once = is_titled or (later == "post" and any(_about(view, "once")))
+    return is_once and not view.drugs_in_prose
+
+
 def _in_order(fact: Fact, known: dict[str, str], later: str) -> dict[str, str]:
     """Times that only their order gives: "V2" follows "V1", and "P1 DP2" follows "P1 baseline"."""
     first = [value for value, when in known.items() if when == "pre"]
@@ -208,7 +240,7 @@ def _in_order(fact: Fact, known: dict[str, str], later: str) -> dict[str, str]:
 
 def _loosely(fact: Fact, text: str, meanings: list[str], is_when: bool) -> str:
     said = words(text)
-    is_label = fact.has("therapy", "sample", "tissue", "group") and len(said) <= _WORDS_OF_A_LABEL
+    is_label = fact.has(*_OF_SAMPLES) and len(said) <= _WORDS_OF_A_LABEL
     # As "Patient 3 PRE" and "12_BL".
     is_label |= fact.is_text and len(said) > 1 and said[-2].isdigit() and said[-1].isalpha()
     # As "pre RNA" beside "post RNA".
@@ -234,7 +266,7 @@ def _elapsed(text: str) -> str:
     if not (found := _ELAPSED.search(text)):
         return ""
     count = int(found[found.lastindex or 0])
-    is_open = count == 1 and not re.search("(?i)w|month|h", found[0])
+    is_open = count == 1 and not re.search("(?i)[whmr]", found[0])
     return "" if is_open else "on" if count else "pre"
 
 
@@ -255,17 +287,25 @@ def _from_treatment(view: StudyView, fact: Fact) -> Candidate | None:
 def _from_prose(view: StudyView) -> Candidate | None:
     """All samples are from before treatment, if the text says so and gives them no other time."""
     sides = {sentence: _sides(view, sentence) for sentence in _about(view, "sample")}
-    stating = [sentence for sentence, said in sides.items() if "pre" in said]
+    stating = [each for each, said in sides.items() if "pre" in said and " may " not in each.text]
     # A summary's "after treatment" is usually background.
     is_mixed = any(said - {"pre"} for s, said in sides.items() if s.is_direct or s in stating)
     if not stating or is_mixed or any(_ALSO_LATER.search(sentence.text) for sentence in stating):
         return None
     if any(view.about("serial")) or not _is_treated(view):
         return None
+    if not any(each.is_direct for each in stating) and _are_repeated(view):
+        return None
     found = quoted(COLUMN, "timepoint.text_pre", "pre", min(stating, key=lambda s: not s.is_direct))
     # Normal samples beside tumours may be the patients' own; in other diseases they are controls.
     untreated = ("cell_line",) if "tumour" in view.sample_types else ("cell_line", "normal")
     return _only_for_treated(view, found, untreated)
+
+
+def _are_repeated(view: StudyView) -> bool:
+    """Whether the design counts far fewer patients than there are samples."""
+    counts = [count for count, said in view.stated_counts if said.passage == "design"]
+    return bool(counts) and 2 * sum(counts) <= view.size
 
 
 def _from_surgery(view: StudyView) -> Candidate | None:
@@ -287,11 +327,14 @@ def _from_surgery(view: StudyView) -> Candidate | None:
     return _only_for_treated(view, found, ("cell_line",))
 
 
-def _only_for_treated(view: StudyView, found: Candidate, untreated: tuple[str, ...]) -> Candidate:
+def _only_for_treated(
+    view: StudyView, found: Candidate, untreated: tuple[str, ...]
+) -> Candidate | None:
     kept = [kind not in untreated for kind in view.column("sample_type")]
-    if not (found.mapping and any(kept)):
+    if not (found.mapping and any(kept)) or all(kept):
         return found
-    return structs.replace(found, mapping=only_for(view, COLUMN, found.mapping, kept))
+    mapping = only_for(view, COLUMN, found.mapping, kept)
+    return structs.replace(found, mapping=mapping) if any(view.cells(mapping, COLUMN)) else None
 
 
 def _sides(view: StudyView, sentence: Sentence) -> set[str]:

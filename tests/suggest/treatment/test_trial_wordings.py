@@ -305,3 +305,26 @@ def test_an_event_with_a_time_of_the_same_unknown_name_is_asked_about():
 def test_either_checkpoint_is_the_class_of_both():
     design = "All patients were treated with anti-PD-(L)1."
     assert set(read("drugs", {"age": [50, 60]}, design=design)) == {"class:checkpoint inhibitor"}
+
+
+def test_the_vehicle_of_a_cream_is_a_placebo():
+    about = {"title": "Topical treatment of patients with eczema"}
+    assert blood("drugs", "treatment", "crisaborole|vehicle", **about) == "crisaborole|none"
+
+
+def test_a_schedule_beside_a_placebo_is_the_trials_drug():
+    design = "Patients received tabalumab or placebo."
+    assert blood("drugs", "actarm", "placebo|Q2W", design=design) == "none|tabalumab"
+
+
+def test_a_baseline_sample_is_not_untreated_because_cell_lines_stand_beside_it():
+    fields = {
+        "title": ["Pt1 baseline", "Pt1 post treatment", "A375 DMSO"],
+        "treatment": ["none", "vemurafenib", "none"],
+    }
+    assert read("drugs", fields) == ["vemurafenib", "vemurafenib", ""]
+
+
+def test_patients_who_were_submitted_to_no_systemic_treatment():
+    design = "All patients were not submitted to any type of adjuvant systemic treatment."
+    assert read("drugs", {"age": [50, 61]}, design=design) == ["none", "none"]

@@ -119,6 +119,11 @@ class People:
         is_most = sum(map(len, distinct)) >= _MOST * sum(map(len, groups))
         return is_most and len(distinct) >= _FEWEST_PAIRS
 
+    def keep_to_one_time(self, groups: Groups) -> bool:
+        """Whether samples were taken before and after treatment, but no group has both."""
+        times = self.view.column("timepoint")
+        return len({*times} - {""}) > 1 and not any(_vary(times, rows) for rows in groups)
+
     def kind_of(self, word: str) -> str:
         """What a word in a name tells apart: "material", "timepoint" or "repeat", if known."""
         if word not in self._kinds:

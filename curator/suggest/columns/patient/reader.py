@@ -13,7 +13,12 @@ from curator.suggest.building import doubts_about, first_filled, passed_over, qu
 from curator.suggest.candidate import Candidate, Doubt, Finding, Reader
 from curator.suggest.columns.patient.names import FEWEST_PATIENTS, MOST_SAMPLES, SIGNS, groupings
 from curator.suggest.columns.patient.people import Groups, People, groups_of
-from curator.suggest.columns.patient.repeats import all_differ, signs_of_repeats, twins
+from curator.suggest.columns.patient.repeats import (
+    all_differ,
+    signs_of_pairs,
+    signs_of_repeats,
+    twins,
+)
 from curator.suggest.columns.some_samples import only_for
 from curator.suggest.view.facts import Fact
 from curator.suggest.view.study import StudyView
@@ -142,6 +147,13 @@ def _in_names(people: People, fact: Fact) -> Iterator[Candidate]:
     found = [*groupings(people, fact)]
     if signed := [each for each in found if each.sign]:
         best = max(signed, key=lambda each: each.strength)
+        if best.sign != "named" and people.keep_to_one_time(best.groups):
+            asked = (
+                f"Samples with alike {fact.shown} are never from different time points. "
+                "Are they all the samples of one patient?"
+            )
+            yield _ask(people, "patient.one_time", asked, fact, best.mapping, best.groups)
+            return
         why = f"A part of {fact.shown} identifies the patient. {SIGNS[best.sign]}"
         # If "K3" is a patient, "K3.control.2" is not another one.
         wider = (e for e in found if e.is_plausible and best.shared == {*e.ids} - {""})
@@ -201,8 +213,10 @@ def _assumed(people: People) -> Candidate:
     each = _whole(people, EachSample())
     tumours = people.types.count("tumour") or size
     is_stated, remark, quotes = _compared(view, size, tumours)
-    # A text often counts arrays as patients, so its count does not explain twins away.
-    for sign in chain(twins(people), () if is_stated else signs_of_repeats(people)):
+    # A text often counts arrays as patients, so its count does not explain twins away. A count
+    # of the patients with tumours leaves open whose the other samples are.
+    signs = signs_of_pairs(people) if is_stated else signs_of_repeats(people)
+    for sign in chain(twins(people), () if _compared(view, size)[0] else signs):
         options = [*(sign.options or _likeliest(people)), Option("one patient per sample", each)]
         return structs.replace(sign, options=options, rank=_ASKED)
     single = [sentence.evidence for sentence in view.about("single")][:1]

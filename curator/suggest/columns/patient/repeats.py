@@ -25,7 +25,8 @@ _REPEATS = frozenset(("repeat", "duplicate", "technical", "rerun"))
 _OF_EXPERIMENTS = frozenset(("cell", "cells", "rep", "replicate", "clone", "mixture"))
 _FEWEST_AGES, _FEWEST_TWINS, _MOST_CITED = 10, 3, 8
 _MOST_BY_CHANCE = 0.1  # the share of twins that may be strangers, for grouping to be offered
-_MOST = 0.75
+_FEW, _MOST = 0.05, 0.75
+_BESIDE = re.compile(r"adjacent|(?<!age.)(?<!sex.)matched|paired|surrounding", re.IGNORECASE)
 
 
 def signs_of_repeats(people: People) -> Iterator[Candidate]:
@@ -42,13 +43,7 @@ def signs_of_repeats(people: People) -> Iterator[Candidate]:
             yield _ask(
                 "serial", "The text speaks of several samples per patient", sentence.evidence
             )
-    if types["tumour"] and types["normal"] + types["other"]:
-        for sentence in view.about("paired"):
-            if sentence.is_direct or not view.study.about.design:
-                yield _ask("paired", "The text speaks of matched samples", sentence.evidence)
-    is_even = types["normal"] == types["tumour"] > 1
-    if is_even and not any(" healthy " in fact.wording for fact in view.facts):
-        yield _ask("even", "There are as many normal samples as tumours")
+    yield from signs_of_pairs(people)
     chips = Counter(view.study.cells("platform")).most_common(2)
     if len(chips) == 2 and 3 * chips[1][1] > view.size:
         yield _ask("platforms", f"{chips[0][0]} and {chips[1][0]} may hold the same people")
@@ -66,11 +61,29 @@ def signs_of_repeats(people: People) -> Iterator[Candidate]:
         yield _ask("experiment", "The samples may be an experiment on a few people's cells")
 
 
+def signs_of_pairs(people: People) -> Iterator[Candidate]:
+    """A question for each sign that the normal samples are from the patients with the lesions."""
+    view, types = people.view, Counter(people.types)
+    if types["tumour"] and types["normal"] + types["other"]:
+        for sentence in view.about("paired"):
+            if sentence.is_direct or not view.study.about.design:
+                yield _ask("paired", "The text speaks of matched samples", sentence.evidence)
+    for label in view.materials.saying("normal"):
+        beside = [value for value in label.values("normal") if _BESIDE.search(value)]
+        if _FEW < label.fact.share(beside) and types["normal"] < view.size:
+            sign = "Some normal samples were taken beside a lesion"
+            yield _ask("beside", sign, *label.fact.evidence(beside))
+    is_even = types["normal"] == types["tumour"] > 1
+    if is_even and not any(" healthy " in fact.wording for fact in view.facts):
+        yield _ask("even", "There are as many normal samples as tumours")
+
+
 def _is_experiment(view: StudyView) -> bool:
     """Whether the fields name cells, replicates or conditions, and say nothing of people."""
     said = {word for fact in view.facts for word in f"{fact.name.lower()} {fact.wording}".split()}
     is_varied = any(len(fact.counts) > 1 for fact in view.tagged("therapy", "time"))
-    return not view.is_clinical and (is_varied or not _OF_EXPERIMENTS.isdisjoint(said))
+    is_of_people = view.is_clinical or any(each.is_direct for each in view.about("people"))
+    return not is_of_people and (is_varied or not _OF_EXPERIMENTS.isdisjoint(said))
 
 
 def all_differ(view: StudyView) -> bool:

@@ -26,7 +26,7 @@ GROWN = frozenset(("cell_line", "dish", "model"))
 OF_MATERIAL, OF_PERSON, NAME, DESCRIPTION = range(4)  # what a field describes
 LETTERS = {
     **dict.fromkeys(("t", "c", "ca", "m", "p", "tp", "tm"), "tumour"),
-    **dict.fromkeys(("n", "nt", "adj"), "normal"),
+    **dict.fromkeys(("n", "nt", "na", "adj"), "normal"),
 }
 # What no and yes mean under these names.
 _ANSWERED = {
@@ -136,7 +136,7 @@ class Materials:
             if not label.varies or (is_most and not self._shows_tissue):
                 return label.fact.evidence(label.values(*GROWN))[0]
         for fact in self.view.tagged("therapy", "culture"):
-            is_dosed = any(map(_DOSED.search, fact.counts))
+            is_dosed = any(map(_DOSED.search, fact.counts)) and not any(self.view.about("topical"))
             is_grown = fact.has("culture") and fact.wording.strip() != "primary"
             if (is_dosed or is_grown) and 2 * fact.filled > self.view.size:
                 return fact.evidence()[0]
@@ -162,11 +162,19 @@ class Materials:
             is_contrast = label.says("tumour") and label.says("normal")
             if label.rank != DESCRIPTION and (is_tissue or is_contrast):
                 return True
+        if not self.cancers and any(map(self._lists_organs, self.view.tagged("tissue"))):
+            return True
         titles = [fact for fact in self.view.facts if fact.field.role == "title"]
         names = {word for fact in titles for value in fact.glimpse for word in words(value)}
         is_named = "pt" in names or ("patient" in names and "derived" not in names)
         is_named |= any(w in f.wording for f in self.view.tagged("tissue") for w in _FROM_SURGERY)
         return is_named or any(len(fact.counts) > _FEW for fact in self.view.tagged("age"))
+
+    def _lists_organs(self, fact: Fact) -> bool:
+        """Whether the values are the bare names of several organs, as in a survey of the body."""
+        is_organ = self.view.vocabulary["tissue"].exact
+        is_several = 2 < len(fact.counts) <= _FEW and not self.saying(*GROWN)
+        return is_several and all(is_organ(words(value)) for value in fact.counts)
 
     def read(self, fact: Fact) -> Label:
         kinds, keywords = {}, defaultdict(set)

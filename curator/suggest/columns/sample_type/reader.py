@@ -39,7 +39,7 @@ _TYPES = {
     **dict.fromkeys(("normal", "control", "lining"), "normal"),
     "tumour": "tumour",
 }
-_LETTER_IN_NAME = r"\d[-_. ]?(n?t|n)\d?$|^(n?t|n)[-_. ]?\d+$|[-_](n?t|n)[-_]\d+$"
+_LETTER_IN_NAME = r"\d[-_. ]?(n?t|na?|ca)\d?$|^(n?t|n)[-_. ]?\d+$|[-_](n?t|n)[-_]\d+$"
 _DIGIT_IN_BARCODE = rf"\b{BARCODE}-([012])\d"
 _MOST_NAMES = 0.8  # the share of names that must have such a code
 _OF_ANY_KIND = r"(?:sample|tissue|specimen|array|patient|subject|case|individual|biops|librar|RNA)"

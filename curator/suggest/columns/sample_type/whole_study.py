@@ -18,8 +18,9 @@ _TUMOUR_SAMPLES = re.compile(
     re.IGNORECASE,
 )
 _PATIENTS_WITH = re.compile(r"(?i)\b(?:patients? with(?: [\w-]+){1,3}|[\w-]+ patients?)\b")
+_RISK = re.compile(r"(?i)cancer (?:risk|susceptibility|predisposition|prevention)")
 _CODE = re.compile(r"[A-Z]{1,3}\d?")
-_FRESH = frozenset(("primary", "donors", "isolated", "blood"))  # cultures that are no lines
+_FRESH = frozenset(("primary", "donors", "isolated", "blood", "cd"))  # cultures that are no lines
 _OF_DONORS = ("tumour", "disease", "blood", "immune", "benign", "control", "lining")
 _OF_CULTURES = frozenset(("cell", "cells", "rep", "replicate", "clone", "wt", "ko", "control"))
 _BARE = {("tumor",), ("cancer",), ("tumor", "tissue"), ("tumor", "cells")}
@@ -65,6 +66,8 @@ def defaults(view: StudyView) -> Iterator[Default]:
     elif healthy := _healthy(view):
         reason = "The text speaks of healthy people, and names no disease."
         yield Default("healthy", "normal", reason, [healthy], overrules=("blood", "immune"))
+    elif view.cancer_names and not about.summary and all(e.rank >= NAME for e in materials.labels):
+        yield _UNKNOWN  # some of the names are those of cancers
     elif materials.labels or view.diseases or about.summary or _is_never_tumour(view):
         evidence = [sentence.evidence for sentence in view.sentences[:1]]
         is_open = materials.has_clinical_data and not (view.diseases or materials.saying("disease"))
@@ -84,6 +87,8 @@ def _cultures(view: StudyView, culture: Evidence) -> Default:
     origins = [view.study.about.design, *(fact.glimpse[0] for fact in view.tagged("tissue"))]
     is_fresh = not _FRESH.isdisjoint(words(" ".join(origins)))
     is_line = ("cell_line" in said or ("dish" in said and not is_fresh)) and not materials.is_sorted
+    if any("primary" in fact.value_words for fact in view.tagged("tissue") if len(fact.counts) < 2):
+        is_line = False  # a field outweighs the text
     overruled = (*_OF_DONORS, "normal" if is_line else "dish")
     reason = "The record speaks of cells or models that were grown in a laboratory."
     kind = "cell_line" if is_line else "other"
@@ -154,7 +159,8 @@ def _tumours(view: StudyView) -> Default:
         return Default("fluid", "other", reason, evidence, overrules=("tumour",))
     is_told = any(each.samples("tumour") > _SOME * view.size for each in told)
     is_cohort = clinics or materials.has_clinical_data or _adjacent(view) or _is_plain_cohort(view)
-    if not is_told and ((others and about.design) or not is_cohort):
+    is_of_risk = _RISK.search(about.title) and not materials.has_clinical_data
+    if not is_told and ((others and about.design) or is_of_risk or not is_cohort):
         return _UNKNOWN
     if not names_cancer(view):
         doubt = Doubt("No cancer is named.", grave=not clinics)

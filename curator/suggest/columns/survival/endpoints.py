@@ -35,6 +35,7 @@ _DOTTED = re.compile(r"(?:[a-z][-. ]){2,3}[a-z]\.?", re.IGNORECASE)  # "D.O.D."
 _ENDS_ELSEWHERE = re.compile(
     r"\b(?:to|until) (?!.*\b(?:event|end|last|censor|outcome|fail|status|pd|new))|menopaus"
 )
+_BY_LENGTH = re.compile(r"\b(?:long|short)(?:[-_ ]term)?[-_ ]surviv", re.IGNORECASE)
 _SECOND = re.compile(r"pfs-?2(?![\dy])", re.IGNORECASE)
 _MOST_STATES = 12
 
@@ -207,6 +208,8 @@ def _worded(view: StudyView, texts: dict[str, str], kind: str, is_named: bool) -
         undotted = "".join(words(text)) if _DOTTED.fullmatch(text) else text
         found = next(stated(vocabulary[kind].respelt(undotted), vocabulary[kind]), None)
         is_plain = kind == "death" and _VITAL.match(text)  # "dead, cause unknown"
+        if _BY_LENGTH.search(text):
+            continue  # a short-term survivor has died, and a long-term one may have
         if found and (is_plain or not is_unsure(text)):
             table[value] = opposite(found[0]) if found[1] else found[0]
         elif (is_named or kind == "death") and (

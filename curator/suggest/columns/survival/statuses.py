@@ -27,7 +27,7 @@ def settle(
 ) -> Candidate:
     """Scores from `times` and from other `outcomes` are higher where there was an event."""
     fact, table = status.fact, status.table
-    unread = [value for value in fact.counts if value not in table]
+    unread = [v for v in fact.counts if v not in table and "healthy" not in v.lower()]
     is_patchy = fact.share([value for value in unread if not is_unsure(value)]) > _MOST_UNREAD
     if (unread and len({*table.values()}) == 1) or (is_patchy and status.is_worded):
         # Those left out may be just the patients on one side.
@@ -84,6 +84,7 @@ def _named_direction(status: Status) -> tuple[int, int]:
     is_digits = all(code(value) in ("0", "1") for value in status.table) and not fact.legend
     is_answer = not is_digits and not any(fact.said(value).isdigit() for value in status.table)
     is_answer &= all(len(fact.said(v)) > 1 or v.lower() in "yntf" for v in status.table)
+    is_answer |= {text.lower() for text in fact.legend.values()} in ({"yes"}, {"no"})
     if not (is_digits or is_answer):
         return 0, 0
     if fact.has("censor"):
@@ -94,7 +95,11 @@ def _named_direction(status: Status) -> tuple[int, int]:
         return (-1, 3) if is_answer else (0, 0) if fact.has("status") else (-1, 2)
     if fact.has(*_EVENTS):
         return 1, 3
-    if is_answer and fact.tags == ("survival",) and not fact.unknown:
+    if (
+        is_answer
+        and {*fact.tags} - {"days"} == {"survival"}
+        and not "".join(fact.unknown).strip("0123456789")
+    ):
         return -1, 2
     if is_answer or fact.unknown:
         return 0, 0

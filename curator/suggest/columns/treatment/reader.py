@@ -147,7 +147,10 @@ def _with_baseline(view: StudyView, treatment: Treatment, said: list[Statement])
     is_group = treatment.fact.has("group", "arm")
     is_serial = any(each.is_direct or not is_group for each in view.about("serial"))
     is_paired = not has_arms and "untreated" in treatment.fact.wording and is_serial
-    if not is_paired and is_first != [cell in untreated for cell in treatment.fact.cells]:
+    rows = zip(is_first, treatment.fact.cells, view.column("sample_type"), strict=True)
+    if not is_paired and any(
+        first != (cell in untreated) for first, cell, kind in rows if kind != "cell_line"
+    ):
         untreated = set()
     untreated |= {value for value in table if kinds.get(value) == "before"}
     others = (v for v in treatment.fact.counts if v not in untreated and kinds.get(v) != "control")
