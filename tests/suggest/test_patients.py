@@ -271,3 +271,14 @@ def test_groups_that_never_span_the_time_points_are_asked_about():
 def test_cells_of_counted_people_are_no_experiment():
     about = {"title": "Airway brushings", "design": "Brushings of 9 smokers and 8 nonsmokers."}
     assert len({*read("patient", {"cell type": ["basal cells"] * 17}, **about)}) == 17
+
+
+@pytest.mark.parametrize("who", [("indA", "indB", "indC"), ("Dnr01", "Dnr02", "Dnr03")])
+def test_short_words_for_a_donor(who):
+    titles = [f"{each}_{cells}" for each in who for cells in ("glia", "neuron")]
+    assert grouping(read("patient", {"title": titles})) == PAIRS
+
+
+def test_a_few_replicates_among_the_names_are_asked_about():
+    titles = [*(f"tumour {letter}" for letter in "abcdefgh"), "tumour k rep1", "tumour k rep2"]
+    assert read("patient", {"title": titles}) == ASKS

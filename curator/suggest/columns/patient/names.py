@@ -21,9 +21,9 @@ from curator.vocabulary.negation import NOT
 
 BARCODE = r"(?:TCGA|TARGET)-\w\w-[a-z\d]{4,6}"  # up to the patient
 _NAMED = (
-    r"(?<![a-z])(?:patient|pat|pt|subject|case|individual|ind|participant|donor)"
+    r"(?<![a-z])(?:patient|pat|pt|subject|case|individual|ind|participant|donor|dnr)"
     r"[ _#.:-]*(?:(?:no|nr|id|number)[ _#.:]*)?"
-    r"([a-z]{0,6}[-_]?\d+(?:-\d\d+)*|(?<=[ _])(?-i:[A-Z])(?![a-z\d]))"
+    r"([a-z]{0,6}[-_]?\d+(?:-\d\d+)*|(?-i:(?<=[ _a-z])[A-Z])(?![a-z\d]))"
 )
 _STATED = (rf"\b({BARCODE})", _NAMED)
 _PATTERNS = (

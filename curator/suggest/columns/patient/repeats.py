@@ -36,6 +36,10 @@ def signs_of_repeats(people: People) -> Iterator[Candidate]:
     for fact in (each for each in view.facts if each.field.role == "title"):
         if repeats := [value for value in fact.counts if not _REPEATS.isdisjoint(words(value))]:
             yield _ask("repeats", "Some samples are called repeats", *fact.evidence(repeats))
+        # Where most names have a "rep", it numbers the people of a group.
+        if " rep 2 " in fact.wording and 2 * fact.wording.count(" rep ") < view.size:
+            repeats = [value for value in fact.counts if "rep" in words(value)]
+            yield _ask("repeats", "A few samples are called replicates", *fact.evidence(repeats))
     if cells := people.are_cells:
         yield _ask("cells", "The text speaks of single cells", cells.evidence)
     for sentence in view.about("serial"):
@@ -70,7 +74,7 @@ def signs_of_pairs(people: People) -> Iterator[Candidate]:
                 yield _ask("paired", "The text speaks of matched samples", sentence.evidence)
     for label in view.materials.saying("normal"):
         beside = [value for value in label.values("normal") if _BESIDE.search(value)]
-        if _FEW < label.fact.share(beside) and types["normal"] < view.size:
+        if label.fact.share(beside) > _FEW and types["normal"] < view.size:
             sign = "Some normal samples were taken beside a lesion"
             yield _ask("beside", sign, *label.fact.evidence(beside))
     is_even = types["normal"] == types["tumour"] > 1
