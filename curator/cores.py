@@ -1,6 +1,5 @@
 """Sharing work among the cores that this process may use."""
 
-import gc
 import math
 import multiprocessing
 import os
@@ -13,6 +12,7 @@ from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from curator.garbage import collected_rarely
 from curator.model.errors import CuratorError
 
 _MOST_CORES = 8
@@ -52,7 +52,7 @@ def processes(count: int) -> Iterator[Executor | None]:
     """A pool for work in Python, or None if only this process can do it."""
     # Only forking leaves a caller's script alone, and it is safe only here.
     can_fork = sys.platform == "linux" and threading.active_count() == 1
-    with _tuned_for_bulk():
+    with collected_rarely(), _switching_sooner():
         if count < 2 or not can_fork:
             yield None
             return
@@ -79,16 +79,13 @@ def workers(count: int) -> Iterator[Executor]:
 
 
 @contextmanager
-def _tuned_for_bulk() -> Iterator[None]:
-    """Bulk work makes many objects and few cycles, so the collector would search in vain. It
-    would also hold up threads that download, by 5 ms for each read, unless it gave way sooner."""
-    threshold, interval = gc.get_threshold(), sys.getswitchinterval()
-    gc.set_threshold(50_000)
+def _switching_sooner() -> Iterator[None]:
+    """Bulk work would otherwise hold up threads that download, by 5 ms for each read."""
+    interval = sys.getswitchinterval()
     sys.setswitchinterval(0.0002)
     try:
         yield
     finally:
-        gc.set_threshold(*threshold)
         sys.setswitchinterval(interval)
 
 

@@ -2,17 +2,20 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import zip_longest
 from pathlib import Path
 
 import msgspec
 
 from curator.export.checking import read_rows
 from curator.export.manifest import package
+from curator.garbage import collected_rarely
 from curator.model.errors import InputError
 from curator.model.manifest import Descriptor, Difference, Resource
 
 Rows = dict[tuple[str, ...], dict[str, str]]
+Tally = Counter[tuple[str, ...]]
 _KEYS = {  # of the tables that have no primary key
     "left_out": ["cohort", "samples"],
     "overlaps": ["cohort", "sample", "other_accession", "other_sample"],
@@ -23,6 +26,7 @@ _KEYS = {  # of the tables that have no primary key
 _NOT_PROPERTIES = ("partner", "salt", "funnel", "prisma", "searches")
 
 
+@collected_rarely()
 def diff(old: str | os.PathLike[str], new: str | os.PathLike[str]) -> list[Difference]:
     """How two manifests differ. It reads the files as they are, so it shows hand edits too."""
     folders = package.folder_of(old), package.folder_of(new)
@@ -47,20 +51,30 @@ def _unmatched(files: list[Path], resource: Resource) -> Iterator[Rows]:
     """Each file's rows that the other lacks. Most are in both, and need no closer look."""
     primary = resource.schema.primary_key if resource.schema else []
     names = _KEYS.get(resource.name, primary)
-    readers = [map(tuple, filter(None, read_rows(file))) for file in files]
-    headers = [next(reader, ()) for reader in readers]
-    old, new = map(Counter, readers)
-    tables = (old - new, new - old) if headers[0] == headers[1] else (old, new)
+    readers = [filter(None, read_rows(file)) for file in files]
+    headers = [next(reader, []) for reader in readers]
+    tables = _surplus(*readers) if headers[0] == headers[1] else map(_tallied, readers)
     for file, header, lines in zip(files, headers, tables, strict=True):
         if lacking := [name for name in names if name not in header]:
             raise InputError(str(file), f"no column {lacking[0]}; is it still comma-separated?", 1)
-        rows, seen = Rows(), Counter[tuple[str, ...]]()
+        rows, seen = Rows(), Tally()
         for line in lines.elements():
             row = dict(zip(header, line, strict=False))
             key = tuple(row.get(name, "") for name in names)
             seen[key] += 1
             rows[key if seen[key] == 1 else (*key, f"#{seen[key]}")] = row
         yield rows
+
+
+def _surplus(old: Iterable[list[str]], new: Iterable[list[str]]) -> tuple[Tally, Tally]:
+    """The rows that each table has more often than the other. Those side by side are not held."""
+    differing = [pair for pair in zip_longest(old, new) if pair[0] != pair[1]]
+    was, now = (_tallied(pair[side] for pair in differing if pair[side]) for side in (0, 1))
+    return was - now, now - was
+
+
+def _tallied(rows: Iterable[list[str]]) -> Tally:
+    return Counter(map(tuple, rows))
 
 
 def _properties(descriptor: Descriptor) -> Rows:

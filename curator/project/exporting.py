@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from curator import __version__
 from curator.files import user_path
+from curator.garbage import collected_rarely
 from curator.model.errors import CuratorError
 from curator.model.report import Progress, silent
 from curator.model.review import Review
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
 _BATCH = 20
 
 
+@collected_rarely()
 def export(
     project: Project,
     folder: str | os.PathLike[str],
@@ -78,6 +80,7 @@ def export(
     return writer.write_open(path, contents, provenance, extras)
 
 
+@collected_rarely()
 def report(
     project: Project,
     file: str | os.PathLike[str] = "report.html",

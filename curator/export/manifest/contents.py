@@ -30,6 +30,8 @@ Patient = dict[str, str]  # filled cells, by column
 joined = m.SEPARATOR.join
 _READ_BY = {"platform": [], "drugs": ["drugs"], "treatment": ["drugs"]}
 _NO_RULES = Protocol("")
+_OF_GEO = re.compile(r"GSM\d+")
+_UNSAFE = re.compile(r"[^\w.-]+", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -135,7 +137,7 @@ class Contents:
         """Add a cohort's rows. `persons` and `files` have each sample's key and raw files."""
         accession, patients = shown.review.accession, []
         ids = shown.review.decisions.get(Target(accession, "column", "disease_id"))
-        has_own_ids = ids and ids.manner == "set"
+        has_own_ids, shows_patients = ids and ids.manner == "set", shown.shows("patient")
         for member in judged.members:
             values, unconfirmed = shown.values(member)
             named_by = "disease" if "disease" in values else "cancer"
@@ -151,7 +153,7 @@ class Contents:
             person = persons[member.sample]
             values |= {"cohort": judged.id, "accession": accession, "person": person}
             values.setdefault("patient", person)
-            others = member.samples if shown.shows("patient") else []
+            others = member.samples if shows_patients else []
             patients.append(values)
             self.samples.append(
                 m.SampleRow(
@@ -178,8 +180,9 @@ class Contents:
         self.overlaps += _overlaps(shown, judged)
 
     def _sample_name(self, accession: str, sample: str) -> str:
-        name = sample if re.fullmatch(r"GSM\d+", sample) else f"{accession}_{sample}"
-        name = unused(re.sub(r"[^\w.-]+", "_", name, flags=re.ASCII), self._sample_names)
+        name = _UNSAFE.sub("_", sample if _OF_GEO.fullmatch(sample) else f"{accession}_{sample}")
+        if name in self._sample_names:
+            name = unused(name, self._sample_names)
         self._sample_names.add(name)
         return name.replace("#", "+")
 

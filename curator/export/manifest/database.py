@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
+from sqlite3 import Connection
 from typing import Any
 
 from curator.export.manifest.tables import Table
@@ -42,13 +43,23 @@ def write(tables: dict[str, Table], path: Path) -> None:
                 if column in types and other in tables and other != table.name
             ]
             created = db.create_table(table.name, types, table.primary_key or None, links)
-            columns = (_typed(table.columns[name], kind) for name, kind in types.items())
-            insert = f"INSERT INTO {table.name} VALUES ({', '.join('?' * len(types))})"
             with db.conn:
-                db.conn.executemany(insert, zip(*columns, strict=True))
+                _insert(db.conn, table)
             if searched := [name for name in _SEARCHED.get(table.name, ()) if name in types]:
                 created.enable_fts(searched, tokenize="porter")
         db.index_foreign_keys()
+
+
+def _insert(db: Connection, table: Table) -> None:
+    """Most of the patients' columns are empty. They are left out, since NULL is slow to pass."""
+    filled = [
+        field for field in table.fields if not {"", None}.issuperset(table.columns[field.name])
+    ]
+    if filled:
+        names = ", ".join('"' + field.name.replace('"', '""') + '"' for field in filled)
+        columns = (_typed(table.columns[field.name], _TYPES[field.type]) for field in filled)
+        insert = f"INSERT INTO {table.name} ({names}) VALUES ({', '.join('?' * len(filled))})"
+        db.executemany(insert, zip(*columns, strict=True))
 
 
 def _creation_order(table: Table) -> tuple[bool, bool]:

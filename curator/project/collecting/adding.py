@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from curator.files import user_path
+from curator.garbage import collected_rarely
 from curator.model.collected.attachment import Attachment, TableSearch
 from curator.model.errors import InputError, NotFoundError
 from curator.model.report import Failure, Progress, Report
@@ -78,6 +79,7 @@ def _replace_parts(
                 studies.drop_part(project.db, accession, rest.name)
 
 
+@collected_rarely()
 def attach(
     project: Project,
     accession: str,
@@ -123,6 +125,7 @@ def attach(
     return attached
 
 
+@collected_rarely()
 def attach_clinical(
     project: Project, accession: str, files: Iterable[File], restricted: bool = True
 ) -> TableSearch:

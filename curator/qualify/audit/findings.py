@@ -125,7 +125,8 @@ def _relapse_after_last_contact(review: Review) -> Iterator[Problem]:
 
 def _relapse_later(review: Review, statuses: dict[str, str]) -> list[str]:
     """The samples with these statuses whose relapse time is later than their survival time."""
-    relapse, survival = numbers(review, "rfs_days"), numbers(review, "os_days")
+    relapse = numbers(review, "rfs_days")
+    survival = numbers(review, "os_days") if relapse else {}
     wanted = [(review.cells(column), status) for column, status in statuses.items()]
     return [
         review.study.samples[i]

@@ -70,9 +70,10 @@ def confounding(review: Review) -> Iterator[Problem]:
     fields = [
         field
         for field in review.study.with_role("platform", "characteristic", "table", "other")
-        if field.role == "platform" or _BATCH.search(field.name.replace("_", " "))
+        if len(field.values) > 1
+        and (field.role == "platform" or _BATCH.search(field.name.replace("_", " ")))
     ]
-    for name in ("response", "rfs_event", "os_event"):
+    for name in ("response", "rfs_event", "os_event") if fields else ():
         outcomes = per_patient(review, name)
         for field in fields:
             cells = field.cells()

@@ -31,11 +31,11 @@ def swaps(review: Review) -> Iterator[Problem]:
     fields = _annotations(review)
     yield from _names_as_values(fields)
     for field in fields:
-        name, values = field.name.lower(), _stated(field)
-        wrong_for_age = (
-            re.match(r"age\b", name) and values and set(map(str.lower, values)) <= _SEXES
-        )
-        wrong_for_sex = name in ("sex", "gender") and sum(map(str.isdigit, values)) > 5
+        name = field.name.lower()
+        is_age, is_sex = re.match(r"age\b", name), name in ("sex", "gender")
+        values = _stated(field) if is_age or is_sex else []
+        wrong_for_age = is_age and values and set(map(str.lower, values)) <= _SEXES
+        wrong_for_sex = is_sex and sum(map(str.isdigit, values)) > 5
         if wrong_for_age or wrong_for_sex:
             yield Problem(
                 f"“{field.key}” holds another field's values: {listed(values, 3)}", [], []
@@ -48,7 +48,7 @@ def _names_as_values(fields: list[Field]) -> Iterator[Problem]:
     keys = {field.key for field in fields}
     by_value: dict[str, list[Field]] = {}
     for field in fields:
-        if len(values := _stated(field)) == 1 and "" in field.values and len(values[0]) > 2:
+        if "" in field.values and len(values := _stated(field)) == 1 and len(values[0]) > 2:
             by_value.setdefault(values[0], []).append(field)
     for value, holders in by_value.items():
         filled = Counter(i for field in holders for i, cell in enumerate(field.cells()) if cell)
@@ -64,7 +64,11 @@ def _exchanged_cells(fields: list[Field], samples: list[str]) -> Iterator[Proble
     """Find two fields, one of numbers and one of words, that swap kinds in the same samples."""
     strays = {}
     for field in fields:
-        kinds = [None if is_missing(v) else parse_number(v) is not None for v in field.values]
+        are_numbers = [parse_number(value) is not None for value in field.values]
+        if all(are_numbers) or not any(are_numbers):
+            continue
+        pairs = zip(field.values, are_numbers, strict=True)
+        kinds = [None if is_missing(value) else is_number for value, is_number in pairs]
         tally = Counter(kinds[code] for code in field.codes)
         usual = tally[True] > tally[False]
         if 0 < tally[not usual] <= tally[usual] / 5:
@@ -127,6 +131,9 @@ def repeated_patients(review: Review) -> Iterator[Problem]:
     age = review.columns.get("age_years")
     age_keys = keys_read(age.mapping) if age and age.mapping else []
     probe = max(fields, key=lambda field: (field.key in age_keys, len(field.values)))
+    records = list(zip(*(field.codes for field in fields), strict=True))
+    if len({records[i] for i in rows}) == len(rows):
+        return
     rows = [i for i in rows if not is_missing(probe.values[probe.codes[i]])]
     alike: dict[tuple[int, ...], list[int]] = {}
     for i in rows:

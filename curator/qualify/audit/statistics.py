@@ -1,9 +1,8 @@
 """What the audit's checks share: the form of a problem, and a little statistics."""
 
 import math
-from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Mapping
-from operator import mul
 from typing import NamedTuple
 
 from curator.model.review import Review
@@ -46,19 +45,23 @@ def per_patient(review: Review, column: str) -> dict[int, float]:
 
 
 def ranks(values: Series) -> dict[int, float]:
-    ordered = sorted(values.values())
-    rank = {v: (bisect_left(ordered, v) + bisect_right(ordered, v)) / 2 for v in set(ordered)}
+    rank, below = {}, 0
+    for value, count in sorted(Counter(values.values()).items()):
+        rank[value] = below + count / 2
+        below += count
     return {i: rank[value] for i, value in values.items()}
 
 
 def association(xs: Series, ys: Series, shift: int = 0) -> float:
     """The correlation of xs[i] with ys[i + shift], in standard errors from none."""
-    rows = [i for i in xs if i + shift in ys]
-    x, y, n = [xs[i] for i in rows], [ys[i + shift] for i in rows], len(rows)
-    if len(set(x)) < 2 or len(set(y)) < 2:
-        return 0.0
-
-    def co_spread(a: list[float], b: list[float]) -> float:
-        return float(n * sum(map(mul, a, b)) - sum(a) * sum(b))
-
-    return co_spread(x, y) * math.sqrt((n - 1) / (co_spread(x, x) * co_spread(y, y)))
+    n = sum_x = sum_y = sum_xx = sum_yy = sum_xy = 0.0
+    for i, x in xs.items():
+        if (y := ys.get(i + shift)) is not None:
+            n += 1.0
+            sum_x += x
+            sum_y += y
+            sum_xx += x * x
+            sum_yy += y * y
+            sum_xy += x * y
+    spreads = (n * sum_xx - sum_x * sum_x) * (n * sum_yy - sum_y * sum_y)
+    return (n * sum_xy - sum_x * sum_y) * math.sqrt((n - 1) / spreads) if spreads > 0 else 0.0
