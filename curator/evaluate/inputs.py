@@ -9,6 +9,7 @@ import pandas as pd
 
 from curator.evaluate.stats.estimates import Array
 from curator.export.genes import Expression
+from curator.formats.expression.tables import UNASSIGNED
 from curator.formats.gi50.cells import NINES
 from curator.formats.tables.read import SUMMARY_ROW, Table, plain, read_table
 from curator.model.columns import is_missing
@@ -24,6 +25,7 @@ _FEATURE = ("probe", "id_ref", "feature", "probe_id", "probe_set", "id")
 _SYMBOL = ("symbol", "gene_symbol", "identifier", "gene")
 _LINE = ("cell_line", "cell", "line", "cell_name")
 _DIGITS = re.compile(r"[-−+]?[.,]?\d[-+\d.,eE]*")
+_NAMES_IDS = re.compile(r"^$|id$|entrez|probe|cluster", re.I)
 _ARRAY_FILE = re.compile(r"(GSM\d+)[._].*")
 
 
@@ -104,6 +106,7 @@ def read_matrix(path: Path) -> Expression:
             line = table.lines[at] if kind == "feature" else None
             raise InputError(table.source, f"the {kind} {names[at]} is there twice", line)
     values = pd.DataFrame({table.header[i]: _numbers(table, i) for i in places}, features)
+    values = values[[not UNASSIGNED.fullmatch(name) for name in features]]
     symbols = None if symbol is None else _symbols(table, feature, symbol)
     return Expression(values, symbols, file=table.source)
 
@@ -155,7 +158,9 @@ def _feature_place(table: Table) -> int:
         return place
     for place in range(len(table.header)):
         cells = [cell for cell in table.column(place) if not is_missing(cell)]
-        is_whole = not place and all(map(str.isdigit, cells))
+        # Whole numbers may be probes or Entrez ids, but beside a column of genes may be counts.
+        may_be_ids = table.find(*_SYMBOL) is None or _NAMES_IDS.search(table.header[place])
+        is_whole = not place and may_be_ids and all(map(str.isdigit, cells))
         if is_whole or not all(map(_DIGITS.fullmatch, cells)):
             return place
     raise InputError(table.source, "no column names the features: put their names first")

@@ -143,6 +143,10 @@ class Downloads:
             raise CuratorError(f"several tables hold the same samples ({names}); {choose}")
         if held[1:] and {"log", "linear"} <= set(map(scale_of, held)):
             raise CuratorError(f"some of its tables are logged and others not ({names}); {choose}")
+        units = {measure_of(part, self.study).unit for part in held if held[1:]}
+        if len(units := units & {"counts", "tpm", "fpkm", "cpm"}) > 1:
+            kinds = " and ".join(sorted(units))
+            raise CuratorError(f"its tables have different units, {kinds} ({names}); {choose}")
         if logged := logged_among_linear(values.table):
             values.notes.append(f"{listed(logged)} are logged and the other samples are not")
         is_blank = (values.table == 0).all()  # a library that failed has no values

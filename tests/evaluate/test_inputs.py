@@ -96,3 +96,14 @@ def test_measurements_never_pass_for_the_names_of_features(file):
     assert list(read_matrix(file(",GSM1\n7892501,1.5\n")).values.index) == ["7892501"]
     with pytest.raises(InputError, match="no column names the features"):
         read_matrix(file("GSM1,GSM2\n1.5,2.5\n3.5,4.5\n"))
+
+
+def test_a_samples_counts_never_pass_for_the_ids_of_genes(file):
+    values = read_matrix(file("GSM1,GSM2,gene\n15,25,TP53\n35,45,ESR1\n")).values
+    assert values["GSM1"].to_dict() == {"TP53": 15, "ESR1": 35}
+    assert list(read_matrix(file("GeneID,gene,GSM1\n7157,TP53,4\n")).values.index) == ["7157"]
+
+
+def test_reads_of_no_gene_do_not_count_towards_the_depth(file):
+    matrix = read_matrix(file("gene,GSM1\nTP53,400\nMYC,600\n__no_feature,9000\n"))
+    assert matrix.per_million().values["GSM1"].to_dict() == {"TP53": 4e5, "MYC": 6e5}

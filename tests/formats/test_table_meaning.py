@@ -233,3 +233,13 @@ def test_thousands_typed_as_text_in_a_workbook(project, series, tmp_path):
     )
     project.attach(ACCESSION, tmp_path / "t.xlsx")
     assert cells("n") == ["1200", "340", "95", "780"]
+
+
+def test_dates_that_a_spreadsheet_converted_only_where_it_could_swap_them_are_refused(attached):
+    names = [f"K-{n}" for n in range(11, 17)]
+    dates = ["2010-03-04", "2011-12-01", "2012-07-09", "25/03/2010", "13/11/2011", "30/01/2012"]
+    text = "id,date of surgery\n" + "".join(f"{n},{d}\n" for n, d in zip(names, dates, strict=True))
+    with pytest.raises(InputError, match="swapped day and month"):
+        attached(text, names)
+    cells = attached(text.replace("03-04", "03-24"), names)
+    assert cells("date of surgery")[::3] == ["2010-03-24", "2010-03-25"]

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 import shutil
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 import pytest
 
 import curator
+from curator.evaluate.inputs import read_matrix
 from curator.export.genes import Expression, UnknownMeasureError
 from curator.formats.expression.matching import Matcher
 from curator.formats.expression.measure import scale_of
@@ -345,10 +347,59 @@ def test_logged_fpkm_is_told_by_its_values(own, mean, rows):
 
 def test_fractional_values_of_uneven_depth_are_asked_about(project, own, monkeypatch):
     monkeypatch.setattr("curator.formats.expression.measure.is_sequenced", lambda *_: True)
-    assert own(made_up(5), "genes.csv").measure.unit == "normalised"
+    even = made_up(5, change=lambda numbers: 1e6 * numbers / numbers.sum(axis=0))
+    assert own(even, "genes.csv").measure.unit == "normalised"
+    assert own(made_up(5, (1, 1, 1.1, 1.2), 9000), "genes.csv").measure.unit == "unknown"
     table = own(made_up(5, depths=(1, 2, 4, 8)), "genes.csv")
     assert table.measure.unit == "unknown" and "--unit" in str(table.notes)
     with pytest.raises(UnknownMeasureError, match="--unit"):
         logged(project)
     project.fetch("GSE1", unit="counts")
     assert np.ptp(logged(project).mean()) < 0.3
+
+
+def with_zeros(numbers):
+    return np.where(np.arange(len(numbers))[:, None] % 10, numbers, 0)
+
+
+def test_estimated_counts_of_tumour_and_normal_are_not_taken_for_normalised(own):
+    table = own(made_up(5, depths=(1, 2, 4, 8)), "tumor_normal_counts.csv")
+    assert table.measure.unit == "counts"
+
+
+def test_low_fpkm_of_all_genes_is_not_taken_for_logarithms(own):
+    table = own(made_up(-1, rows=12_000), "fpkm.csv")
+    assert table.measure.scale == "unknown" and "--scale" in str(table.notes)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause", "name", "expected"),
+    [
+        (made_up(5, (1, 2, 4, 8), change=with_zeros), "depth", "counts.csv", ("counts", "linear")),
+        (made_up(-1, change=with_zeros), "logged", "log2.csv", ("normalised", "log")),
+    ],
+    ids=["estimated counts", "low values"],
+)
+def test_a_matrix_given_at_evaluation_is_not_guessed_at(tmp_path, text, cause, name, expected):
+    for file in ("genes.csv", name):
+        (tmp_path / file).write_text(text)
+    with pytest.raises(UnknownMeasureError, match=cause):
+        read_matrix(tmp_path / "genes.csv").logged()
+    measure = read_matrix(tmp_path / name).measure
+    assert (measure.unit, measure.scale) == expected
+
+
+def test_probes_of_unknown_scale_are_asked_about(project, own):
+    ratios = re.sub(r"G(\d+),", r"\1_at,", made_up(0))
+    assert "--scale" in str(own(ratios, "array.csv").notes)
+    with pytest.raises(UnknownMeasureError, match="--scale"):
+        logged(project)
+    project.fetch("GSE1", scale="linear")
+    assert np.allclose(logged(project), np.log2(project.expression("GSE1")))
+
+
+def test_tables_in_different_units_are_not_put_side_by_side(project, sequenced, tmp_path):
+    (tmp_path / "counts.csv").write_text("gene,GSM1000,GSM1001\nTP53,900,80\nMYC,70,400\n")
+    (tmp_path / "tpm.csv").write_text("gene,GSM1002,GSM1003\nTP53,90.5,80.1\nMYC,70.2,4.4\n")
+    with pytest.raises(CuratorError, match="counts and tpm"):
+        project.fetch("GSE1", file=[str(tmp_path / "counts.csv"), str(tmp_path / "tpm.csv")])

@@ -17,7 +17,7 @@ from curator.formats.expression.matching import Match, Matcher
 from curator.formats.expression.measure import ids_of, is_counter
 from curator.formats.expression.values import Values
 from curator.formats.tables.identifiers import identifier
-from curator.formats.tables.read import WORKBOOK, plain, sheets_in
+from curator.formats.tables.read import SUMMARY_ROW, WORKBOOK, plain, sheets_in
 from curator.formats.text import MB, document, name_of, opened, read_whole
 from curator.model.errors import InputError
 from curator.model.numbers import decimal_marks, plain_numbers
@@ -42,11 +42,12 @@ _NO_SIGNAL = re.compile(
 )
 _SYMBOL_HEADINGS = {*SYMBOL_COLUMNS, "genename", "hgncsymbol", "externalgenename", "hugosymbol"}
 _VAGUE_HEADINGS = {"gene", "genes", "geneid", "name", "description"}  # which may be over symbols
-_TOTALS = re.compile(
+# The rows in which htseq-count and STAR tally the reads that belong to no gene.
+UNASSIGNED = re.compile(
     r"__.*|N_(unmapped|multimapping|noFeature|ambiguous)|no_feature|ambiguous|too_low_aQual"
-    r"|not_aligned|alignment_not_unique|(grand |sub)?totals?\b.*|sum|mean|average|median",
-    re.I,
+    r"|not_aligned|alignment_not_unique"
 )
+_TOTALS = re.compile(rf"{UNASSIGNED.pattern}|{SUMMARY_ROW.pattern}|totals?\b.*", re.I)
 _PLACE = re.compile(r"(gene|effective|tx)?(length|width|start|end|stop|chr|chrom(osome)?|strand)")
 _PROBE_PREFIX = r"(?i)^affymetrix[^:]*:CompositeSequence:[^:]+:"
 _DATE = re.compile(r"\d\d?-(Mar|Sep|Dec|Oct|Nov|Apr|Feb)|20\d\d-\d\d-\d\d.*")

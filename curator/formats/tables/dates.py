@@ -4,6 +4,8 @@ import re
 from datetime import date, timedelta
 from itertools import islice
 
+from curator.model.errors import InputError
+
 # The starts of the months' names in English, German, French, Spanish, Italian and Dutch.
 _MONTHS = [
     re.compile(names)
@@ -36,6 +38,7 @@ _FORMS = [
 _PACKED = re.compile(r"(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)")
 _SERIAL = re.compile(r"([1-5]\d{4})(?:[.,]\d+)?", re.ASCII)  # a spreadsheet's days, 1927 to 2064
 _FIRST_LOOK = 20  # distinct values, among which a column of dates has one
+_FEWEST_CONVERTED = 3
 _SERIAL_START = date(1899, 12, 30)
 _DATE_HEADING = re.compile(
     r"(?<!up)(?<!candi)date|datum|fecha|(?<![a-z])(dt|do[bds])(?![a-z])", re.I
@@ -47,7 +50,9 @@ _RECENT_SERIAL = re.compile(r"[34]\d{4}|29\d{3}")
 _DURATION = re.compile(r"days|(?<![a-z])(age|to|from|since|until)(?![a-z])", re.I)
 
 
-def iso_dates(headings: dict[int, str], cells: dict[int, list[str]]) -> dict[int, dict[str, str]]:
+def iso_dates(
+    headings: dict[int, str], cells: dict[int, list[str]], source: str
+) -> dict[int, dict[str, str]]:
     """For each column of dates, the ISO date that each of its texts gives; empty if none.
 
     Whether 03/04/2001 has its day or its month first is settled by the other dates of its column,
@@ -67,6 +72,13 @@ def iso_dates(headings: dict[int, str], cells: dict[int, list[str]]) -> dict[int
     usual = {"first", "second"}.intersection(*orders.values())
     dates = {}
     for place, parts in found.items():
+        if _is_half_converted(list(parts.values())):
+            cause = (
+                f"a spreadsheet seems to have swapped day and month in some of {headings[place]}: "
+                "it converted the dates up to the 12th, and left the others as text. Import the "
+                "original again, with that column as text"
+            )
+            raise InputError(source, cause)
         order = orders[place] if len(orders[place]) < 2 else usual
         if len(order) == 2 and all(part.get("mark", ".") == "." for part in parts.values()):
             order = {"first"}  # nobody writes the month first between points
@@ -74,6 +86,14 @@ def iso_dates(headings: dict[int, str], cells: dict[int, list[str]]) -> dict[int
             day = min(order, default="first")
             dates[place] = {text: _iso(part, day) for text, part in parts.items()}
     return dates
+
+
+def _is_half_converted(dates: list[dict[str, str]]) -> bool:
+    """Whether just those dates are in ISO form whose day could have been taken for a month."""
+    days = [int(parts["day"]) for parts in dates if parts.get("month", "").isdecimal()]
+    left = [parts for parts in dates if "mark" in parts]
+    are_unambiguous = all(len(_orders([parts])) == 1 for parts in left)
+    return min(len(days), len(left)) >= _FEWEST_CONVERTED and max(days) <= 12 and are_unambiguous
 
 
 def _names_dates(heading: str, texts: set[str]) -> bool:

@@ -281,7 +281,7 @@ def _fields(
     )
     headings = {place: table.header[place] or table.heading(place) for place in cells}
     data = {place: cells[place] for place in cells if not names_things(table.header[place])}
-    for place, dates in iso_dates(headings, data).items():
+    for place, dates in iso_dates(headings, data, table.source).items():
         cells[place] = [dates.get(cell) or cell for cell in data.pop(place)]
         if odd := sorted(f"“{text}”" for text, iso in dates.items() if not iso):
             wrong = counted(
