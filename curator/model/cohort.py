@@ -1,7 +1,8 @@
 """Cohorts, and the verdicts on them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress
 from typing import Literal
 
 from msgspec import Struct
@@ -71,6 +72,36 @@ class Member(Struct, frozen=True):
     lent: dict[str, str] = {}  # column -> the patient's other sample that gave the value
 
 
+class Members(Struct, frozen=True):
+    """A cohort's patients. Judging reads whole columns, so a `Member` is made only on request."""
+
+    patients: list[str]
+    samples: list[list[str]]  # all of each patient's
+    columns: dict[str, list[str]]  # `sample` has the one that stands for each patient
+    lent: dict[str, dict[str, str]] = {}  # by patient, as in `Member`
+
+    def __len__(self) -> int:
+        return len(self.patients)
+
+    def __getitem__(self, place: int) -> Member:
+        values = {name: cells[place] for name, cells in self.columns.items() if cells[place]}
+        patient = self.patients[place]
+        lent = self.lent.get(patient, {})
+        return Member(patient, values["sample"], self.samples[place], values, lent)
+
+    def __iter__(self) -> Iterator[Member]:
+        return map(self.__getitem__, range(len(self)))
+
+    def cells(self, column: str) -> list[str]:
+        """Each patient's value in a column; "" where there is none."""
+        return self.columns.get(column) or [""] * len(self)
+
+    def only(self, kept: Sequence[bool]) -> "Members":
+        columns = {name: [*compress(cells, kept)] for name, cells in self.columns.items()}
+        patients, samples = compress(self.patients, kept), compress(self.samples, kept)
+        return Members([*patients], [*samples], columns, self.lent)
+
+
 class LeftOut(Struct, frozen=True):
     patient: str
     samples: list[str]
@@ -106,7 +137,7 @@ class Judged(Struct, frozen=True):
     cohort: Cohort
     confirmed: bool  # whether a curator confirmed the cohort itself
     endpoint: str  # empty if there is none
-    members: list[Member]
+    members: Members
     left_out: list[LeftOut]
     verdicts: list[Verdict]
     events: int | None  # responders, relapses or deaths
@@ -140,11 +171,11 @@ class Judged(Struct, frozen=True):
         return sum(verdict.counts_as == result for verdict in self.verdicts)
 
     def values(self, column: str) -> list[str]:
-        return [member.values.get(column, "") for member in self.members]
+        return list(self.members.cells(column))
 
     def shared_value(self, column: str) -> str:
         """The value that all the patients have, or ""."""
-        values = set(self.values(column))
+        values = set(self.members.cells(column))
         return values.pop() if len(values) == 1 else ""
 
 
@@ -164,7 +195,7 @@ def disjoint(cohorts: Iterable[Judged]) -> list[Judged]:
     """One study's cohorts, without any that shares a patient with an earlier one."""
     kept, counted = [], set[str]()
     for cohort in cohorts:
-        if counted.isdisjoint(patients := {member.patient for member in cohort.members}):
+        if counted.isdisjoint(cohort.members.patients):
             kept.append(cohort)
-            counted |= patients
+            counted.update(cohort.members.patients)
     return kept

@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import chain
 
 from msgspec import structs
 
-from curator.model.cohort import RAW, Cohort, Judged, Member, Waiver
+from curator.model.cohort import RAW, Cohort, Judged, Members, Waiver
 from curator.model.columns import endpoint_columns
 from curator.model.curation.decision import Define
 from curator.model.reasons import Reason
@@ -39,7 +40,7 @@ def cohorts_of(review: Review, rules: Rules, claims: Mapping[str, Claim]) -> lis
         found = _judge(review, rules, cohort, claims, everyone, confirmed=True)
         judged.append(found := _as_kept(found, review))
         if found.qualified:
-            claims |= {s: Claim(cohort.id) for member in found.members for s in member.samples}
+            claims |= dict.fromkeys(chain(*found.members.samples), Claim(cohort.id))
     ids, current = {c.id for c in defined}, [c.cohort for c in judged if not c.is_outdated]
     for cohort in _candidates(review, rules, everyone):
         if cohort.id not in ids and not any(_covers(own, cohort) for own in current):
@@ -111,16 +112,17 @@ def _candidates(review: Review, rules: Rules, everyone: Roster) -> list[Cohort]:
         members = roster(review, rules, base).members if base else everyone.members
         choices = {column: _choices(column, members, rules) for column in columns}
         varied = {c: choice for c, choice in choices.items() if len(set(choice.values())) > 1}
-        arms = Counter(tuple(varied[c][m.values.get(c, "")] for c in varied) for m in members)
+        chosen = (map(choice.__getitem__, members.cells(c)) for c, choice in varied.items())
+        arms = Counter(zip(*chosen, strict=True) if varied else [()] * len(members))
         for arm, size in arms.items():
             groups.append((-size, arm, base | dict(zip(varied, map(list, arm), strict=True))))
     wheres = [where for *_, where in sorted(groups, key=lambda group: group[:2])] or [{}]
     return [selecting(review.accession, where) for where in wheres[:MOST_CANDIDATES]]
 
 
-def _choices(column: str, members: list[Member], rules: Rules) -> dict[str, tuple[str, ...]]:
+def _choices(column: str, members: Members, rules: Rules) -> dict[str, tuple[str, ...]]:
     """For each value of a column, the values that share its cohort. Only passing arms pool."""
-    values = sorted({member.values.get(column, "") for member in members})
+    values = sorted(set(members.cells(column)))
     is_pooled = column == "drugs" and not rules.protocol.treatment
     pool = tuple(value for value in values if is_pooled and criteria.is_wanted(value, rules))
     return {value: pool if value in pool else (value,) for value in values}
@@ -161,17 +163,12 @@ def _judge(
     columns = endpoint_columns(endpoint, review.columns) if endpoint else ()
     with_outcome = arm
     if usable and rules.protocol.outcome and not cohort.keep_missing:
-        with_outcome = arm.without(lambda member: _no_outcome(member, endpoint, columns, arm))
-    held = {m.patient: claims[s] for m in with_outcome.members for s in m.samples if s in claims}
-    final = with_outcome.without(
-        lambda m: (
-            Reason("counted_elsewhere", (), held[m.patient].holder) if m.patient in held else None
-        )
-    )
+        with_outcome = arm.without(_lacking(arm, endpoint, columns))
+    final, held = _unclaimed(with_outcome, claims)
     if kept:
-        final, held = roster_of(review, rules, kept.samples, final), {}
-    unsettled = sorted({claim.awaiting for claim in held.values()} - {""})
-    spare = sum(claim.is_spare for claim in held.values())
+        final, held = roster_of(review, rules, kept.samples, final), []
+    unsettled = sorted({claim.awaiting for claim in held} - {""})
+    spare = sum(claim.is_spare for claim in held)
     case = Case(
         review, rules, cohort, endpoint, columns, usable, arm.members, final, unsettled, spare
     )
@@ -191,15 +188,30 @@ def _judge(
 
 def _keep(patients: Roster, column: str, values: list[str]) -> Roster:
     _, reason_for = only(column, values)
-    return patients.without(lambda member: reason_for(member.values.get(column, "")))
+    cells = patients.members.cells(column)
+    reasons = {value: reason_for(value) for value in set(cells)}
+    return patients.without([reasons[value] for value in cells])
 
 
-def _no_outcome(
-    member: Member, endpoint: str, columns: tuple[str, ...], arm: Roster
-) -> Reason | None:
-    if not endpoints.lacks(member, columns):
-        return None
-    if not set(columns).isdisjoint(arm.disputed.get(member.patient, ())):
-        return Reason("samples_disagree", columns, endpoint)
-    is_stated = all(column in member.values for column in columns)
-    return Reason("negative_time" if is_stated else "no_outcome", columns, endpoint)
+def _lacking(arm: Roster, endpoint: str, columns: tuple[str, ...]) -> list[Reason | None]:
+    """For each member, why they have no outcome, if they have none."""
+
+    def why(place: int) -> Reason:
+        if not set(columns).isdisjoint(arm.disputed.get(arm.members.patients[place], ())):
+            return Reason("samples_disagree", columns, endpoint)
+        is_stated = all(arm.members.cells(column)[place] for column in columns)
+        return Reason("negative_time" if is_stated else "no_outcome", columns, endpoint)
+
+    known = endpoints.known(arm.members, columns)
+    return [None if is_known else why(place) for place, is_known in enumerate(known)]
+
+
+def _unclaimed(patients: Roster, claims: Mapping[str, Claim]) -> tuple[Roster, list[Claim]]:
+    """The patients whom no other cohort holds, and the claim on each of the others."""
+    if not claims:
+        return patients, []
+    held = {
+        p: claims[s] for p, own in enumerate(patients.members.samples) for s in own if s in claims
+    }
+    reasons = {place: Reason("counted_elsewhere", (), c.holder) for place, c in held.items()}
+    return patients.without([*map(reasons.get, range(len(patients.members)))]), [*held.values()]

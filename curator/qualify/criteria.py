@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from curator.model.cohort import Member, Result
+from curator.model.cohort import Members, Result
 from curator.model.columns import (
     CLASS_PREFIX,
     ENDPOINT_GROUPS,
@@ -41,7 +41,7 @@ def worst(rulings: Sequence[Ruling], *, keep_first: bool = False) -> Ruling:
 
 
 def own_criterion(
-    rule: Criterion, rules: Rules, review: Review, members: list[Member], outcome: tuple[str, ...]
+    rule: Criterion, rules: Rules, review: Review, members: Members, outcome: tuple[str, ...]
 ) -> tuple[Ruling, list[str]]:
     """The ruling, and the columns that it read. `outcome` is empty if there is none."""
     rulings, reads = [], []
@@ -63,7 +63,7 @@ def own_criterion(
 
 
 def gap(
-    rule: Criterion, rules: Rules, review: Review, members: list[Member], outcome: tuple[str, ...]
+    rule: Criterion, rules: Rules, review: Review, members: Members, outcome: tuple[str, ...]
 ) -> int:
     """How far the cohort is from the rule: the patients, events and days that it lacks."""
     patients = sum(not meets for meets in _meeting(rule, rules, members)) if rule.column else 0
@@ -80,9 +80,9 @@ def _study_type(wanted: list[str], types: list[str]) -> Ruling:
     return Ruling("pass" if matches else "fail", ", ".join(types))
 
 
-def _meeting(rule: Criterion, rules: Rules, members: list[Member]) -> list[bool | None]:
+def _meeting(rule: Criterion, rules: Rules, members: Members) -> list[bool | None]:
     """Whether each member meets the rule on a column; None where that is not known."""
-    values = [member.values.get(rule.column, "") for member in members]
+    values = members.cells(rule.column)
     meets = {
         value: _treatment_meets(rule, value, rules)
         if rule.column == "drugs"
@@ -175,18 +175,15 @@ def _events(least: int, events: int | None) -> Ruling:
     )
 
 
-def _timed_columns(
-    review: Review, members: list[Member], outcome: tuple[str, ...]
-) -> tuple[str, ...]:
+def _timed_columns(review: Review, members: Members, outcome: tuple[str, ...]) -> tuple[str, ...]:
     if len(outcome) == 2:
         return outcome
     usable = (e for e in ENDPOINT_GROUPS if not endpoints.obstacle(review, members, e))
     return next(map(time_and_status, usable), ())
 
 
-def _median(members: list[Member], timed: tuple[str, ...]) -> float | None:
-    cells = [[member.values.get(column, "") for member in members] for column in timed]
-    return median_follow_up(observations(*cells)) if cells else None
+def _median(members: Members, timed: tuple[str, ...]) -> float | None:
+    return median_follow_up(observations(*map(members.cells, timed))) if timed else None
 
 
 def _follow_up(least: int, median: float | None) -> Ruling:

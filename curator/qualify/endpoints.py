@@ -1,6 +1,8 @@
 """Which outcome a cohort is judged on, and who has it."""
 
-from curator.model.cohort import Member
+from itertools import compress
+
+from curator.model.cohort import Members
 from curator.model.columns import ARCHIVE_COLUMNS, endpoint_columns, variable
 from curator.model.reasons import Reason
 from curator.model.review import Review
@@ -13,23 +15,23 @@ def holds_endpoint(column: str) -> bool:
     return is_timed or column == "response"
 
 
-def lacks(member: Member, columns: tuple[str, ...]) -> bool:
-    values = member.values  # has no empty ones
-    for column in columns:
-        if column not in values:
-            return True
-    return len(columns) == 2 and float(values[columns[0]]) < 0
+def known(members: Members, columns: tuple[str, ...]) -> list[bool]:
+    """Whether each patient has the outcome in these columns. A negative time is no outcome."""
+    if len(columns) == 1:
+        return [*map(bool, members.cells(columns[0]))]
+    pairs = zip(*map(members.cells, columns), strict=True)
+    return ["" not in (time, status) and float(time) >= 0 for time, status in pairs]
 
 
-def obstacle(review: Review, members: list[Member], endpoint: str) -> Reason | None:
+def obstacle(review: Review, members: Members, endpoint: str) -> Reason | None:
     """Why these patients cannot be judged on an endpoint, if they cannot."""
     columns = endpoint_columns(endpoint, review.columns)
     if unsettled := open_columns(review, endpoint):
         return Reason("open_question", unsettled)
     if review.columns.keys().isdisjoint(columns) and columns[0] not in ARCHIVE_COLUMNS:
         return Reason("no_outcome", columns, endpoint)  # as for most studies, with no search
-    if all(lacks(member, columns) for member in members):
-        is_begun = any(column in member.values for column in columns for member in members)
+    if not any(known(members, columns)):
+        is_begun = any(any(members.cells(column)) for column in columns)
         return Reason("half_stated" if is_begun else "no_outcome", columns, endpoint)
     if (
         len(columns) == 2
@@ -45,29 +47,34 @@ def open_columns(review: Review, endpoint: str) -> tuple[str, ...]:
     return tuple(c.name for c in found if c and c.state in ("question", "conflict"))
 
 
-def _timed_share(members: list[Member], columns: tuple[str, ...], status: str) -> float:
-    days, event = columns
-    timed = [days in member.values for member in members if member.values.get(event) == status]
-    return sum(timed) / len(timed) if timed else 1
+def _timed_share(members: Members, columns: tuple[str, ...], status: str) -> float:
+    times, statuses = map(members.cells, columns)
+    having = statuses.count(status)
+    return [*compress(statuses, times)].count(status) / having if having else 1
 
 
-def known_for(review: Review, members: list[Member], endpoint: str) -> int:
+def known_for(review: Review, members: Members, endpoint: str) -> int:
     """How many of the patients have the endpoint."""
-    columns = endpoint_columns(endpoint, review.columns)
-    return sum(not lacks(member, columns) for member in members)
+    return sum(known(members, endpoint_columns(endpoint, review.columns)))
 
 
-def primary(review: Review, members: list[Member], order: tuple[str, ...], least: int) -> str:
+def primary(review: Review, members: Members, order: tuple[str, ...], least: int) -> str:
     """The first endpoint that `least` patients have, or else the first that is usable at all.
 
     An endpoint with an open question counts, as the answer may make it usable.
     """
-    usable = [e for e in order if open_columns(review, e) or not obstacle(review, members, e)]
-    large = (e for e in usable if open_columns(review, e) or known_for(review, members, e) >= least)
-    return next(large, usable[0] if usable else "")
+    small = []
+    for endpoint in order:
+        if open_columns(review, endpoint):
+            return endpoint
+        if not obstacle(review, members, endpoint):
+            if known_for(review, members, endpoint) >= least:
+                return endpoint
+            small.append(endpoint)
+    return small[0] if small else ""
 
 
-def events(members: list[Member], columns: tuple[str, ...]) -> int | None:
+def events(members: Members, columns: tuple[str, ...]) -> int | None:
     """Count the responders, relapses or deaths. None for an outcome that is not yes or no."""
-    values = [member.values[columns[-1]] for member in members if columns[-1] in member.values]
+    values = [*filter(None, members.cells(columns[-1]))]
     return values.count("1") if values and set(values) <= {"0", "1"} else None

@@ -1,13 +1,12 @@
 """From samples to patients: one sample stands for each, and the others lend what it lacks."""
 
 import re
-from collections.abc import Callable, Collection
-from dataclasses import dataclass, field
-from functools import cache
-from itertools import compress
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from itertools import filterfalse
 
-from curator.model.cohort import LeftOut, Member, drugs_in_words
-from curator.model.columns import ARCHIVE_COLUMNS, NO_DRUG, Variable, columns_in, variable
+from curator.model.cohort import LeftOut, Members, drugs_in_words
+from curator.model.columns import ARCHIVE_COLUMNS, NO_DRUG, columns_in, variable
 from curator.model.reasons import Reason
 from curator.model.review import Review
 from curator.qualify.endpoints import holds_endpoint
@@ -26,18 +25,18 @@ Gate = tuple[str, Callable[[str], Reason | None]]  # a column, and why a value o
 class Roster:
     """Every patient of a study, either as a member or as left out."""
 
-    members: list[Member] = field(default_factory=list)
-    left_out: list[LeftOut] = field(default_factory=list)
-    disputed: dict[str, list[str]] = field(default_factory=dict)  # patient -> columns
+    members: Members
+    left_out: list[LeftOut]
+    disputed: dict[str, list[str]]  # patient -> columns
 
-    def without(self, reason_for: Callable[[Member], Reason | None]) -> "Roster":
-        kept = Roster([], list(self.left_out), self.disputed)
-        for member in self.members:
-            if reason := reason_for(member):
-                kept.left_out.append(LeftOut(member.patient, member.samples, reason))
-            else:
-                kept.members.append(member)
-        return kept
+    def without(self, reasons: Sequence[Reason | None]) -> "Roster":
+        """Leave out each member who has a reason. `reasons` has one entry for each member."""
+        if not any(reasons):
+            return self
+        rows = zip(self.members.patients, self.members.samples, reasons, strict=True)
+        gone = [LeftOut(patient, samples, reason) for patient, samples, reason in rows if reason]
+        kept = self.members.only([not reason for reason in reasons])
+        return Roster(kept, self.left_out + gone, self.disputed)
 
 
 def roster(review: Review, rules: Rules, where: dict[str, list[str]]) -> Roster:
@@ -59,31 +58,37 @@ def roster_of(review: Review, rules: Rules, samples: list[str], usual: Roster) -
 
 def _roster(review: Review, rules: Rules, gates: list[Gate]) -> Roster:
     samples, labels = review.study.samples, review.cells("patient")
-    obstacles = _obstacles(review, gates)
-    cells = {name: review.cells(name) for name in (*ARCHIVE_COLUMNS, *review.columns)}
-    table, pooled = list(zip(*cells.values(), strict=True)), _pooled_columns(cells, rules)
-    result, groups = Roster(), dict[str, list[int]]()
     if not review.mapped_patients:
         labels = [label or sample for label, sample in zip(labels, samples, strict=True)]
-    for i, label in enumerate(labels):
-        if label:
-            groups.setdefault(label, []).append(i)
-        else:
-            result.left_out.append(LeftOut("", [samples[i]], Reason("not_stated", ("patient",))))
-    for patient, rows in groups.items():
-        names = [samples[i] for i in rows]
-        if not (eligible := [i for i in rows if i not in obstacles]):
-            met = {obstacles[i] for i in rows}
-            _, nearest = max(met, key=lambda o: (o[0], str(o[1]))) if len(met) > 1 else met.pop()
-            result.left_out.append(LeftOut(patient, names, nearest))
-            continue
-        row = _best_sample(review, eligible) if len(eligible) > 1 else eligible[0]
-        filled = compress(zip(cells, table[row], strict=False), table[row])
-        member = Member(patient, samples[row], names, dict(filled))
-        if len(rows) > 1 and (disputed := _pool(member, rows, cells, pooled)):
-            result.disputed[patient] = disputed
-        result.members.append(member)
-    return result
+    groups: dict[str, list[int]] = {}
+    for row, label in enumerate(labels):
+        groups.setdefault(label, []).append(row)
+    unplaced = Reason("not_stated", ("patient",))
+    left_out = [LeftOut("", [samples[row]], unplaced) for row in groups.pop("", ())]
+    names = {patient: [*map(samples.__getitem__, rows)] for patient, rows in groups.items()}
+    eligible = groups
+    if obstacles := _obstacles(review, gates):
+        eligible = {}
+        for patient, rows in groups.items():
+            if free := [*filterfalse(obstacles.__contains__, rows)]:
+                eligible[patient] = free
+            else:
+                left_out.append(LeftOut(patient, names.pop(patient), _nearest(obstacles, rows)))
+    standing = [_best_sample(review, rows) if rows[1:] else rows[0] for rows in eligible.values()]
+    cells = {name: review.cells(name) for name in (*ARCHIVE_COLUMNS, *review.columns)}
+    if len(standing) == len(samples):
+        return Roster(Members([*names], [*names.values()], cells), left_out, {})
+    columns = {name: [*map(own.__getitem__, standing)] for name, own in cells.items()}
+    found = Roster(Members([*names], [*names.values()], columns, {}), left_out, {})
+    _pool(found, [groups[patient] for patient in eligible], cells, rules)
+    return found
+
+
+def _nearest(obstacles: dict[int, tuple[int, Reason]], rows: list[int]) -> Reason:
+    """Why a patient is left out: what stopped the sample that came nearest to being eligible."""
+    if len(rows) == 1:
+        return obstacles[rows[0]][1]
+    return max({obstacles[row] for row in rows}, key=lambda met: (met[0], str(met[1])))[1]
 
 
 def timepoint_matters(review: Review, rules: Rules) -> bool:
@@ -108,7 +113,6 @@ def _gates(review: Review, rules: Rules, where: dict[str, list[str]]) -> list[Ga
 
 
 def only(column: str, allowed: Collection[str]) -> Gate:
-    @cache
     def reason_for(value: str) -> Reason | None:
         if value in allowed:
             return None
@@ -121,10 +125,10 @@ def only(column: str, allowed: Collection[str]) -> Gate:
 def _obstacles(review: Review, gates: list[Gate]) -> dict[int, tuple[int, Reason]]:
     """For each ineligible sample, the first gate that stops it and why."""
     found: dict[int, tuple[int, Reason]] = {}
-    for position, (column, reason_for) in enumerate(gates):
-        for i, value in enumerate(review.cells(column)):
-            if reason := reason_for(value):
-                found.setdefault(i, (position, reason))
+    for position, (column, reason_for) in reversed([*enumerate(gates)]):
+        cells = review.cells(column)
+        if stopped := {v: (position, reason) for v in set(cells) if (reason := reason_for(v))}:
+            found |= {row: stopped[value] for row, value in enumerate(cells) if value in stopped}
     return found
 
 
@@ -145,31 +149,28 @@ def _best_sample(review: Review, rows: list[int]) -> int:
     return min(rows, key=rank)
 
 
-def _pooled_columns(cells: dict[str, list[str]], rules: Rules) -> dict[str, Variable]:
-    declared = rules.protocol.columns
-    return {name: variable(name, declared) for name in cells if name not in SAMPLE_COLUMNS}
-
-
 def _pool(
-    member: Member, rows: list[int], cells: dict[str, list[str]], pooled: dict[str, Variable]
-) -> list[str]:
-    """Fill the member's gaps from the patient's other samples. Gives the disputed columns."""
-    disputed = []
-    alike = [
-        i
-        for i in rows
-        if all(
-            cells[c][i] == member.values.get(c, "")
-            for c in ("sample_type", "timepoint")
-            if c in cells
-        )
-    ]
-    for column, definition in pooled.items():
-        values, lenders = cells[column], rows if definition.level == "person" else alike
-        stated = {values[i]: cells["sample"][i] for i in reversed(lenders) if values[i]}
-        if len(stated) > 1 and (column == "drugs" or holds_endpoint(column)):
-            member.values.pop(column, None)
-            disputed.append(column)
-        elif len(stated) == 1 and column not in member.values:
-            member.values[column], member.lent[column] = stated.popitem()
-    return disputed
+    roster: Roster, groups: list[list[int]], cells: dict[str, list[str]], rules: Rules
+) -> None:
+    """Fill members' gaps from their other samples, and empty the values on which those disagree.
+
+    `groups` has the rows of each member's samples in `cells`.
+    """
+    members = roster.members
+    several = [(place, rows) for place, rows in enumerate(groups) if len(rows) > 1]
+    kinds = [(cells[c], members.cells(c)) for c in ("sample_type", "timepoint") if c in cells]
+    for column in filterfalse(SAMPLE_COLUMNS.__contains__, cells):
+        values, own = cells[column], members.columns[column]
+        is_personal = variable(column, rules.protocol.columns).level == "person"
+        # Only a sample with another value than the member's can lend or dispute anything.
+        differing = {p for p, rows in several for i in rows if values[i] and values[i] != own[p]}
+        for place in sorted(differing):
+            patient, lenders = members.patients[place], groups[place]
+            if not is_personal:
+                lenders = [i for i in lenders if all(a[i] == b[place] for a, b in kinds)]
+            stated = {values[i]: cells["sample"][i] for i in reversed(lenders) if values[i]}
+            if len(stated) > 1 and (column == "drugs" or holds_endpoint(column)):
+                own[place] = ""
+                roster.disputed.setdefault(patient, []).append(column)
+            elif len(stated) == 1 and not own[place]:
+                own[place], members.lent.setdefault(patient, {})[column] = stated.popitem()

@@ -12,7 +12,7 @@ def finished_of(review: Review, cohorts: Iterable[Judged] | None = None) -> Fini
     """The record of a study's borrowed columns and of these cohorts, by default the qualified."""
     return Finished(
         {
-            cohort.id: FinishedCohort(cohort.endpoint, sorted(m.sample for m in cohort.members))
+            cohort.id: FinishedCohort(cohort.endpoint, sorted(cohort.members.cells("sample")))
             for cohort in (review.qualified_cohorts if cohorts is None else cohorts)
         },
         [

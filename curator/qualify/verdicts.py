@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from curator.model.cohort import Basis, Cohort, Member, Result, Verdict, Waiver, drugs_in_words
+from curator.model.cohort import Basis, Cohort, Members, Result, Verdict, Waiver, drugs_in_words
 from curator.model.columns import (
     ARCHIVE_COLUMNS,
     NO_DRUG,
@@ -42,7 +42,7 @@ class Case:
     endpoint: str
     outcome_columns: tuple[str, ...]
     usable: bool  # whether the endpoint is
-    arm: list[Member]  # before anyone is left out for their outcome or for another cohort
+    arm: Members  # before anyone is left out for their outcome or for another cohort
     roster: Roster
     unsettled: list[str]  # overlaps that took patients away, and that no curator has confirmed
     spare: int  # the patients that other cohorts will give back once this one is confirmed
@@ -50,8 +50,7 @@ class Case:
     def tally(self, column: str) -> Counter[str]:
         """Count a column's values among the members, or among the samples if there is no member."""
         members = self.roster.members or self.arm
-        cells = [member.values.get(column, "") for member in members]
-        return Counter(cells or self.review.cells(column))
+        return Counter(members.cells(column) or self.review.cells(column))
 
     def unstated(self, column: str, noun: str) -> Ruling:
         """The ruling on a column that has no value."""
@@ -208,11 +207,8 @@ def _by_drug(case: Case) -> tuple[list[Ruling], dict[str, Ruling]]:
 def _later_drugs(case: Case) -> Ruling:
     """Unknown if drugs were given after the response but perhaps before a survival endpoint."""
     is_timed = len(case.outcome_columns) == 2 and any(case.review.cells("response"))
-    treated = Counter(
-        (member.values.get("drugs", ""), therapy)
-        for member in (case.roster.members if is_timed else ())
-        if (therapy := member.values.get("other_therapy"))
-    )
+    given = map(case.roster.members.cells, ("drugs", "other_therapy") if is_timed else ())
+    treated = Counter((drugs, therapy) for drugs, therapy in zip(*given, strict=True) if therapy)
     later: Counter[str] = Counter()
     for (drugs, therapy), patients in treated.items():
         named = {d for found in case.rules.drug_names().mentions(therapy) for d in found.drugs}
@@ -378,9 +374,7 @@ def _outcome(case: Case) -> Ruling:
 def _against_protocol(case: Case) -> str:
     """The labels of the patients whose response is not what the protocol's table makes of them."""
     ruled = ruled_labels(case.review, case.rules)
-    pairs = {
-        (m.values.get("response_label", ""), m.values.get("response")) for m in case.roster.members
-    }
+    pairs = zip(*map(case.roster.members.cells, ("response_label", "response")), strict=True)
     return listed(sorted({label for label, bit in pairs if bit and ruled.get(label, bit) != bit}))
 
 

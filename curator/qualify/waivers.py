@@ -1,6 +1,6 @@
 """A waiver covers the shortfall that the curator saw, and no other."""
 
-from curator.model.cohort import Member, Result, Waiver
+from curator.model.cohort import Members, Result, Waiver
 from curator.model.columns import endpoint_columns
 from curator.model.curation.decision import Decision, Waive
 from curator.model.review import Review
@@ -11,7 +11,7 @@ _AT_ISSUE = {"platform": "platform", "drugs": "drugs", "treatment": "drugs", "pa
 
 
 def shortfall(
-    review: Review, rules: Rules, name: str, result: Result, members: list[Member], endpoint: str
+    review: Review, rules: Rules, name: str, result: Result, members: Members, endpoint: str
 ) -> Waive:
     """How a cohort of these `members` falls short of the criterion `name`."""
     if column := _AT_ISSUE.get(name):
@@ -19,12 +19,12 @@ def shortfall(
             column,
             *(c for c in rules.patients.alike_in if name == "patients" and c != column),
         ]
-        cells = [member.values.get(c, "") for member in members for c in columns]
+        cells = [cell for each in columns for cell in members.cells(each)]
         patients = min(len(members), review.stated_patients or len(members))
         return Waive(result, sorted({*cells}), patients * (name == "patients"), cells.count(""))
     outcome = endpoint_columns(endpoint, review.columns) if endpoint else ()
     if name == "outcome":
-        gap = sum(endpoints.lacks(member, outcome) for member in members)
+        gap = endpoints.known(members, outcome).count(False) if outcome else 0
     else:
         own = (rule for rule in rules.protocol.criteria if rule.name == name)
         gap = sum(criteria.gap(rule, rules, review, members, outcome) for rule in own)

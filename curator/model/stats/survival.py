@@ -11,11 +11,11 @@ def observations(days: Iterable[str], events: Iterable[str]) -> list[tuple[float
 
 def kaplan_meier(observed: list[tuple[float, bool]]) -> list[tuple[float, float]]:
     """The share that is still free of the event just after each distinct time."""
-    leaving = Counter(time for time, _ in observed)
-    events = Counter(time for time, happened in observed if happened)
+    leaving = Counter([time for time, _ in observed])
+    events = Counter([time for time, happened in observed if happened])
     at_risk, share, curve = len(observed), 1.0, []
     for time in sorted(leaving):
-        share *= 1 - events[time] / at_risk
+        share *= 1 - events.get(time, 0) / at_risk
         at_risk -= leaving[time]
         curve.append((time, share))
     return curve

@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from curator.model.cohort import Judged, Member, disjoint
+from curator.model.cohort import Judged, disjoint
 from curator.model.overlap import Overlap, overlap_name
 from curator.model.review import Review
 from curator.qualify.cohorts import Claim, cohorts_of
@@ -27,7 +27,7 @@ RelativesOf = Callable[[Review], list[Relative]]
 class Contender:
     review: Review
     cohort: Judged
-    members: dict[Sample, Member]  # by person
+    members: dict[Sample, str]  # by person, the sample that stands for them
     needs: int  # the fewest patients with which it passes
     is_finished: bool
 
@@ -97,9 +97,9 @@ class Contest:
         self.rules, self.people = rules, People()
         cohorts = [(r, cohort) for r in sorted(studies, key=precedence) for cohort in holding(r)]
         for review, cohort in cohorts:
-            for member in cohort.members:
-                for sample in member.samples:
-                    self.people.join((review.accession, member.sample), (review.accession, sample))
+            for first, *others in cohort.members.samples:
+                for sample in others:
+                    self.people.join((review.accession, first), (review.accession, sample))
         for overlap in overlaps:
             for left, right in overlap.pairs:
                 self.people.join((overlap.a, left), (overlap.b, right))
@@ -110,7 +110,7 @@ class Contest:
         self.whole = {person for person, o in shared if o.inside}  # a subset is never divided
 
     def _contender(self, review: Review, cohort: Judged) -> Contender:
-        members = {self.people.person((review.accession, m.sample)): m for m in cohort.members}
+        members = {self.people.person((review.accession, s)): s for s in cohort.values("sample")}
         needs = min(max(self.rules.patients.min, 1), len(members))
         if cohort.id in review.kept.cohorts:
             needs = len(members)
@@ -160,10 +160,10 @@ class Contest:
         return trial if all(self._passes(each, trial) for each in changed) else None
 
     def _passes(self, contender: Contender, owners: Owners) -> bool:
-        lost = [m for person, m in contender.members.items() if owners.get(person) is not contender]
+        lost = [s for person, s in contender.members.items() if owners.get(person) is not contender]
         if not lost or len(contender.members) - len(lost) < contender.needs:
             return not lost
-        claims = {member.sample: Claim("") for member in lost}
+        claims = dict.fromkeys(lost, Claim(""))
         judged = cohorts_of(contender.review, self.rules, claims)
         return any(cohort.passes for cohort in judged if cohort.id == contender.cohort.id)
 
