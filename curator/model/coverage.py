@@ -45,7 +45,7 @@ def columns_of(name: str, review: Review) -> list[StudyColumn]:
 
 def coverage_of(review: Review, declared: dict[str, Variable]) -> dict[str, Coverage]:
     """A row for each variable that the study has."""
-    is_candidate = not (review.exclusion or review.duplicate_of or review.obstacle.result == "fail")
+    is_candidate = may_qualify(review)
     rows = {
         name: _of_column(review, column, variable(name, declared), is_candidate)
         for name, column in review.columns.items()
@@ -53,9 +53,13 @@ def coverage_of(review: Review, declared: dict[str, Variable]) -> dict[str, Cove
     for name, group in ENDPOINT_GROUPS.items():
         if not rows.keys().isdisjoint(group[:2]):
             rows[name] = _of_endpoint(review, name, rows)
-    if cohorts := _of_cohorts(review, is_candidate):
+    if cohorts := of_cohorts(review):
         rows[COHORT] = cohorts
     return rows
+
+
+def may_qualify(review: Review) -> bool:
+    return not (review.exclusion or review.duplicate_of or review.obstacle.result == "fail")
 
 
 def fields_of(column: StudyColumn) -> list[str]:
@@ -105,8 +109,8 @@ def _of_column(
     reading, unread = "from a restricted table", []
     if not column.restricted:
         reading = _reading(review, column)[:_LONGEST_READING]
-        tally = Counter(unread_texts(review, column, defined).values())
-        unread = [text for text, _ in tally.most_common(_MOST_UNREAD)]
+        if texts := unread_texts(review, column, defined):
+            unread = [text for text, _ in Counter(texts.values()).most_common(_MOST_UNREAD)]
     return Coverage(
         review.accession,
         column.name,
@@ -177,7 +181,7 @@ def _of_endpoint(review: Review, name: str, rows: dict[str, Coverage]) -> Covera
     )
 
 
-def _of_cohorts(review: Review, is_candidate: bool) -> Coverage | None:
+def of_cohorts(review: Review) -> Coverage | None:
     """The cohorts that pass, of high confidence once all that they rest on is confirmed."""
     offered = disjoint(review.passing_cohorts)
     cohorts = [c for c in review.cohorts if c.confirmed and c.passes] + offered
@@ -196,5 +200,5 @@ def _of_cohorts(review: Review, is_candidate: bool) -> Coverage | None:
         len(review.study.samples),
         ("medium" if awaiting else "high") if offered else None,
         reading=reading + (f"; still to confirm: {listed(awaiting, 6)}" if awaiting else ""),
-        is_candidate=is_candidate,
+        is_candidate=may_qualify(review),
     )

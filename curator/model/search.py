@@ -79,6 +79,7 @@ _Test = Text | Label | Between | Added | FieldValue | Accession | Sample | Havin
 Condition = _Test | All | Either | Not
 EVERYTHING, NOTHING = All(), Either()
 Labels = frozenset[tuple[str, str]]  # kinds and values
+JUDGED_KINDS = ("state", "verdict", "confirmed verdict", "waived")  # those that criteria change
 POSSIBLE_PATIENTS = "possible patients"  # the kind of a label such as 240..278
 ANY = "any"  # the label of a column whose values are too many to list, and a filter's wildcard
 # These are always listed. Curators and the filterable columns follow if a match has a value.

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from msgspec import Struct
 
-from curator.model.coverage import Coverage, coverage_of
+from curator.model.coverage import Coverage, coverage_of, may_qualify, of_cohorts
 from curator.model.curation.decision import Decision
 from curator.model.curation.suggestion import Offer
 from curator.model.curation.wordings import open_texts
@@ -26,7 +26,7 @@ from curator.qualify.funnel import queue_entry_of
 from curator.qualify.overlap.traits import Traits
 from curator.qualify.rules import Rules
 from curator.search.documents import entry_of
-from curator.search.labels import labels_of
+from curator.search.labels import judged_labels, labels_of
 from curator.store import suggestions, withheld
 from curator.store.records import to_json
 
@@ -41,19 +41,34 @@ class Job(Struct, frozen=True):
     needs_clues: bool
     needs_entry: bool
     needs_rows: bool
+    has_same_columns: bool  # as when its rows were last stored
 
 
-class Rows(Struct, frozen=True):
-    """What the queue, the funnel, the filters and the SQL views read of a study's review."""
+class Contents(Struct, frozen=True):
+    """All that the filters, the coverage list and the SQL views read of a study's review."""
 
-    queued: QueueEntry
-    stop: Step
     withheld: list[tuple[str, str]]
     coverage: list[Coverage]
     open_texts: dict[str, list[str]]
     labels: Labels
     groups: Counter[Labels]
+
+
+class Judgement(Struct, frozen=True):
+    """The little of `Contents` that a protocol's criteria can change."""
+
+    labels: Labels
+    may_qualify: bool
+    cohorts: Coverage | None
+
+
+class Rows(Struct, frozen=True):
+    """What is stored of a study's review."""
+
+    queued: QueueEntry
+    stop: Step
     drugs_at_stake: set[str]
+    details: Contents | Judgement
 
 
 class Prepared(Struct, frozen=True):
@@ -97,19 +112,30 @@ def _prepared(job: Job, suggester: Suggester, rules: Rules) -> Prepared:
     if job.needs_rows:
         with suppress(_UncheckedDrugError):
             alone = judging.alone(review, rules)
-            rows = rows_of(judging.among(alone, lambda _: [], rules), alone, rules)
+            review = judging.among(alone, lambda _: [], rules)
+            rows = rows_of(review, alone, rules, has_same_columns=job.has_same_columns)
     entry = entry_of(study, rules.vocabulary()) if job.needs_entry else None
     return Prepared(new, clues, entry, rows)
 
 
-def rows_of(review: Review, alone: Review, rules: Rules) -> Rows:
-    """`alone` is the study as if it had no relatives, which is how those see it."""
-    return Rows(
-        queue_entry_of(review),
-        review.stop,
+def rows_of(review: Review, alone: Review, rules: Rules, *, has_same_columns: bool) -> Rows:
+    """A review's rows. `alone` is the study without its relatives, which is how those see it."""
+    at_stake = drugs_at_stake(review, rules)
+    if alone.columns is not review.columns:
+        at_stake |= drugs_at_stake(alone, rules)
+    details = _judgement_of(review) if has_same_columns else _contents_of(review, rules)
+    return Rows(queue_entry_of(review), review.stop, at_stake, details)
+
+
+def _judgement_of(review: Review) -> Judgement:
+    return Judgement(judged_labels(review), may_qualify(review), of_cohorts(review))
+
+
+def _contents_of(review: Review, rules: Rules) -> Contents:
+    declared = rules.protocol.columns
+    return Contents(
         withheld.rows_of(Gate(review)),
-        list(coverage_of(review, rules.protocol.columns).values()),
+        list(coverage_of(review, declared).values()),
         {name: open_texts(review, column) for name, column in review.columns.items()},
-        *labels_of(review, rules.vocabulary(), rules.protocol.columns),
-        drugs_at_stake(review, rules) | drugs_at_stake(alone, rules),
+        *labels_of(review, rules.vocabulary(), declared),
     )

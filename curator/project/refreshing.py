@@ -66,6 +66,7 @@ class _Ticket(Struct, frozen=True):
     version: tuple[object, object]
     suggested_from: str
     indexed_from: str
+    has_same_columns: bool
 
 
 class _Batch(Struct, frozen=True):
@@ -177,8 +178,10 @@ def backlog(project: Project) -> int:
             changed = {name for name, value in basis.items() if settings.get(db, name) != value}
             if "computed_from" in changed:
                 pending.mark_all(db)
-            if "judged_by" in changed:
+            elif "counted_by" in changed:
                 pending.mark_all(db, pending.RELATIVE)
+            elif "judged_by" in changed:
+                pending.mark_all(db, pending.CRITERIA)
             elif "checked_with" in changed:
                 touched = touched_by_release(project, settings.get(db, "checked_with"))
                 pending.mark(db, touched, pending.DECISIONS)
@@ -210,8 +213,10 @@ def _read(reviewer: Reviewer, accession: str, depth: int) -> tuple[_Ticket, Job]
         indexed_from = digest([reviewer.suggester.version, studies.checksums(db, accession)])[:16]
         needs_entry = indexed_from != indexing.computed_from(db, studies.id_of(db, accession))
     is_solitary = not (log or overlaps.relatives(db, accession))
-    ticket = _Ticket(study, depth, reviewer.version(accession), suggested_from, indexed_from)
-    return ticket, Job(study, log, offers, stored, is_changed, needs_entry, is_solitary)
+    # A decided study may qualify, and then borrows values through third studies too.
+    same = depth == pending.CRITERIA and stored is not None and not log
+    ticket = _Ticket(study, depth, reviewer.version(accession), suggested_from, indexed_from, same)
+    return ticket, Job(study, log, offers, stored, is_changed, needs_entry, is_solitary, same)
 
 
 def _finish(project: Project, batch: _Batch) -> set[str]:
@@ -244,14 +249,15 @@ def _finish(project: Project, batch: _Batch) -> set[str]:
             relatives = overlaps.relatives(db, accession)
             if result.clues:
                 relatives |= _find_overlaps(reviewer, accession, *result.clues, relatives)
-            if relatives and depth != pending.RELATIVE:
+            if relatives and depth > pending.RELATIVE:
                 marked |= (affected := _affected(reviewer, relatives) - {accession})
                 pending.mark(db, affected, pending.RELATIVE)
             if result.rows and not relatives:
                 _put_rows(db, study, result.rows)
                 continue
             review = reviewer.review(accession)
-            _put_rows(db, study, rows_of(review, reviewer.alone(accession), reviewer.rules))
+            alone, same = reviewer.alone(accession), ticket.has_same_columns
+            _put_rows(db, study, rows_of(review, alone, reviewer.rules, has_same_columns=same))
             changes += _put_confirmed(db, study, review)
             pupils = wordings.swap(db, study, taught_in(review, reviewer.suggester.columns))
             pending.mark(db, pupils)
@@ -268,12 +274,18 @@ def _is_current(reviewer: Reviewer, ticket: _Ticket) -> bool:
 
 
 def _put_rows(db: Connection, study: int, rows: Rows) -> None:
+    from curator.project.preparing import Judgement
+
     queue.put(db, study, rows.queued, rows.stop)
-    withheld.put(db, rows.queued.accession, rows.withheld)
-    coverage.put(db, study, rows.coverage, rows.open_texts)
-    indexing.put_labels(db, study, rows.labels, rows.groups)
     indexing.add_points(db, study)
     releases.put_at_stake(db, study, rows.drugs_at_stake)
+    if isinstance(details := rows.details, Judgement):
+        coverage.put_judged(db, study, details.may_qualify, details.cohorts)
+        indexing.put_judged_labels(db, study, details.labels)
+    else:
+        withheld.put(db, rows.queued.accession, details.withheld)
+        coverage.put(db, study, details.coverage, details.open_texts)
+        indexing.put_labels(db, study, details.labels, details.groups)
 
 
 def _put_confirmed(db: Connection, study: int, review: Review) -> list[CohortChange]:

@@ -57,7 +57,8 @@ class Basis(NamedTuple):
     """Digests of all that reviews rest on, apart from studies and decisions."""
 
     computed_from: str  # the rules, vocabularies and variables, which can change anything
-    judged_by: str  # the protocol, which changes no suggestion, overlap or indexed text
+    counted_by: str  # what the protocol counts as a response, which changes that column
+    judged_by: str  # the whole protocol, whose criteria change only cohorts and verdicts
     checked_with: str  # the GI50 release, which matters only where there are drugs
 
 
@@ -120,8 +121,8 @@ def vocabulary_of(project: Project) -> Vocabulary:
 def basis_of(project: Project) -> Basis:
     folder, protocol = own_vocabulary(project), project.protocol
     own = [p.read_bytes() for p in sorted(folder.rglob("*") if folder else ()) if p.is_file()]
-    release = settings.get(project.db, "release")
-    return Basis(digest([RULES_VERSION, own, protocol.variables]), digest(protocol), release)
+    sources = [RULES_VERSION, own, protocol.variables], protocol.response, protocol
+    return Basis._make([*map(digest, sources), settings.get(project.db, "release")])
 
 
 class Reviewer:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from functools import cache
 from itertools import compress
 
 from curator.model.columns import (
@@ -39,6 +38,17 @@ def filterable(declared: dict[str, Variable]) -> dict[str, Variable]:
     }
 
 
+def judged_labels(review: Review) -> Labels:
+    """The study's labels of the `JUDGED_KINDS`."""
+    found = {("state", str(review.state), False)}
+    for verdict in review.best.verdicts:
+        said = f"{verdict.criterion}={verdict.counts_as}"
+        found.add(("verdict", said, verdict.basis == "confirmed"))
+        if verdict.waiver:
+            found.add(("waived", verdict.criterion, False))
+    return _with_confirmed(found)
+
+
 def labels_of(
     review: Review, vocabulary: Vocabulary, declared: dict[str, Variable] = BUILT_IN
 ) -> tuple[Labels, Counter[Labels]]:
@@ -50,7 +60,8 @@ def labels_of(
         counts = f"{_distinct(patients)}..{_distinct(groupings[-1])}"
         of_study.add((POSSIBLE_PATIENTS, counts, False))
     by_patient: dict[str, frozenset[_Finding]] = {}
-    found = list(_findings(review, filterable(declared)))
+    held = review.columns.keys() & declared
+    found = list(_findings(review, filterable({n: declared[n] for n in held})))
     names, rows = [name for name, _ in found], [*zip(*(cells for _, cells in found), strict=True)]
     said = {row: frozenset(compress(zip(names, row, strict=True), row)) for row in set(rows)}
     for patient, row in zip(patients, rows, strict=False):  # no findings give no rows
@@ -64,14 +75,14 @@ def labels_of(
             [("cancer", n) for n in cancers] + [("disease", n) for n in cancers + others]
         )
 
-    @cache
-    def labels(finding: _Finding) -> Labels:
-        return _with_confirmed(set(_of_finding(*finding, review, vocabulary)))
-
-    every = _with_confirmed(of_study).union(*map(labels, set().union(*by_patient.values())))
+    labels = {
+        finding: _with_confirmed(set(_of_finding(*finding, review, vocabulary)))
+        for finding in set().union(*by_patient.values())
+    }
+    every = judged_labels(review).union(_with_confirmed(of_study), *labels.values())
     groups: Counter[Labels] = Counter()
     for findings, size in Counter(f for p, f in by_patient.items() if p).items():
-        groups[frozenset().union(*map(labels, findings))] += size
+        groups[frozenset().union(*map(labels.__getitem__, findings))] += size
     if without := len({*patients} - {"", *by_patient}):
         groups[frozenset()] += without
     return every, groups
@@ -95,7 +106,7 @@ def _findings(review: Review, columns: dict[str, Variable]) -> Iterator[tuple[st
         cells, column = _agreed(review, name), columns.get(name)
         # A measure or free text has too many values to list.
         is_listed = not column or column.values or column.role == "diagnosis"
-        is_listed = is_listed or all(len(cell) == 1 for cell in set(cells) - {""})
+        is_listed = is_listed or max(map(len, cells), default=0) < 2
         yield name, cells if is_listed else [cell and ANY for cell in cells]
     if "response" in review.columns:
         yield "outcome", ["response" * known for known in _known(review, "response")]
@@ -103,8 +114,9 @@ def _findings(review: Review, columns: dict[str, Variable]) -> Iterator[tuple[st
         time, status = time_and_status(endpoint)
         if time in review.columns and status in review.columns:
             kinds = _agreed(review, f"{endpoint}_kind")
+            said = {kind: f"{endpoint} {kind}" for kind in set(kinds)}
             rows = zip(_known(review, time), _known(review, status), kinds, strict=True)
-            yield "outcome", [f"{endpoint} {kind}" * (t and s) for t, s, kind in rows]
+            yield "outcome", [said[kind] if t and s else "" for t, s, kind in rows]
 
 
 def _answers(review: Review, name: str) -> list[list[str]]:
@@ -117,7 +129,9 @@ def _answers(review: Review, name: str) -> list[list[str]]:
 
 def _known(review: Review, name: str) -> list[bool]:
     """Whether each sample has a value, even if its unit or direction is an open question."""
-    return list(map(any, zip(review.cells(name), *_answers(review, name), strict=True)))
+    if answers := _answers(review, name):
+        return list(map(any, zip(review.cells(name), *answers, strict=True)))
+    return list(map(bool, review.cells(name)))
 
 
 def _agreed(review: Review, name: str) -> list[str]:
@@ -169,16 +183,11 @@ def _of_study(review: Review) -> Iterator[_Label]:
         "type": [kind.lower() for kind in about.types],
         "date": [about.released[:10]],
         "year": [about.released[:4]],
-        "state": [review.state],
         "flagged": ["yes" * review.flagged],
         "included": ["yes" * (screened and not review.exclusion)],
         "assigned": [curator.lower() for curator in review.assignees],
     }
     yield from ((kind, value, False) for kind, values in facts.items() for value in values if value)
-    for verdict in review.best.verdicts:
-        yield "verdict", f"{verdict.criterion}={verdict.counts_as}", verdict.basis == "confirmed"
-        if verdict.waiver:
-            yield "waived", verdict.criterion, False
     patient = review.columns.get("patient")
     if review.stated_patients or (patient and patient.confirmed):
         yield "confirmed patients", "yes", False

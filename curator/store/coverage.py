@@ -16,6 +16,25 @@ def put(
     db: Connection, study: int, rows: Iterable[Coverage], open_texts: dict[str, list[str]]
 ) -> None:
     db.execute("DELETE FROM coverage WHERE study = ?", [study])
+    _insert(db, study, rows, open_texts)
+
+
+def put_judged(db: Connection, study: int, is_candidate: bool, cohorts: Coverage | None) -> None:
+    """Change only what a study's rows owe to its verdicts."""
+    db.execute("DELETE FROM coverage WHERE study = ? AND name = ?", [study, COHORT])
+    db.execute(
+        "UPDATE coverage SET is_candidate = :now,"
+        " record = json_set(record, '$.is_candidate', json(iif(:now, 'true', 'false')))"
+        " WHERE study = :study AND is_candidate != :now",
+        {"study": study, "now": is_candidate},
+    )
+    if cohorts:
+        _insert(db, study, [cohorts], {})
+
+
+def _insert(
+    db: Connection, study: int, rows: Iterable[Coverage], open_texts: dict[str, list[str]]
+) -> None:
     db.executemany(
         "INSERT INTO coverage VALUES (?, ?, ?, ?, ?, ?, ?)",
         [

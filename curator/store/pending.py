@@ -5,9 +5,9 @@ from sqlite3 import Connection
 
 from curator.store.records import to_json
 
-# What changed: a relative or the protocol, the decisions alone, or the study's values. Each calls
-# for more work than the last.
-RELATIVE, DECISIONS, VALUES = range(3)
+# What changed: the protocol's criteria, a relative, the decisions alone, or the study's values.
+# Each calls for more work than the last.
+CRITERIA, RELATIVE, DECISIONS, VALUES = range(-1, 3)
 _DEEPEST = "ON CONFLICT DO UPDATE SET depth = max(depth, excluded.depth)"
 # For one connection, these stand in for the derived tables of the same names.
 _JUDGED = "study NOT IN (SELECT study FROM pending)"

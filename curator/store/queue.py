@@ -12,13 +12,16 @@ from curator.store.records import to_json
 
 _NAMES = QueueEntry.__struct_fields__
 COLUMNS = ", ".join(f"standings.{name}" for name in _NAMES)
+_INSERT = (
+    f"INSERT INTO standings (study, step, result, {', '.join(_NAMES)})"
+    f" VALUES (?, ?, ?{', ?' * len(_NAMES)})"
+)
 
 
 def put(db: Connection, study: int, entry: QueueEntry, stop: Step) -> None:
-    row = structs.asdict(entry) | {"verdicts": to_json(entry.verdicts)}
-    row |= {"study": study, "step": stop.name, "result": stop.result}
+    cells = structs.asdict(entry) | {"verdicts": to_json(entry.verdicts)}
     db.execute("DELETE FROM standings WHERE study = ?", [study])
-    db.execute(f"INSERT INTO standings ({', '.join(row)}) VALUES (:{', :'.join(row)})", row)
+    db.execute(_INSERT, [study, stop.name, stop.result, *cells.values()])
 
 
 def from_row(row: Iterable[Any]) -> QueueEntry:

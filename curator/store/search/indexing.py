@@ -7,9 +7,10 @@ from sqlite3 import Connection
 from msgspec import structs
 from msgspec.json import Decoder, encode
 
-from curator.model.search import Document, Entry, Labels
+from curator.model.search import JUDGED_KINDS, Document, Entry, Labels
 from curator.store.records import to_json
 
+_Ids = dict[tuple[str, str], int]  # by a label's kind and value
 _DOCUMENT = Decoder(Document)
 _ADD_POINTS = """
 UPDATE standings
@@ -91,30 +92,41 @@ def label_values(db: Connection, kind: str) -> list[str]:
 
 def put_labels(db: Connection, study: int, labels: Labels, groups: Mapping[Labels, int]) -> None:
     """Replace a study's labels. `groups` counts its patients who have each set of them."""
+    ids = _replace_labels(db, study, _held_labels(db, study), labels)
+    db.execute("DELETE FROM search_groups WHERE study = ?", [study])
+    rows = [(study, str(sorted(map(ids.__getitem__, group))), n) for group, n in groups.items()]
+    db.executemany("INSERT INTO search_groups VALUES (?, ?, ?)", rows)
+
+
+def put_judged_labels(db: Connection, study: int, labels: Labels) -> None:
+    """Replace those of a study's labels that are of the `JUDGED_KINDS`."""
+    only = f"AND +kind IN {JUDGED_KINDS}"
+    _replace_labels(db, study, _held_labels(db, study, only), labels)
+
+
+def _held_labels(db: Connection, study: int, only: str = "") -> _Ids:
     rows = db.execute(
         "SELECT kind, value, id FROM search_labelled JOIN search_labels ON id = label"
-        " WHERE study = ?",
+        f" WHERE study = ? {only}",
         [study],
     )
-    ids = {(kind, value): id_ for kind, value, id_ in rows}
-    for gone in ids.keys() - labels:
-        db.execute("DELETE FROM search_labelled WHERE study = ? AND label = ?", [study, ids[gone]])
-    for new in sorted(labels - ids.keys()):
-        ids[new] = _label_id(db, *new)
-        db.execute("INSERT INTO search_labelled VALUES (?, ?)", [study, ids[new]])
-    db.execute("DELETE FROM search_groups WHERE study = ?", [study])
-    db.executemany(
-        "INSERT INTO search_groups VALUES (?, ?, ?)",
-        [(study, to_json(sorted(ids[label] for label in g)), n) for g, n in groups.items()],
-    )
+    return {(kind, value): id_ for kind, value, id_ in rows}
 
 
-def _label_id(db: Connection, kind: str, value: str) -> int:
-    known = db.execute("SELECT id FROM search_labels WHERE kind = ? AND value = ?", [kind, value])
+def _replace_labels(db: Connection, study: int, held: _Ids, labels: Labels) -> _Ids:
+    """Write only the difference, and give the id of every label."""
+    gone = [(study, held[label]) for label in held.keys() - labels]
+    db.executemany("DELETE FROM search_labelled WHERE study = ? AND label = ?", gone)
+    new = {label: _label_id(db, label) for label in sorted(labels - held.keys())}
+    db.executemany("INSERT INTO search_labelled VALUES (?, ?)", [(study, n) for n in new.values()])
+    return held | new
+
+
+def _label_id(db: Connection, label: tuple[str, str]) -> int:
+    known = db.execute("SELECT id FROM search_labels WHERE kind = ? AND value = ?", label)
     if row := known.fetchone():
         return int(row[0])
-    added = db.execute("INSERT INTO search_labels (kind, value) VALUES (?, ?)", [kind, value])
-    return added.lastrowid or 0
+    return db.execute("INSERT INTO search_labels (kind, value) VALUES (?, ?)", label).lastrowid or 0
 
 
 def add_points(db: Connection, study: int) -> None:
