@@ -282,3 +282,12 @@ def test_short_words_for_a_donor(who):
 def test_a_few_replicates_among_the_names_are_asked_about():
     titles = [*(f"tumour {letter}" for letter in "abcdefgh"), "tumour k rep1", "tumour k rep2"]
     assert read("patient", {"title": titles}) == ASKS
+
+
+def test_unpaired_samples_on_the_second_of_two_chips_are_not_counted_as_patients():
+    # The last ten patients have their clinical data on the second chip only.
+    ages, times, blank = [*range(40, 70)], [*range(500, 530)], ["NA"] * 10
+    fields = {"age": ages[:20] + blank + ages, "os days": times[:20] + blank + times}
+    made = study(fields, platform=["GPL96"] * 30 + ["GPL97"] * 30)
+    cells = apply(suggested(made, "patient").options[0].mapping, made, "patient")
+    assert len(set(cells[:30])) == 30 and cells[30:] == cells[:20] + [""] * 10

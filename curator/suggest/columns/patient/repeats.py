@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from msgspec import structs
 
 from curator.model.curation.suggestion import Evidence, Option
-from curator.model.mapping import EachSample, Listed
+from curator.model.mapping import EachSample, Listed, Mapping, Switch
 from curator.model.text import counted, listed
 from curator.suggest.building import first_filled, question
 from curator.suggest.candidate import Candidate
@@ -172,9 +172,23 @@ def _ask_about_twins(view: StudyView, groups: Groups, facts: list[Fact]) -> Cand
     row = groups[0][0]
     evidence = [Evidence(f.cells[row], f.field.key) for f in facts[:_MOST_CITED] if f.cells[row]]
     firsts = Listed({each: group[0] for group in samples for each in group}, "equal clinical data")
-    option = Option("yes, each group is one patient", first_filled([firsts, EachSample()]))
+    others: Mapping = EachSample()
+    if chip := _second_chip(view, groups):
+        asked += f" The other samples on {chip} get no patient, as they may repeat any."
+        (field,) = view.study.with_role("platform")[:1]
+        others = Switch(field.key, {each: others for each in field.values if each != chip})
+    option = Option("yes, each group is one patient", first_filled([firsts, others]))
     found = question("patient", "patient.twins", asked, evidence, [option])
     return structs.replace(found, groups=samples)
+
+
+def _second_chip(view: StudyView, groups: Groups) -> str:
+    """The later of two chips that all twins span, if both have about as many samples."""
+    chips = view.study.cells("platform")
+    spanned, *others = {frozenset(chips[row] for row in rows) for rows in groups}
+    sizes = sorted(map(chips.count, spanned))
+    is_pair = not others and len(sizes) == 2 and sizes[0] >= _MOST * sizes[1]
+    return max(spanned, key=lambda chip: (len(chip), chip)) if is_pair else ""
 
 
 def _alike(age: Fact, others: list[Fact]) -> tuple[Groups, float]:
