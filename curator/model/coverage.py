@@ -89,11 +89,16 @@ def unread_texts(review: Review, column: StudyColumn, defined: Variable) -> dict
             continue
         is_coded = defined.role == "covariate" or defined.kind == "drugs"
         is_strict = is_coded and field.role in ("characteristic", "table")
+        is_read = (part.values or {}).get  # then it is another field that leaves the gap
         odd = {
             code: text
             for code, raw in enumerate(field.values if is_strict or asked else ())
             if (text := part_of(raw, part.pattern)) in asked
-            or (is_strict and not (text in understood or text in part.missing or is_missing(text)))
+            or (
+                is_strict
+                and not (text in understood or text in part.missing or is_missing(text))
+                and not is_read(text)
+            )
         }
         for sample, code, cell in zip(study.samples, field.codes, column.cells, strict=True):
             if not cell and code in odd and sample not in column.overrides:
@@ -163,7 +168,9 @@ def _of_endpoint(review: Review, name: str, rows: dict[str, Coverage]) -> Covera
     said = [rows[c].reading if c in rows else f"no {c}" for c in group[:2]]
     if not any(column.restricted for column in columns_of(name, review)):
         kinds = [kind for c in group[2:] for kind in sorted({*review.cells(c)} - {"", name})]
-        events = counted(review.cells(group[1]).count("1"), "event")
+        rows_of_status = zip(*map(review.cells, ("patient", "sample", group[1])), strict=True)
+        struck = {patient or sample for patient, sample, bit in rows_of_status if bit == "1"}
+        events = counted(len(struck), "event")
         said = [*kinds[:2], *[events] * any(review.cells(group[1])), *said]
     state: CoverageState = next((s for s in WAITING if s in states), "confirmed")
     return Coverage(

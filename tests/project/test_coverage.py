@@ -248,3 +248,24 @@ def test_values_from_before_a_column_was_built_in_are_kept_and_do_not_spread(pro
     assert set(project.table("GSE1")["debulking"]) == {"Opt", "Sub"}
     offered = project.review("GSE2").columns["debulking"]
     assert set(offered.cells) == {"optimal", ""} and offered.suggestion.options == []
+
+
+def test_an_endpoints_row_counts_the_events_of_patients_and_not_of_arrays(project):
+    twice = {
+        "patient id": [f"P{n // 2}" for n in range(SIZE)],
+        "overall survival (months)": [5 + n // 2 * 7 for n in range(SIZE)],
+        "vital status": ["dead", "dead", "alive", "alive"],
+    }
+    filled(project, twice)
+    assert stored(project, "os")["GSE1"].reading.startswith("3 events")
+
+
+def test_a_value_that_is_read_is_not_blamed_for_a_gap_in_another_field(project):
+    filled(project, {"chemotherapy": ["cisplatin", "unknown"], "hormone therapy": ["tamoxifen"]})
+    fields = [
+        FromField("chemotherapy", values={"cisplatin": "cisplatin"}),
+        FromField("hormone therapy", values={"tamoxifen": "tamoxifen"}),
+    ]
+    project.set("GSE1", "drugs", curator.DrugUnion(fields))
+    row = stored(project, "drugs")["GSE1"]
+    assert (row.filled, row.unread) == (SIZE // 2, [])

@@ -169,3 +169,11 @@ async def test_a_protocols_variables_appear_in_the_steps_of_their_roles(project,
         await ui.click("ebv")
         await ui.press("t", ["detected"], "tab", ["PMID 1"], "enter")
     assert set(project.review("GSE1").cells("ebv_status")) == {"positive"}
+
+
+async def test_a_time_that_names_its_unit_is_not_given_it_twice(project, drive):
+    times = [f"{3 + n} months" for n in range(120)]
+    store_parts(project, [trial(more={"overall survival (months)": times})])
+    async with drive("GSE1") as ui:
+        await ui.press("right", "right", "right", "down", "down")
+        assert "3 months" in ui.text and "months months" not in ui.text

@@ -293,12 +293,17 @@ def _readings(values: Values, mapping: Mapping) -> RenderableType:
     is_measure = defined.unit or defined.kind == "identifier"
     common = [pair for pair in tally.most_common(_MOST_READINGS) if pair[0][-1] or not is_measure]
     digits = len(f"{max(tally.values(), default=0):,}")
-    unit = f" {mapping.unit or ''}" if isinstance(mapping, FromField) else ""
+    unit = Text(
+        f" {mapping.unit}" if isinstance(mapping, FromField) and mapping.unit else "", QUIET
+    )
     pattern = mapping.pattern if isinstance(mapping, FromField) else ""
     rows = [
         [
             *([] if is_measure else [Text(f"{count:>{digits},}", QUIET)]),
-            *(marked(text or "·", pattern) + Text(unit.rstrip(), QUIET) for text in texts),
+            *(
+                marked(text or "·", pattern) + (unit if text[-1:].isdigit() else "")
+                for text in texts
+            ),
             one_line(f"→ {meaning(values.column, value)}", "" if value else QUIET),
         ]
         for (*texts, value), count in common[: _EXAMPLES if is_measure else None]
