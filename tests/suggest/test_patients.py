@@ -5,6 +5,7 @@ import random
 import pytest
 
 from curator.model.mapping import apply
+from curator.model.study import Field
 from curator.suggest.view.prose import stated_counts
 from tests.suggest.helpers import ASKS, read, study, suggested
 
@@ -291,3 +292,21 @@ def test_unpaired_samples_on_the_second_of_two_chips_are_not_counted_as_patients
     made = study(fields, platform=["GPL96"] * 30 + ["GPL97"] * 30)
     cells = apply(suggested(made, "patient").options[0].mapping, made, "patient")
     assert len(set(cells[:30])) == 30 and cells[30:] == cells[:20] + [""] * 10
+
+
+def test_alike_names_with_different_survival_are_different_people():
+    titles = [*(f"SO{n}" for n in NUMBERS), *(f"SO{n}b" for n in NUMBERS[:3])]
+    assert len({*read("patient", {"title": titles})}) == 9
+    fields = {"title": titles, "os (months)": range(20, 32), "death": [0, 1] * 6}
+    assert len({*read("patient", fields)}) == 12
+
+
+@pytest.mark.parametrize(("last", "restricted"), [("", False), ("31", True)])
+def test_names_come_before_a_table_with_gaps_or_restrictions(last, restricted):
+    titles = [f"Pt{n}_{when}" for n in (7, 12, 31) for when in ("pre", "on")]
+    made = study({"title": titles})
+    cells = ["7", "7", "12", "12", last, last]
+    made.fields["patient id"] = Field.of("patient id", cells, "table", restricted=restricted)
+    mapping = suggested(made, "patient").mapping
+    assert mapping.key == "title"
+    assert grouping(apply(mapping, made, "patient")) == PAIRS

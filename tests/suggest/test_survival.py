@@ -440,3 +440,8 @@ def test_a_status_with_no_times(name, values, expected):
 def test_a_short_term_survivor_is_not_taken_to_be_alive():
     fields = {"survival": ["long-term survivor", "short-term survivor"]}
     assert read("os_event", fields) in (ASKS, NOTHING)
+
+
+@pytest.mark.parametrize("blank", ["01/00/1900", "99/99/9999", "12/30/1899"])
+def test_a_placeholder_for_a_date_is_no_death(blank):
+    assert read("os_event", {"date of death": ["03/14/2010", blank]}) == ["1", ""]

@@ -197,6 +197,10 @@ def _chosen(view: StudyView, fields: list[_Field]) -> Iterator[Finding | None]:
     """Different measures are options for each other, and never fill each other's gaps."""
     fullest = max(field.fact.filled for field in fields)
     best, *others = sorted(fields, key=lambda field: field.fact.filled * 4 < fullest)
+    if best.fact.field.restricted:  # a public field that says the same can be exported
+        same = (f for f in others if not f.fact.field.restricted and _includes(f, best))
+        if public := next(same, None):
+            best, others = public, [best, *(each for each in others if each is not public)]
     response, label = _of_field(view, best)
     for other in others:
         theirs = _of_field(view, other)
@@ -219,6 +223,13 @@ def _chosen(view: StudyView, fields: list[_Field]) -> Iterator[Finding | None]:
         reason = f"{best.fact.shown} is taken first, and measures of response are never mixed."
         yield passed_over(COLUMN, "response.other_measure", other.fact, reason)
     yield from (for_patients(view, each, of_text=False) for each in (response, label))
+
+
+def _includes(field: _Field, other: _Field) -> bool:
+    """Whether it has every response that `other` has."""
+    ours, theirs = field.table, other.table
+    rows = zip(field.fact.cells, other.fact.cells, strict=True)
+    return all(ours.get(a) == theirs[b] for a, b in rows if theirs.get(b))
 
 
 def _ask_which(rivals: list[Candidate]) -> Candidate:

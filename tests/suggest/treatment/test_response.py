@@ -1,5 +1,6 @@
 import pytest
 
+from curator.model.study import Field
 from tests.suggest.helpers import ASKS, NOTHING, read, study, suggested
 
 
@@ -157,3 +158,9 @@ def test_a_legend_in_a_sentence_outranks_the_usual_code():
 )
 def test_none_is_no_response_only_if_nothing_else_is(values, cells):
     assert read("response", {"response": values}) == cells
+
+
+def test_a_public_field_comes_before_a_restricted_one_that_says_the_same():
+    made = study({"response": ["PR", "PD"]})
+    made.fields["best response"] = Field.of("best response", ["CR", "PD"], "table", restricted=True)
+    assert suggested(made, "response").mapping.key == "response"

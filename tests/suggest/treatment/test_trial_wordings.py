@@ -328,3 +328,31 @@ def test_a_baseline_sample_is_not_untreated_because_cell_lines_stand_beside_it()
 def test_patients_who_were_submitted_to_no_systemic_treatment():
     design = "All patients were not submitted to any type of adjuvant systemic treatment."
     assert read("drugs", {"age": [50, 61]}, design=design) == ["none", "none"]
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "drugs"),
+    [
+        ("tamoxifen", "yes (then letrozole)", "letrozole+tamoxifen"),
+        ("tamoxifen", "no (letrozole)", ""),
+        ("chemotherapy", "yes, but not paclitaxel", "unspecified"),
+    ],
+)
+def test_an_answer_that_goes_on_to_name_a_drug(name, value, drugs):
+    assert read("drugs", {name: ["yes", "no", "no", value]})[-1] == drugs
+
+
+@pytest.mark.parametrize(
+    ("more", "drugs"),
+    [
+        ("Patients in arm B also received carboplatin.", ASKS),
+        ("Patients in arm B received the same regimen plus carboplatin.", ASKS),
+        (
+            "Patients in arm B received docetaxel. Both arms then received epirubicin.",
+            ["epirubicin+paclitaxel", "docetaxel+epirubicin"],
+        ),
+    ],
+)
+def test_drugs_that_arms_share_are_not_dropped(more, drugs):
+    design = f"Patients in arm A received paclitaxel. {more}"
+    assert read("drugs", {"arm": ["A", "B"], "pcr": [0, 1]}, design=design) == drugs

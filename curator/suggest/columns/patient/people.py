@@ -75,8 +75,15 @@ class People:
         return {count for count, _ in self.view.stated_counts} == {len({*cells} - {""})}
 
     def agree(self, groups: Groups, years: float = _FOLLOWED_YEARS) -> bool:
-        """Whether each group has one sex, one diagnosis and about one age."""
-        return self.agree_in_body(groups, years) and not self._dividing(groups)
+        """Whether each group has one sex, one diagnosis, one fate and about one age."""
+        is_alike = self.agree_in_body(groups, years) and not self._dividing(groups)
+        return is_alike and not self._differ_in_survival(groups)
+
+    def _differ_in_survival(self, groups: Groups) -> bool:
+        """Whether no group has one survival time, though nothing else tells its samples apart."""
+        days = self.view.column("os_days")
+        is_split = len(groups) > 1 and all(_vary(days, rows) for rows in groups)
+        return is_split and not self.differ_in_occasion(groups)
 
     def agree_in_body(self, groups: Groups, years: float = _FOLLOWED_YEARS) -> bool:
         clashes = 0

@@ -51,6 +51,8 @@ def candidates(view: StudyView, only: Fact | None) -> Iterator[Finding]:
         elif own.mapping and not groups_of(view.cells(own.mapping, COLUMN)):
             # A field that never recurs may only be counting the samples.
             found += (each for each in _from_names(people) if each.rule in _SURE_RULES)
+        elif better := _fuller_or_public(people, own):
+            found = [better]
         yield from found
         if view.is_of_people and not any(isinstance(e, Candidate) and e.mapping for e in found):
             yield _assumed(people)
@@ -66,6 +68,21 @@ def _from_identifiers(people: People) -> Iterator[Finding]:
             yield passed_over(COLUMN, "patient.identifier", fact, fault)
         else:
             yield _identified(people, taken := fact)
+
+
+def _fuller_or_public(people: People, own: Candidate) -> Candidate | None:
+    """A reading of the names that agrees with an identifier, which has gaps or is restricted."""
+    view = people.view
+    fact = view.whole_field(own.evidence[0].field)
+    if not (own.mapping and fact.is_from_table and (fact.field.restricted or "" in fact.cells)):
+        return None
+    named = (each for each in _from_names(people) if isinstance(each, Candidate))
+    if not (found := next((each for each in named if each.rank == _GROUPED), None)):
+        return None
+    cells = view.cells(found.mapping or own.mapping, COLUMN)
+    shared = [cell if known else "" for cell, known in zip(cells, fact.cells, strict=True)]
+    is_better = fact.field.restricted or groups_of(cells) != groups_of(fact.cells)
+    return found if is_better and groups_of(shared) == groups_of(fact.cells) else None
 
 
 def _from_names(people: People) -> Iterator[Finding]:

@@ -13,6 +13,7 @@ from curator.suggest.columns.survival.endpoints import DEATHS, FOLLOW_UP, endpoi
 from curator.suggest.columns.survival.statuses import by_status
 from curator.suggest.view.facts import Fact
 from curator.suggest.view.study import StudyView
+from curator.suggest.view.values import is_unsure
 from curator.vocabulary.lexicon import words
 
 _FORMATS = (
@@ -20,6 +21,7 @@ _FORMATS = (
     *("%m/%d/%Y", "%d/%m/%Y", "%m-%d-%Y", "%d-%m-%Y", "%m/%d/%y", "%d/%m/%y"),
 )
 _DATE = re.compile(r"\d{1,4}([-/.])\w{1,3}\1\d{1,4}")
+_NO_YEAR = re.compile("1899|1900|9999")
 _MOST_ODD = 0.1
 _EVENTS = {"death", "relapse", "progression", "metastasis", "distant"}
 _STARTS = ("diagnosis", "dx", "diag", "surgery", "surg", "operation", "randomization", "start")
@@ -61,9 +63,9 @@ def event_from_date(view: StudyView, column: str, family: tuple[str, ...]) -> Ca
         is_plain = not fact.unknown and {*fact.tags} - {"date", "patient"} <= _EVENTS
         if not (is_plain and endpoint_of(fact) in family and _is_date(fact)):
             continue
-        dated = {value: "1" for value in fact.counts if _DATE.match(value)}
+        dated = {value: "1" for value in fact.counts if _is_real_date(value)}
         if dated and not all(cell in dated for cell in fact.cells):
-            both = dict.fromkeys(fact.field.values, "0") | dated
+            both = {v: "0" for v in fact.field.values if not is_unsure(v)} | dated
             option = Option("no date means no event", FromField(fact.field.key, values=both))
             table = dict.fromkeys(without_event(view, fact), "0") | dated
             doubt = Doubt(
@@ -80,6 +82,12 @@ def event_from_date(view: StudyView, column: str, family: tuple[str, ...]) -> Ca
 def _is_date(fact: Fact) -> bool:
     is_written = fact.tags and _DATE.fullmatch(next(iter(fact.counts)))
     return bool(fact.has("date") or is_written) and not fact.pattern
+
+
+def _is_real_date(text: str) -> bool:
+    """A placeholder such as 01/00/1900 or 99/99/9999 only has the shape of a date."""
+    found = _DATE.match(text)
+    return bool(found and not _NO_YEAR.search(found[0]) and best_formats([found[0]]))
 
 
 def best_formats(texts: list[str]) -> list[str]:

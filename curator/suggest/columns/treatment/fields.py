@@ -1,5 +1,6 @@
 """Which fields tell what the patients were given, and the drugs of each of their values."""
 
+import re
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ COLUMN = "drugs"
 IN_A_DISH = "drugs.dish"  # the rule that passes over treatments of cells
 MOST_ARMS = 30
 MOSTLY_NAMED = 0.5  # of the treated samples, for a field to count as naming the drugs
+_NO_BUT = re.compile(r"no ?[(,;]", re.IGNORECASE)
 _MOST_VALUES = 400
 _MOST_UNKNOWN_WORDS = 3  # in the name of a field that is still taken for a treatment
 _SOME = 0.3  # the share of a treatment field's samples that must be understood
@@ -125,6 +127,7 @@ def read_field(
     if not picked and _is_of_a_procedure(view, kinds, readings):
         return passed_over(COLUMN, "drugs.procedure", fact, "The treatment is not a drug.")
     table |= _table(view, readings, if_yes if len(own) < 2 else UNSPECIFIED)
+    table |= _with_own_answer(fact, readings, if_yes)
     unsure = {value: r.unsure for value, r in sorted(readings.items()) if r.unsure}
     doubts = dict.fromkeys(Doubt(r.doubt) for r in readings.values() if r.doubt and r.drugs)
     if fact.has("short"):
@@ -194,10 +197,24 @@ def _answered(view: StudyView, fact: Fact, if_yes: str) -> dict[str, str]:
     table = {
         value: if_yes if bit == "1" else NO_DRUG
         for value, bit in answered.items()
-        if bit == "0" or not view.vocabulary.drugs.mentions(value)  # "yes (letrozole)" says more
+        if not view.vocabulary.drugs.mentions(value)  # "yes (letrozole)" says more
     }
     if if_yes != UNSPECIFIED or fact.has("chemo"):  # as in "imatinib: adjuvant"
         table |= {v: if_yes for v in fact.counts if view.vocabulary["setting"].exact(words(v))}
+    return table
+
+
+def _with_own_answer(fact: Fact, readings: dict[str, Reading], if_yes: str) -> dict[str, str]:
+    """The values that answer, and go on to name a drug: "tamoxifen: yes, then letrozole"."""
+    table = {}
+    for value, reading in readings.items():
+        if _NO_BUT.match(fact.said(value)):  # "no (letrozole)" may mean that it was given instead
+            table[value] = ""
+        elif reading.drugs and words(fact.said(value))[:1] == ("yes",):
+            if reading.drugs == NO_DRUG:  # "yes, but not paclitaxel"
+                table[value] = if_yes
+            elif is_named_drug(if_yes):
+                table[value] = join_drugs(f"{if_yes}+{reading.drugs}".split("+"))
     return table
 
 

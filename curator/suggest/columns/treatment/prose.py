@@ -108,6 +108,8 @@ def drugs_of_arms(view: StudyView, fact: Fact, said: list[Statement]) -> dict[st
     for each in said:
         arms = {arm.lower() for arm in _ARM.findall(each.sentence.text)}
         told = _told(StudyDrugs(view), spelt_out(each.sentence.text))
+        if arms and "added" in told:
+            return {}  # this arm also had another arm's drugs
         if len(arms) == 1 and not (each.is_choice or told & {"arms", "some", "unless"}):
             table.setdefault(arms.pop(), set()).add(join_drugs(each.drugs))
     found = {value: table.get(" ".join(words(_ARM.sub(r"\1", value))), ()) for value in fact.counts}

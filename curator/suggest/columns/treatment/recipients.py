@@ -145,7 +145,7 @@ def is_for_some(study: StudyDrugs, sentence: Sentence, given: list[Mention]) -> 
 
 def _is_marked(view: StudyView, who: str) -> bool:
     """Whether `who` has a word that often marks a subgroup, such as "node-positive"."""
-    return "+" in who or "marker" in view.vocabulary["statement"].meanings(who)
+    return "+" in who or "marker" in " ".join(view.vocabulary["statement"].meanings(who))
 
 
 def _subject(lead: str) -> str:
