@@ -363,3 +363,8 @@ def test_ca_and_na_after_a_number_are_cancer_and_normal():
 @pytest.mark.parametrize("value", ["engrafted tumour", "leiomyoma", "dendritic cells"])
 def test_what_stands_beside_tumours_and_is_none(value):
     assert types({"cell type": ["carcinoma", value]}) == "to"
+
+
+def test_an_organoid_named_after_its_line_is_no_cell_line():
+    fields = {"title": ["hESC org 1", "cortex 1"], "tissue": ["cerebral organoid", "fetal cortex"]}
+    assert types(fields, title="The developing cortex") == "oo"

@@ -150,3 +150,8 @@ def test_a_text_with_later_samples_gives_no_time_to_all(design):
 def test_storing_a_sample_is_no_later_time():
     design = "Pre-treatment biopsies were obtained and stored at -80 degrees."
     assert read("timepoint", {"age": [50, 61]}, design=design) == ["pre", "pre"]
+
+
+def test_times_after_an_exposure_that_only_the_names_tell_of():
+    fields = {"title": ["sea level", "altitude exposure"], "time": ["baseline", "post 7"]}
+    assert read("timepoint", fields | {"age": [20, 20]}, title="Blood of subjects") == NOTHING

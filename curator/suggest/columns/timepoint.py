@@ -69,7 +69,7 @@ def candidates(view: StudyView, only: Fact | None) -> Iterator[Finding | None]:
             found = _from_field(view, fact, is_when) or _from_treatment(view, fact)
             if found and (
                 _is_treated(view)
-                or " post " in fact.wording
+                or (" post " in fact.wording and not _names_an_event(view))
                 or _names_treatment(view, fact.wording)
             ):
                 is_read = True
@@ -114,6 +114,12 @@ def _is_treated(view: StudyView) -> bool:
         return any(each.is_direct for each in chain(_about(view, "treatment"), view.mentions))
     is_given = any(each.is_direct or not each.is_general() for each in _about(view, "treatment"))
     return not view.sentences or is_given or bool(view.drugs_in_prose)
+
+
+def _names_an_event(view: StudyView) -> bool:
+    """Whether the samples' names speak of something that is no treatment, such as an exposure."""
+    names = (fact.glimpse for fact in view.facts if fact.field.role == "title")
+    return "event" in _topics(view, " ; ".join(chain(*names)))
 
 
 def _about(view: StudyView, topic: str) -> Iterator[Sentence]:

@@ -356,3 +356,12 @@ def test_an_answer_that_goes_on_to_name_a_drug(name, value, drugs):
 def test_drugs_that_arms_share_are_not_dropped(more, drugs):
     design = f"Patients in arm A received paclitaxel. {more}"
     assert read("drugs", {"arm": ["A", "B"], "pcr": [0, 1]}, design=design) == drugs
+
+
+def test_a_patient_with_treated_and_untreated_samples_lowers_the_confidence():
+    def confidence(donors):
+        made = study({"donor": donors, "treatment": ["none", "natalizumab"] * 2}, title=ARTHRITIS)
+        return suggested(made, "drugs").confidence
+
+    assert confidence(["D1", "D2", "D3", "D4"]) == "high"
+    assert confidence(["D1", "D1", "D3", "D4"]) == "medium"

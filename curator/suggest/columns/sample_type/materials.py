@@ -114,6 +114,10 @@ class Materials:
         if any(each.rank < NAME and each.says("model") and each.says("tumour") for each in found):
             # A field that tells a tumour from its xenografts outweighs a name such as "PDX 3".
             found = [each for each in found if each.rank < NAME or not each.says("model")]
+        sorting = [each for each in found if each.rank == OF_MATERIAL and each.says("model")]
+        if any(each.varies for each in sorting) and not self.cancers:
+            # An organoid's name may be that of the line that it was grown from.
+            found = [each for each in found if each.rank < NAME or not each.says("cell_line")]
         return [each for each in found if each.varies or each.rank != DESCRIPTION] or found
 
     def saying(self, *kinds: str) -> list[Label]:
