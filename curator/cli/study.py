@@ -135,7 +135,9 @@ def _echo_cohorts(cohorts: list[Judged]) -> None:
             v.criterion,
             "waived" if v.waiver else v.result,
             v.basis,
-            v.evidence + (f"; waived by {v.waiver.author}: {v.waiver.reason}" if v.waiver else ""),
+            f"{v.evidence.removesuffix('.')}; waived by {v.waiver.author}: {v.waiver.reason}"
+            if v.waiver
+            else v.evidence,
         )
         for v in best.verdicts
     ]

@@ -37,7 +37,8 @@ def worst(rulings: Sequence[Ruling], *, keep_first: bool = False) -> Ruling:
     result = min((ruling.result for ruling in rulings), key=_BY_WEIGHT.index)
     told = [r for i, r in enumerate(rulings) if r.result == result or (keep_first and not i)]
     advice = dict.fromkeys(r.advice for r in told if r.advice and r.result == result)
-    return Ruling(result, "; ".join(r.evidence for r in told if r.evidence), " ".join(advice))
+    evidence = "; ".join(r.evidence for r in told if r.evidence).replace(".; ", "; ")
+    return Ruling(result, evidence, " ".join(advice))
 
 
 def own_criterion(

@@ -421,6 +421,21 @@ def test_an_unfinished_cohort_is_promised_what_a_finished_one_can_spare(project,
     assert sizes(project) == {"GSE1": 120, "GSE2": 110}
 
 
+def test_a_cohort_is_not_promised_patients_whom_a_curator_keeps_elsewhere(project):
+    curate(project, "GSE1", size=150, cohort=False)
+    curate(project, "GSE2", size=110, first=121, cohort=False)
+    project.judge_overlap("GSE1", "GSE2", same=True, keep="GSE1")
+    before = project.review("GSE2").best
+    project.accept("GSE2", "cohort")
+    for cohort in (before, project.review("GSE2").best):
+        assert (results(cohort)["patients"], len(cohort.members), cohort.spare) == ("fail", 80, 0)
+
+
+def test_the_evidence_on_several_drugs_is_one_sentence(project):
+    evidence = curate(project, drugs="cisplatin+paclitaxel").best.verdicts[1].evidence
+    assert "; paclitaxel" in evidence and ".;" not in evidence
+
+
 def test_a_finished_cohort_never_leaves_unannounced(project):
     curate(project, "GSE1", size=110)
     curate(project, "GSE2", size=150, first=21, cohort=False)

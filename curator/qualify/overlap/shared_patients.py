@@ -135,8 +135,10 @@ class Contest:
         if all(c.is_finished or c.cohort.id in admitted for c in ours):
             return set()
         finished = [c for c in self.contenders if c.is_finished]
-        hopeful = finished + [replace(c, is_finished=True) for c in ours]
-        then = self.settled(sorted(hopeful, key=lambda c: precedence(c.review)[1:]))
+        # The other unfinished cohorts stay in, since a curator may have given them patients.
+        hopeful = [replace(c, is_finished=True) if c.review is own else c for c in self.contenders]
+        hopeful.sort(key=lambda c: (not c.is_finished, precedence(c.review)[1:]))
+        then = self.settled(hopeful)
         if not admitted.intersection(c.cohort.id for c in finished) <= {
             c.cohort.id for c in then.values()
         }:
