@@ -310,3 +310,8 @@ def test_names_come_before_a_table_with_gaps_or_restrictions(last, restricted):
     mapping = suggested(made, "patient").mapping
     assert mapping.key == "title"
     assert grouping(apply(mapping, made, "patient")) == PAIRS
+
+
+def test_a_code_in_every_name_is_no_patient():
+    titles = [f"AR-V7({sign})Met{n}" for sign in "+-" for n in (1, 2)]
+    assert len({*read("patient", {"title": titles})}) == 4

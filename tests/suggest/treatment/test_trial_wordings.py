@@ -365,3 +365,8 @@ def test_a_patient_with_treated_and_untreated_samples_lowers_the_confidence():
 
     assert confidence(["D1", "D2", "D3", "D4"]) == "high"
     assert confidence(["D1", "D1", "D3", "D4"]) == "medium"
+
+
+def test_an_identifier_that_begins_like_a_drug_is_no_treatment():
+    made = study({"patient id": ["EPI101", "EPI102"]}, design="Patients received epirubicin.")
+    assert suggested(made, "drugs").rule == "drugs.text"

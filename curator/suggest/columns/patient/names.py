@@ -96,7 +96,8 @@ class Grouping:
             return ""
         if self.pattern in _STATED and self._differ_in_known(0):
             return "named"
-        if people.are_cells or (len(groups) == 1 and not people.view.is_clinical):
+        is_constant = self.count == 1 and len(groups[0]) > 2  # as the name of a gene may be
+        if people.are_cells or is_constant or (len(groups) == 1 and not people.view.is_clinical):
             return ""
         is_coeval = people.agree(groups, years=1)
         # The replicates of an experiment are no new people.

@@ -105,6 +105,7 @@ def read_field(
     is_treatment = picked or is_course or fact.has("therapy")
     is_treatment &= picked or len(unknown_in(fact, own)) <= _MOST_UNKNOWN_WORDS
     is_other = fact.has(*_OTHER_MATTERS, *_TIMES, "sex")
+    is_other |= fact.has("patient") and fact.has("id")  # EPI104 was not given epirubicin
     is_likely = is_treatment or own or (not is_other and _names_drugs(study, fact))
     if len(fact.counts) > _MOST_VALUES or not is_likely:
         return None
