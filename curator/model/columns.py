@@ -171,6 +171,7 @@ def unit_of(column: str) -> Unit | None:
     return variable(column).unit
 
 
+@lru_cache(maxsize=2**14)
 def is_missing(text: str) -> bool:
     return _MISSING.fullmatch(text.strip()) is not None
 

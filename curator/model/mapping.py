@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Iterator
 from datetime import datetime
 from functools import lru_cache, partial
-from itertools import groupby
+from itertools import groupby, repeat
 from unicodedata import normalize
 
 from msgspec import Struct
@@ -106,8 +106,7 @@ def apply(mapping: Mapping, study: Study, column: str) -> list[str]:
             return blank
         case FromField(key):
             field = study.fields[key]
-            read = [read_value(mapping, text, column) for text in field.values]
-            return [read[code] for code in field.codes]
+            return [*map(_read(mapping, field.values, column).__getitem__, field.codes)]
         case Switch(key, cases):
             applied: dict[str, list[str]] = {}
             for case_map, texts in _alike(cases):
@@ -157,20 +156,31 @@ def part_of(text: str, pattern: str) -> str:
     return _matched(text, pattern) if pattern else text
 
 
+@lru_cache(maxsize=1 << 10)
+def compiled(pattern: str) -> re.Pattern[str]:
+    """A mapping's pattern, ready for searching."""
+    return re.compile(pattern, re.IGNORECASE)
+
+
 @lru_cache(maxsize=1 << 16)  # a study's patterns are tried when it is suggested for, and judged
 def _matched(text: str, pattern: str) -> str:
-    found = re.search(pattern, text, re.IGNORECASE)
+    found = compiled(pattern).search(text)
     return next(filter(None, found.groups() or [found[0]]), "").strip() if found else ""
 
 
 def read_value(mapping: FromField, text: str, column: str) -> str:
     """What one raw value gives."""
-    text = part_of(text, mapping.pattern)
-    if text in mapping.missing:
-        return ""
-    if mapping.values is not None:
-        text = mapping.values.get(text, "")
-    return standard_value(column, text, mapping.unit)
+    return _read(mapping, [text], column)[0]
+
+
+def _read(mapping: FromField, texts: list[str], column: str) -> list[str]:
+    if mapping.pattern:
+        texts = [*map(_matched, texts, repeat(mapping.pattern))]
+    meant = texts if mapping.values is None else map(mapping.values.get, texts, repeat(""))
+    values = [*map(standard_value, repeat(column), meant, repeat(mapping.unit))]
+    if mapping.missing:
+        return ["" if t in mapping.missing else v for t, v in zip(texts, values, strict=True)]
+    return values
 
 
 def walk(mapping: Mapping) -> Iterator[Mapping]:

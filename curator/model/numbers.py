@@ -5,6 +5,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
 
 from curator.model.text import is_number
 
@@ -21,6 +22,7 @@ _WRITTEN = {
 }
 
 
+@lru_cache(maxsize=2**14)  # several rules read each value
 def parse_number(text: str) -> float | None:
     """A number with a decimal point or comma. `1,234` could be either reading, so it is None."""
     text = text.strip()
@@ -46,7 +48,7 @@ def with_points(cells: Sequence[str]) -> list[str]:
 
 def settled_numbers(cells: Collection[str]) -> dict[str, float]:
     """The values of cells such as `1,234`: decimals beside `12,5`, thousands beside 450."""
-    either = [cell for cell in cells if _EITHER_MARK.fullmatch(cell)]
+    either = [*filter(_EITHER_MARK.fullmatch, cells)]
     is_decimal = either and any(map(_DECIMAL_COMMA.fullmatch, cells))
     if not (is_decimal or (either and _has_thousands(cells))):
         return {}

@@ -79,8 +79,7 @@ class Field(Struct, frozen=True, omit_defaults=True):
         return cls(key, name or key, role, *coded(cells), channel, unit, restricted)
 
     def cells(self) -> list[str]:
-        values = self.values
-        return [values[code] for code in self.codes]
+        return [*map(self.values.__getitem__, self.codes)]
 
 
 class Relation(Struct, frozen=True):

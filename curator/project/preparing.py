@@ -75,7 +75,7 @@ class Prepared(Struct, frozen=True):
     """The answer to a job. What was not needed is None."""
 
     suggestions: str | None
-    clues: tuple[set[int], set[int]] | None  # the sure ones and the weak ones
+    clues: tuple[list[int], list[int]] | None  # the sure ones and the weak ones
     entry: Entry | None
     rows: Rows | None  # they hold only if the study turns out to have no relatives
 
@@ -108,7 +108,7 @@ def _prepared(job: Job, suggester: Suggester, rules: Rules) -> Prepared:
         review = resolve(study, suggested, job.log)
     if job.needs_clues:
         traits = Traits(review)
-        clues = traits.sure_clues(), traits.weak_clues()
+        clues = sorted(traits.sure_clues()), sorted(traits.weak_clues())  # as the index has them
     if job.needs_rows:
         with suppress(_UncheckedDrugError):
             alone = judging.alone(review, rules)

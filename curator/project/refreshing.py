@@ -6,10 +6,11 @@ process writes the result. Only what involves relatives or decisions is judged w
 
 from __future__ import annotations
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from itertools import filterfalse
 from math import inf
 from sqlite3 import Connection
 from typing import TYPE_CHECKING
@@ -296,19 +297,22 @@ def _put_confirmed(db: Connection, study: int, review: Review) -> list[CohortCha
 
 
 def _find_overlaps(
-    reviewer: Reviewer, accession: str, sure: set[int], weak: set[int], before: set[str]
+    reviewer: Reviewer, accession: str, sure: list[int], weak: list[int], before: set[str]
 ) -> set[str]:
     """Compare a study with those that have clues in common with it. Gives its relatives."""
     from curator.qualify.overlap.comparing import compare
     from curator.qualify.overlap.same_patients import FEWEST_PAIRS
 
     db, traits = reviewer.db, reviewer.traits
-    study, rare = studies.id_of(db, accession), overlaps.rare(db, weak, _COMMON_CLUE)
-    candidates = before | overlaps.sharing(db, study, sure)
-    alike = overlaps.sharing(db, study, rare, FEWEST_PAIRS)
-    later = pending.depths(db, sorted(alike))  # a changed study seeks its own, when its turn comes
-    candidates |= {other for other in alike if later.get(other) != pending.VALUES}
-    overlaps.add_clues(db, study, [*sure, *rare])
+    study, holders = studies.id_of(db, accession), overlaps.holders(db, weak)
+    common = {clue for clue, n in Counter(clue for clue, _ in holders).items() if n > _COMMON_CLUE}
+    shared = Counter(other for clue, other in holders if clue not in common and other != study)
+    alike = studies.named(db, [other for other, n in shared.items() if n >= FEWEST_PAIRS])
+    # A changed study seeks its own, when its turn comes.
+    later = pending.depths(db, sorted(alike)) if alike else {}
+    candidates = before | {other for other in alike if later.get(other) != pending.VALUES}
+    candidates |= studies.named(db, {other for _, other in overlaps.holders(db, sure)} - {study})
+    overlaps.add_clues(db, study, [*filterfalse(common.__contains__, weak), *sure])
     if not candidates:
         return set()
     compared = (compare(traits(accession), traits(other)) for other in sorted(candidates))

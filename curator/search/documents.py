@@ -50,9 +50,9 @@ def _telling_values(field: Field) -> Iterator[str]:
     """A field's values, without those that only repeat words with other numbers."""
     seen: set[str] = set()
     keep_all = len(field.values) <= _FEW_VALUES and field.role in _ANNOTATIONS
-    for value in field.values:
+    for value in filter(_LETTERS.search, field.values):
         letters = _LETTERS.findall(value)
-        if letters and (keep_all or not seen.issuperset(letters)) and not is_missing(value):
+        if (keep_all or not seen.issuperset(letters)) and not is_missing(value):
             seen.update(letters)
             yield value
 

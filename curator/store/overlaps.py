@@ -15,29 +15,14 @@ def add_clues(db: Connection, study: int, clues: Collection[int]) -> None:
     """Index a study's clues. Outdated ones stay: they cost a comparison, and make no overlap."""
     db.execute(
         "INSERT OR IGNORE INTO clues SELECT value, ? FROM json_each(?)",
-        [study, to_json(sorted(clues))],
+        [study, to_json(list(clues))],
     )
 
 
-def sharing(db: Connection, study: int, clues: Collection[int], at_least: int = 1) -> set[str]:
-    """The other studies that have so many of these clues."""
-    rows = db.execute(
-        "SELECT accession FROM studies WHERE id IN ("
-        "  SELECT study FROM json_each(?) CROSS JOIN clues ON clue = value"
-        "  WHERE study != ? GROUP BY study HAVING count(*) >= ?)",
-        [to_json(list(clues)), study, at_least],
-    )
-    return {row[0] for row in rows}
-
-
-def rare(db: Connection, clues: Collection[int], most: int) -> list[int]:
-    """The clues that at most so many studies have."""
-    rows = db.execute(
-        "SELECT value FROM json_each(?)"
-        " WHERE NOT EXISTS (SELECT 1 FROM clues WHERE clue = value LIMIT 1 OFFSET ?)",
-        [to_json(list(clues)), most],
-    )
-    return [row[0] for row in rows]
+def holders(db: Connection, clues: Collection[int]) -> list[tuple[int, int]]:
+    """Each of these clues with the id of each study that has it."""
+    found = "SELECT clue, study FROM json_each(?) CROSS JOIN clues ON clue = value"
+    return db.execute(found, [to_json(list(clues))]).fetchall()
 
 
 def replace(db: Connection, accession: str, overlaps: Iterable[Overlap]) -> None:

@@ -1,5 +1,6 @@
 """Studies, as the parts that files brought."""
 
+from collections.abc import Collection
 from sqlite3 import Connection
 
 from msgspec import Struct, structs
@@ -41,6 +42,12 @@ def id_of(db: Connection, accession: str) -> int:
 
 def accessions(db: Connection) -> list[str]:
     return [row[0] for row in db.execute("SELECT accession FROM studies ORDER BY accession")]
+
+
+def named(db: Connection, ids: Collection[int]) -> set[str]:
+    """The accessions of the studies with these ids."""
+    chosen = "SELECT accession FROM json_each(?) CROSS JOIN studies ON studies.id = value"
+    return {row[0] for row in db.execute(chosen, [to_json(list(ids))])} if ids else set()
 
 
 def put_part(db: Connection, part: Part) -> Change:

@@ -12,7 +12,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from curator.vocabulary.diseases import TERMS, WORDINGS, wording_of
+from curator.vocabulary.diseases import FOLDER, TERMS, WORDINGS, wording_of
 from curator.vocabulary.loading import load_vocabulary
 
 HUMAN_DISEASE, INJURY = "MONDO:0700096", "MONDO:0021178"
@@ -77,8 +77,8 @@ def main(path: str) -> None:
     for key, term in terms.items():
         parents = [p for p, steps in term["ancestors"].items() if steps == 1 and p in terms]
         rows.append(f"{key[6:]}\t{names[key]}\t{' '.join(sorted(p[6:] for p in parents))}")
-    _write(TERMS, rows)
-    _write(WORDINGS, [f"{wording}\t{key[6:]}" for wording, key in found.items()])
+    _write(FOLDER / TERMS, rows)
+    _write(FOLDER / WORDINGS, [f"{wording}\t{key[6:]}" for wording, key in found.items()])
 
 
 def _write(path: Path, rows: list[str]) -> None:

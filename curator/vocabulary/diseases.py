@@ -8,14 +8,15 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable
 from functools import cache, lru_cache
-from itertools import chain
+from itertools import chain, compress, count
 from pathlib import Path
 
 from curator.vocabulary.cancers import Cancers
-from curator.vocabulary.lexicon import Lexicon, words
+from curator.vocabulary.lexicon import Lexicon, Words, words
 
-TERMS = Path(__file__).parent / "data" / "mondo" / "terms.tsv"  # number, name, parents
-WORDINGS = TERMS.with_name("wordings.tsv")  # wording, number
+FOLDER = Path(__file__).parent / "data" / "mondo"
+TERMS = "terms.tsv"  # number, name, parents
+WORDINGS = "wordings.tsv"  # wording, number
 _PREFIX, _DIGITS = "MONDO:", 7
 _MOST_TERMS = 60  # beyond so many subtypes, theirs are not looked up
 _NEOPLASM = "0005070"
@@ -58,14 +59,15 @@ class Diseases:
 
     def find(self, text: str) -> list[str]:
         """The standard name for each mention of a disease. The longest wording wins."""
-        said, found, start = wording_of(text).split(), [], 0
-        extra = {hit.start: hit for hit in self._extra.scan(tuple(said))}
-        while start < len(said):
-            name, end = _longest(said, start) if _may_begin(said[start]) else ("", start + 1)
-            if (hit := extra.get(start)) and hit.end >= end:
-                name, end = hit.meaning, hit.end
-            found += [name] if name not in ("", _NOT_A_DISEASE) else []
-            start = end
+        said = tuple(word for word in words(text) if word != "s")
+        extra = {hit.start: hit for hit in self._extra.scan(said)}
+        found, end = [], 0
+        for start in sorted({*extra, *compress(count(), map(_may_begin, said))}):
+            if start >= end:
+                name, end = _longest(said, start)
+                if (hit := extra.get(start)) and hit.end >= end:
+                    name, end = hit.meaning, hit.end
+                found += [name] if name not in ("", _NOT_A_DISEASE) else []
         return found
 
     def narrowest(self, names: Iterable[str]) -> list[str]:
@@ -94,22 +96,29 @@ class Diseases:
         return name if name not in ("", _NOT_A_DISEASE) else _name(_number(wording))
 
 
-def _longest(said: list[str], start: int) -> tuple[str, int]:
+def _longest(said: Words, start: int) -> tuple[str, int]:
     """The disease that the words from `start` name, if any, and where its name ends."""
     number, end = "", start + 1
     for stop in range(start + 1, len(said) + 1):
-        wording = " ".join(said[start:stop])
-        if found := _number(wording) or (wording[-1] == "s" and _number(wording[:-1])):
+        found, goes_on = _looked_up(" ".join(said[start:stop]))
+        if found:
             number, end = found, stop
-        if _after(WORDINGS, wording + " ") is None:
+        if not goes_on:
             break
     return number and _name(number), end
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 15)
 def _may_begin(word: str) -> bool:
     """A quick test, since most words begin no name."""
-    return bool(_after(WORDINGS, word + " ") or _number(word) or _number(word.removesuffix("s")))
+    return _after(WORDINGS, word.removesuffix("s")) is not None and any(_looked_up(word))
+
+
+@lru_cache(maxsize=1 << 14)
+def _looked_up(wording: str) -> tuple[str, bool]:
+    """The number of a wording or of its singular, and whether a longer one begins with it."""
+    number = _number(wording) or (_number(wording[:-1]) if wording[-1] == "s" else "")
+    return number, _after(WORDINGS, wording + " ") is not None
 
 
 def _number(wording: str) -> str:
@@ -141,7 +150,7 @@ def _wordings_below(number: str) -> dict[str, list[str]]:
     return wordings
 
 
-def _after(table: Path, start: str) -> str | None:
+def _after(table: str, start: str) -> str | None:
     """The rest of the first line that starts so."""
     lines = _lines(table)
     at = bisect_left(lines, start)
@@ -149,10 +158,10 @@ def _after(table: Path, start: str) -> str | None:
 
 
 @cache
-def _lines(table: Path) -> list[str]:
+def _lines(table: str) -> list[str]:
     return _text(table).splitlines()
 
 
 @cache
-def _text(table: Path) -> str:
-    return table.read_text(encoding="utf-8")
+def _text(table: str) -> str:
+    return (FOLDER / table).read_text(encoding="utf-8")

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import compress, count
 from os.path import commonprefix
 from typing import NamedTuple
 
@@ -48,7 +49,12 @@ def _unaccented(character: str) -> str:
 @lru_cache(maxsize=1 << 15)
 def words(text: str) -> Words:
     """Plain words and numbers: `TumourFree_5y` gives tumor, free, 5, y."""
-    return split(plain(_CAMEL.sub(lambda capital: " " + capital[0], text)))
+    return words_of_all([text])
+
+
+def words_of_all(texts: Iterable[str]) -> Words:
+    """The words of several texts, one after another. It is quicker than asking for each."""
+    return split(plain(_CAMEL.sub(lambda capital: " " + capital[0], " ".join(texts))))
 
 
 def split(text: str) -> Words:
@@ -91,9 +97,9 @@ class Lexicon:
         if self.first_words.isdisjoint(text):
             return hits
         done = 0
-        for start, word in enumerate(text):
-            if word in self._longest and start >= done:
-                for end in range(min(len(text), start + self._longest[word]), start, -1):
+        for start in compress(count(), map(self._longest.get, text)):
+            if start >= done:
+                for end in range(min(len(text), start + self._longest[text[start]]), start, -1):
                     if meaning := self._meanings.get(text[start:end]):
                         hits.append(Hit(meaning, start, end))
                         done = end
@@ -102,7 +108,8 @@ class Lexicon:
 
     def meanings(self, text: str) -> list[str]:
         """The meanings of the phrases in `text`, in their order."""
-        return [hit.meaning for hit in self.scan(words(text))]
+        said = words(text)
+        return [] if self.first_words.isdisjoint(said) else [hit[0] for hit in self.scan(said)]
 
     def exact(self, text: Words) -> str:
         """The meaning of the whole of `text`, or ""."""

@@ -20,9 +20,11 @@ _BETWEEN = frozenset(
 )
 _ADJECTIVE = re.compile(r"\w{3,}(?:al|ic|lar|ary|ive|(?<!m)ent)")
 _SIGNS = re.compile(
+    r"(?=[-(<+±%lnw]| [ (-])(?:"  # a quick look at the first character, before the alternatives
     r"(?P<no>(?<=[a-z]) {0,2}(?:\(-\)|-)$)|(?P<not><(?= ?[a-z])|\b(?:less|worse) than\b(?! \d))"
     r"|(?P<non>(?<![a-z])non?(?-i:(?<=[a-z])(?=[a-z]?[A-Z]{2})))"  # "nonpCR"
-    r"|(?P<without>\bw/o\b)|(?P<with_or_without>\+/-|±)|(?P<percent>%)|(?P<plus>(?<!\w)\+|\+(?=\w))",
+    r"|(?P<without>\bw/o\b)|(?P<with_or_without>\+/-|±)|(?P<percent>%)|(?P<plus>(?<!\w)\+|\+(?=\w))"
+    r")",
     re.IGNORECASE,
 )
 

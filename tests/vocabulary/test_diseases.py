@@ -2,7 +2,7 @@
 
 import pytest
 
-from curator.vocabulary.diseases import WORDINGS, wording_of
+from curator.vocabulary.diseases import FOLDER, WORDINGS, wording_of
 from curator.vocabulary.loading import load_vocabulary
 
 VOCABULARY = load_vocabulary()
@@ -43,7 +43,7 @@ def test_the_longest_wording_wins_and_vague_words_name_nothing():
 
 def test_the_wordings_were_derived_with_the_present_spelling_rules():
     """If this fails, run curator/vocabulary/derive_diseases.py again."""
-    lines = WORDINGS.read_text(encoding="utf-8").splitlines()
+    lines = (FOLDER / WORDINGS).read_text(encoding="utf-8").splitlines()
     text = " ".join(line.partition("\t")[0] for line in lines)
     assert lines == sorted(lines)
     assert {word for word in set(text.split()) if wording_of(word) != word} == set()

@@ -50,7 +50,7 @@ def by_identifiers(a: Traits, b: Traits) -> Match | None:
         if len(families[prefix]) >= FEWEST_PAIRS
         and _is_believable(
             _ages_agree(pairs, *ages),
-            comparable and _beats_numbering(prefix, families[prefix], left, right),
+            comparable and _beats_numbering(prefix, families[prefix], a, b),
         )
     ]
     if not believed:
@@ -81,17 +81,14 @@ def _number(word: str) -> int:
     return int(IDENTIFIER.findall(word)[0][1])
 
 
-def _beats_numbering(prefix: str, common: list[str], *sides: dict[str, list[str]]) -> bool:
+def _beats_numbering(prefix: str, common: list[str], a: Traits, b: Traits) -> bool:
     """Whether more numbers coincide than if each study had numbered its own patients."""
     if not prefix:
         return False
     numbers = set(map(_number, common))
     if len(prefix) >= 3 and not _NUMBERING.fullmatch(prefix) and min(numbers) >= 1000:
         return True
-    left, right = (
-        {_number(word) for word in side if word.startswith(prefix) and _family(word) == prefix}
-        for side in sides
-    )
+    left, right = a.numbers[prefix], b.numbers[prefix]
     # By chance, a number is as likely to be in the other study as its neighbours are.
     steps = (-2, -1, 1, 2)
     by_chance = sum(n + step in right for n in left for step in steps) / len(steps)

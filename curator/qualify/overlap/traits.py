@@ -4,11 +4,12 @@ Each study leaves these as clues in an index. Only studies with clues in common 
 the work of finding overlaps grows with the number of studies and not with its square.
 """
 
-import hashlib
 import re
 from collections import Counter
 from collections.abc import Iterable
 from functools import cache, cached_property, partial
+from operator import invert
+from zlib import crc32
 
 from curator.model.review import Review
 from curator.model.study import Role
@@ -57,6 +58,14 @@ class Traits:
         is_linked = self.study.with_role("relation")
         return self._gsms_in("source", "relation") if is_linked else self.gsms
 
+    @cached_property
+    def numbers(self) -> dict[str, set[int]]:
+        """The numbers of the identifiers, by the letters before them."""
+        found: dict[str, set[int]] = {}
+        for letters, number, _ in IDENTIFIER.findall(" ".join(self.identifiers)):
+            found.setdefault(letters, set()).add(int(number))
+        return found
+
     def _gsms_in(self, *roles: Role) -> Samples:
         found: Samples = {}
         samples = self.study.samples
@@ -74,7 +83,8 @@ class Traits:
         found: Samples = {}
         labels = self.study.cells("title"), self.review.cells("patient")
         for sample, title, patient in zip(self.study.samples, *labels, strict=True):
-            for word in _words(f"{title} | {patient}".replace(sample, "").lower()):
+            label = title if patient in (title, sample) else f"{title} | {patient}"
+            for word in _words(label.replace(sample, "").lower()):
                 found.setdefault(word, []).append(sample)
         return {word: s for word, s in found.items() if len(s) <= _MOST_SAMPLES_PER_IDENTIFIER}
 
@@ -125,5 +135,5 @@ def _words(label: str) -> set[str]:
 
 
 def _hashes(texts: Iterable[str]) -> set[int]:
-    hashed = (hashlib.blake2b(text.encode(), digest_size=5).digest() for text in texts)
-    return {-1 - int.from_bytes(value) for value in hashed}
+    """Negative numbers, so that none is the number of a GSM."""
+    return set(map(invert, map(crc32, map(str.encode, texts))))

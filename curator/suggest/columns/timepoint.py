@@ -278,10 +278,10 @@ def _elapsed(text: str) -> str:
 
 def _from_treatment(view: StudyView, fact: Fact) -> Candidate | None:
     """Where people were sampled before and after a treatment, the untreated samples came before."""
-    untreated = [value for value in fact.counts if words(value) == ("untreated",)]
-    if not (untreated and fact.has("therapy") and len(fact.counts) > 1):
+    if not fact.has("therapy") or len(fact.counts) < 2:
         return None
-    if not (later := _later(view)):
+    untreated = [value for value in fact.counts if words(value) == ("untreated",)]
+    if not (untreated and (later := _later(view))):
         return None
     sentence = next(each for each in view.sentences if _THEN.search(each.text))
     table = dict.fromkeys(fact.counts, later) | {untreated[0]: "pre"}

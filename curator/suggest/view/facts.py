@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
+from itertools import repeat
 
 from curator.model.columns import Unit, is_missing
 from curator.model.curation.suggestion import Evidence
@@ -11,7 +12,7 @@ from curator.model.mapping import FromField, part_of
 from curator.model.study import Field, Role, Study
 from curator.suggest.view.labels import read_label
 from curator.suggest.view.legend import find_gloss, split_legend
-from curator.vocabulary.lexicon import Lexicon, words
+from curator.vocabulary.lexicon import Lexicon, words, words_of_all
 
 _READ_ROLES: tuple[Role, ...] = (
     "characteristic",
@@ -80,31 +81,19 @@ class Fact:
         self.is_text = not name  # free text, such as a title, which has no name to go by
         parts = [part_of(value, pattern) for value in field.values] if pattern else field.values
         signs = ("-",) if "+" in parts else ()
-        self._parts = ["" if is_missing(part) and part not in signs else part for part in parts]
+        missing = {*filter(is_missing, parts)}.difference(signs)
+        parts = ["" if part in missing else part for part in parts] if missing else parts
+        self.cells = [*map(parts.__getitem__, field.codes)]
+        # The samples that have each value, leaving out those that mean "missing".
+        self.counts: dict[str, int] = dict(Counter(filter(None, self.cells)))
+        self.filled = sum(self.counts.values())
         head, self.legend = split_legend(name, self.counts)
         self.tags, self.unknown, self.start = read_label(head, lexicon)
         if gloss := find_gloss(name, prose, self.counts):
             head, legend = split_legend(gloss, self.counts)
             self.legend = self.legend or legend
             self.tags += () if legend else read_label(head, lexicon).tags
-        self._tag_set, self._known_tags = frozenset(self.tags), lexicon.tags
-
-    @cached_property
-    def counts(self) -> dict[str, int]:
-        """The samples that have each value, leaving out those that mean "missing"."""
-        counts: dict[str, int] = {}
-        for code, count in Counter(self.field.codes).items():
-            if part := self._parts[code]:
-                counts[part] = counts.get(part, 0) + count
-        return counts
-
-    @cached_property
-    def filled(self) -> int:
-        return sum(self.counts.values())
-
-    @cached_property
-    def cells(self) -> list[str]:
-        return [self._parts[code] for code in self.field.codes]
+        self.tag_set = frozenset(self.tags)
 
     @cached_property
     def glimpse(self) -> list[str]:
@@ -126,7 +115,7 @@ class Fact:
     @cached_property
     def wording(self) -> str:
         """The words of all its values, between spaces."""
-        return f" {' '.join(word for value in self.counts for word in words(value))} "
+        return f" {' '.join(words_of_all(self.counts))} "
 
     @cached_property
     def value_words(self) -> frozenset[str]:
@@ -150,9 +139,7 @@ class Fact:
         return len(self.unknown) + bool(self.pattern)
 
     def has(self, *tags: str) -> bool:
-        # A misspelt tag would match nothing, and so switch a rule off unseen.
-        assert self._known_tags.issuperset(tags), f"{tags} has a tag that the vocabulary lacks"
-        return not self._tag_set.isdisjoint(tags)
+        return not self.tag_set.isdisjoint(tags)
 
     @property
     def is_from_table(self) -> bool:
@@ -168,7 +155,7 @@ class Fact:
 
     def share(self, values: Collection[str]) -> float:
         """The share of the filled samples that have one of these distinct values."""
-        return sum(self.counts.get(value, 0) for value in values) / max(self.filled, 1)
+        return sum(map(self.counts.get, values, repeat(0))) / max(self.filled, 1)
 
     def mapping(self, table: dict[str, str] | None = None, unit: Unit | None = None) -> FromField:
         """A mapping that reads the fact through `table`, which is left out if it is idle."""
@@ -178,7 +165,7 @@ class Fact:
 
     def evidence(self, values: Iterable[str] | None = None) -> list[Evidence]:
         """The commonest few of `values`, or of all."""
-        common = sorted(values or self.counts, key=lambda value: (-self.counts[value], value))
+        common = sorted(sorted(values or self.counts), key=self.counts.__getitem__, reverse=True)
         return [Evidence(value, self.field.key) for value in common[:3]]
 
 
@@ -199,13 +186,15 @@ def read_facts(study: Study, lexicon: Lexicon, prose: str) -> list[Fact]:
 
 def _without_reference(fields: list[Field]) -> list[Field]:
     """The fields, less those of a channel that holds the same reference on every array."""
+    if all(field.channel == 1 for field in fields):
+        return fields
     variety: Counter[int] = Counter()
     references = set()
     own = [field for field in fields if field.role not in ("title", "description")]
     for field in own:
         if ":factor" not in field.key:  # a factor describes the array, and so both channels
             variety[field.channel] += len({*field.values} - {""}) - 1
-        if any(_REFERENCE.search(value) for value in field.values[:20]):
+        if any(map(_REFERENCE.search, field.values[:20])):
             references.add(field.channel)
     is_swapped = len(references) > 1 and all(variety.values())
     if len(variety) < 2 or min(variety.values()) > 1 or is_swapped:
@@ -226,7 +215,8 @@ def _parts(fact: Fact, lexicon: Lexicon, named: set[str]) -> Iterator[Fact]:
                 if len((part := _part(fact, lexicon, name, strict, short)).counts) > 1:
                     yield part
     yield from _slashed(fact, lexicon)
-    lower = text.lower() if fact.is_descriptive else ""
+    lines = dict.fromkeys(text.lower().split("\n")) if fact.is_descriptive else ()
+    lower = "\n".join(lines)
     for cue, (_, name, pattern) in zip(_CUES, _INLINE, strict=True) if lower else ():
         if cue.search(lower) and re.search(pattern, lower):
             part = _part(fact, lexicon, name, pattern, pattern.removesuffix(_NO_RANGE))

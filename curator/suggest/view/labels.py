@@ -1,6 +1,7 @@
 """What the name of a field says, as tags from the `names` lexicon."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from curator.vocabulary.lexicon import Lexicon, Words, words
@@ -17,6 +18,7 @@ class Label(NamedTuple):
     start: str = ""  # the words after "from" or "since", which say where a clock starts
 
 
+@lru_cache(maxsize=1 << 12)  # the names of fields recur in study after study
 def read_label(name: str, lexicon: Lexicon) -> Label:
     said = words(_DEFINITION.sub("", name))
     label = _label(said, lexicon)

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Collection
+from functools import lru_cache
+from itertools import repeat
 
 from curator.vocabulary.negation import NOT
 
@@ -10,6 +12,7 @@ _SIGN = r"[\s_]*[=:]"
 _GLOSS_END = re.compile(r"\.\s|\n(?!\s*\w{1,2} ?=)|\s[A-Z][A-Z_ ]+:|[;,]\s*[^\W\d]\w\w[\w .]*:")
 _UNIT_FIRST = re.compile(r"[^\d]{0,40}\b(?:days|weeks|months|years)\b[^\d]*$", re.IGNORECASE)
 _IS_CODED = r" (?:is|was|are|were)(?: (?:\w*coded|given|scored|recorded)(?: as)?:?)? (?=\d\b)"
+_GLOSS_START = re.compile(rf"[:=(]|{_IS_CODED}")
 _RANGE = re.compile(r"\(\d(?:-| to )\d\)")  # "grade (1-3)" explains no code
 _ENTRY = re.compile(r"(?i)[(\[,;] ?([a-z]{1,4}\d?)(?: - | ?[=:] ?)([a-z]{3}[^,;=()\[\]]*)")
 _EDGE = " _,;:=/|.()[]\"'\n"
@@ -58,7 +61,8 @@ def _short_codes(text: str, known: dict[str, str]) -> tuple[str, dict[str, str]]
 def find_gloss(name: str, prose: str, values: Collection[str]) -> str:
     """What the prose says after `NAME:` or "NAME is coded", if that explains codes or a unit."""
     parts = re.split(r"[\s_]+", name.lower())
-    if len(name) < 2 or max(parts, key=len) not in prose.lower():
+    ending = _GLOSS_START.split(parts[-1])[-1]
+    if len(name) < 2 or not any(map(str.endswith, _glossed(prose), repeat(ending))):
         return ""
     written = r"[\s_]+".join(map(re.escape, parts))
     for found in re.finditer(rf"(?<!\w){written}(?:\s*[:=(]|({_IS_CODED}))", prose, re.I):
@@ -67,6 +71,12 @@ def find_gloss(name: str, prose: str, values: Collection[str]) -> str:
         if is_legend or (_UNIT_FIRST.match(gloss) and not found[1]):
             return gloss
     return ""
+
+
+@lru_cache(maxsize=1)
+def _glossed(prose: str) -> list[str]:
+    """The pieces of the prose after which a gloss may begin."""
+    return [piece.rstrip() for piece in _GLOSS_START.split(prose.lower())[:-1]]
 
 
 def _codes_first(text: str, marks: list[re.Match[str]]) -> tuple[str, dict[str, str]]:

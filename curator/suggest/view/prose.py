@@ -20,7 +20,7 @@ _NUMBER_OF = (
     rf"(?:{_NOT_A_QUALIFIER}[a-z(][\w+/()-]*,? ){{0,6}}?"
 )
 _PATIENT_COUNT, _TUMOUR_COUNT = (
-    re.compile(rf"{_NUMBER_OF}{noun}|\b{noun} \(n ?= ?(\d+)\)", re.IGNORECASE)
+    re.compile(rf"\b(?:{_NUMBER_OF}{noun}|{noun} \(n ?= ?(\d+)\))", re.IGNORECASE)
     for noun in (PEOPLE, _TUMOURS)
 )
 # Background, results and subgroups, as opposed to what was done.

@@ -59,12 +59,12 @@ class Quantities:
     def is_numeric(self) -> bool:
         """Whether the values are mostly numbers, and not ranges, dates or codes."""
         share = self.fact.share
-        odd = [v for v in self.fact.counts if re.search(r"\d", v) and parse_number(v) is None]
+        odd = [v for v in self.fact.counts if parse_number(v) is None and re.search(r"\d", v)]
         return share(self.numbers) > max(0.2, 3 * share({*odd} - {*self.numbers}))
 
     @cached_property
     def cells(self) -> list[float | None]:
-        return [self.numbers.get(cell) for cell in self.fact.cells]
+        return [*map(self.numbers.get, self.fact.cells)]
 
     @cached_property
     def largest(self) -> float:
@@ -87,7 +87,7 @@ class Quantities:
         if len({*self._units.values()} - {None}) > 1:
             own = {value: self._units[self.rests[value]] or unit for value in numbers}
             numbers = {v: n * DAYS_IN[own[v]] / DAYS_IN[unit] for v, n in numbers.items()}
-        elif all(parse_number(value) == number for value, number in numbers.items()):
+        elif [*map(parse_number, numbers)] == [*numbers.values()]:
             codes = sorted(
                 v for v in fact.counts if v not in numbers and parse_number(v) is not None
             )

@@ -94,6 +94,11 @@ class StudyView:
         return stated_counts(self.study)
 
     @cached_property
+    def all_counts(self) -> list[tuple[int, Evidence]]:
+        """The stated numbers of patients, followed by those of tumours and controls."""
+        return self.stated_counts + tumour_counts(self.study)
+
+    @cached_property
     def cancers(self) -> list[tuple[str, Sentence]]:
         """Each mention of a cancer in the prose, unless cancers come up only in passing."""
         find = self.vocabulary.cancers.find
@@ -144,7 +149,7 @@ class StudyView:
         return None
 
     def counts_people(self, sentence: Sentence) -> bool:
-        counts = self.stated_counts + tumour_counts(self.study)
+        counts = self.all_counts
         return any(2 * count >= self.size and said.quote in sentence.text for count, said in counts)
 
     @cached_property
@@ -166,7 +171,8 @@ class StudyView:
     def tagged(self, *tags: str, without: Iterable[str] = ()) -> list[Fact]:
         """The facts whose names have any of `tags`. A prediction is never an observation."""
         unwanted = ("predicted", *without)
-        return [fact for fact in self.facts if fact.has(*tags) and not fact.has(*unwanted)]
+        having = (fact for fact in self.facts if not fact.tag_set.isdisjoint(tags))
+        return [fact for fact in having if fact.tag_set.isdisjoint(unwanted)]
 
     def topics(self, sentence: Sentence) -> list[str]:
         if sentence not in self._topics:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from msgspec import Struct
 
@@ -65,7 +65,7 @@ class Phrases:
     def __init__(self, derived: dict[str, str]) -> None:
         """`derived` has drugs by further names. Those that do not sound like drugs are as codes."""
         self._entries: dict[Key, _Entry] = {}
-        self._openings: set[Key] = set()
+        self._openings = set(derived)  # the first two words of each name
         self._derived = derived
         self._most_words = {name.partition(" ")[0]: _MOST_DERIVED_WORDS for name in derived}
 
@@ -78,7 +78,7 @@ class Phrases:
         joined = "".join(key)
         is_code = name.endswith("?") or (len(joined) < 4 and (joined.isalpha() or joined.isdigit()))
         self._entries[key] = _Entry(meanings, is_code, name.isupper())
-        self._openings.add(key[:2])
+        self._openings.add(" ".join(key[:2]))
         self._most_words[key[0]] = max(len(key), self._most_words.get(key[0], 0))
 
     def clear(self, name: str) -> None:
@@ -104,14 +104,10 @@ class Phrases:
 
     def _may_name(self, words: Key) -> bool:
         """A quick test by the first two words of each name, which most texts fail."""
-        for first, second in pairwise((*words, "")):
-            if first in self._most_words and (
-                not self._openings.isdisjoint([(first,), (first, second)])
-                or first in self._derived
-                or f"{first} {second}" in self._derived
-            ):
-                return True
-        return False
+        if self._most_words.keys().isdisjoint(words):
+            return False
+        openings = chain(words, map(" ".join, pairwise(words)))
+        return not self._openings.isdisjoint(openings)
 
     def _longest_matches(self, text: str, bold: bool) -> Iterator[Mention]:
         words = key_of(text)

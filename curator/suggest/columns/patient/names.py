@@ -13,7 +13,7 @@ from math import log
 from statistics import median
 from typing import TypeVar
 
-from curator.model.mapping import FromField, Joined, Mapping
+from curator.model.mapping import FromField, Joined, Mapping, compiled
 from curator.suggest.columns.patient.people import People, groups_of
 from curator.suggest.view.facts import Fact
 from curator.vocabulary.lexicon import words
@@ -67,7 +67,7 @@ class Grouping:
     def __init__(self, people: People, fact: Fact, pattern: str, apart: Fact | None = None) -> None:
         """`apart` is a field, such as the diagnosis, within which the numbers start again."""
         self.people, self.fact, self.pattern, self.apart = people, fact, pattern, apart
-        search = re.compile(pattern, re.IGNORECASE).search
+        search = compiled(pattern).search
         self._found = [
             search(name) if is_person else None
             for name, is_person in zip(fact.cells, people.are_people, strict=True)
@@ -303,7 +303,7 @@ def groupings(people: People, fact: Fact) -> Iterator[Grouping]:
     # Names such as "sample 1" to "sample 40" have no part that recurs.
     is_numbered = len(fact.shapes) == 1 and len(_NUMBER.findall(fact.glimpse[0])) < 2
     for pattern in _STATED if is_grown or is_numbered else _PATTERNS:
-        if not any(re.search(pattern, name, re.IGNORECASE) for name in fact.glimpse):
+        if not any(map(compiled(pattern).search, fact.glimpse)):
             continue
         plain = Grouping(people, fact, pattern)
         shape = (pattern in _STATED, *map(tuple, plain.groups))

@@ -13,7 +13,6 @@ from curator.suggest.building import first_filled, question
 from curator.suggest.candidate import Candidate
 from curator.suggest.columns.patient.people import Groups, People, groups_of
 from curator.suggest.view.facts import Fact
-from curator.suggest.view.prose import tumour_counts
 from curator.suggest.view.study import StudyView
 from curator.vocabulary.lexicon import words
 
@@ -111,7 +110,7 @@ def _too_few_stated(view: StudyView, size: int, tumours: int) -> Iterator[Candid
             yield _ask(
                 "fewer", f"The text says that {size:,} samples are of {count:,} people", said
             )
-    every = view.stated_counts + tumour_counts(study)
+    every = view.all_counts
     # The design counts these samples; a summary's numbers may be those of other cohorts.
     counts = {n: said for n, said in every if said.passage == "design"} or dict(every)
     is_explained = any(count in (size, tumours) for count, _ in every)
