@@ -96,11 +96,10 @@ def _needs_a_look(column: StudyColumn, found: Suggestion) -> bool:
 
 def _echo_stale(review: Review, column: StudyColumn) -> None:
     echo(f"\n{column.name} is stale: {column.stale_because}.")
-    moves: dict[tuple[str, str], list[str]] = {}
-    for change in column.changes or ():
-        moves.setdefault((change.before, change.after), []).append(change.sample)
-    for (before, after), samples in list(moves.items())[:_MOST_CHANGES]:
-        echo(f"  {before or 'empty'} → {after or 'empty'}: {listed(samples)}")
+    moves = review.changes_in(column)
+    for move, samples in moves[:_MOST_CHANGES]:
+        said = " → ".join(value or "empty" for value in move) if move else "no longer in the study"
+        echo(f"  {said}: {listed(samples)}")
     if len(moves) > _MOST_CHANGES:
         echo(f"  {len(column.changes or ()):,} samples changed in all; --json lists them.")
     if column.changes == []:

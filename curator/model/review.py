@@ -210,6 +210,17 @@ class Review(Struct, frozen=True):
         found = self.columns.get(column)
         return found.cells if found else [""] * len(self.study.samples)
 
+    def changes_in(self, column: StudyColumn) -> list[tuple[tuple[str, str] | None, list[str]]]:
+        """A stale column's samples by their old and new value, the largest group first.
+
+        The samples that the archive has removed are one group, under None.
+        """
+        held, alike = set(self.study.samples), dict[tuple[str, str] | None, list[str]]()
+        for change in column.changes or ():
+            move = (change.before, change.after) if change.sample in held else None
+            alike.setdefault(move, []).append(change.sample)
+        return sorted(alike.items(), key=lambda pair: -len(pair[1]))
+
 
 class QueueEntry(Struct, frozen=True):
     """A study's line in the queue. All but the first four speak of its best cohort."""

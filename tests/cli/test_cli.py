@@ -9,7 +9,7 @@ import pytest
 from curator.cli import main
 from curator.project.storage import recall, store_parts
 from curator.project.viewing import state_counts
-from tests.curated import curate
+from tests.curated import curate, store
 from tests.made_up import part
 
 CURATOR = [sys.executable, "-m", "curator"]
@@ -195,3 +195,11 @@ def test_a_cohort_whose_patients_are_taken_says_how_to_get_them(project, cli):
     assert "`curator cohort GSE1 --drop GSE1`" in said.stderr
     cli("cohort", "GSE1", "--drop", "GSE1")
     assert [len(c.members) for c in project.review("GSE1").qualified_cohorts] == [100]
+
+
+def test_a_stale_column_tells_removed_samples_from_changed_ones(project, cli):
+    curate(project)
+    kept = project.study("GSE1").samples[:100]
+    store(project, size=100, response=["1", *(str(i % 2) for i in range(1, 100))])
+    said = cli("show", "GSE1").stdout.partition("response is stale")[2].splitlines()
+    assert said[1].startswith("  no longer in the study") and said[2] == f"  0 → 1: {kept[0]}"

@@ -1,7 +1,6 @@
 """The steps that go through a study's columns. A column's role gives its step."""
 
 from collections import Counter
-from collections.abc import Sequence
 from functools import partial
 
 from rich.console import Group, RenderableType
@@ -22,7 +21,7 @@ from curator.model.coverage import unread_texts
 from curator.model.curation.decision import Map
 from curator.model.curation.suggestion import RECORD, Evidence, Suggestion
 from curator.model.mapping import Constant, FromField, Mapping, apply, describe, keys_read, walk
-from curator.model.review import CellChange, Review, StudyColumn
+from curator.model.review import Review, StudyColumn
 from curator.model.text import counted, listed
 from curator.project import Project
 from curator.project.highlights import telling_spans
@@ -242,7 +241,7 @@ def _detail(project: Project, values: Values, column: StudyColumn) -> Renderable
         return spaced(doubted or (cited_fields(study, evidence) if cited else None), *quoted)
     grounds = Group(*_grounds(values, column))
     if column.changes:
-        return spaced(grounds, _changes(column.name, column.changes))
+        return spaced(grounds, _changes(values.review, column))
     read = keys_read(mapping)
     others = [e for e in evidence if e.field and (e.accession or e.field not in read)]
     riders = [
@@ -266,20 +265,16 @@ def _detail(project: Project, values: Values, column: StudyColumn) -> Renderable
     return spaced(beside(spaced(grounds, readings), chart), *rest)
 
 
-def _changes(column: str, changes: Sequence[CellChange]) -> RenderableType:
+def _changes(review: Review, column: StudyColumn) -> RenderableType:
     """The samples of a stale column that have changed, with those that changed alike in one row."""
-    alike: dict[tuple[str, str], list[str]] = {}
-    for change in changes:
-        alike.setdefault((change.before, change.after), []).append(change.sample)
-    ranked = sorted(alike.items(), key=lambda pair: -len(pair[1]))[:_MOST_READINGS]
     rows: list[list[str | Text]] = [
         [
             f"{len(samples):,}",
-            meaning(column, before),
-            one_line(f"→ {meaning(column, after)}", OPEN),
+            meaning(column.name, move[0]) if move else "",
+            one_line(f"→ {meaning(column.name, move[1]) if move else 'removed'}", OPEN),
             listed(samples, 3),
         ]
-        for (before, after), samples in ranked
+        for move, samples in review.changes_in(column)[:_MOST_READINGS]
     ]
     return table(["", "as confirmed", "→ now", "samples"], rows)
 
