@@ -165,7 +165,9 @@ def _with_baseline(view: StudyView, treatment: Treatment, said: list[Statement])
 def _by_patient(view: StudyView, found: Candidate) -> Candidate:
     """Give a sample from before treatment the drugs of its patient's other samples."""
     cells = view.cells(found.mapping, COLUMN) if found.mapping else []
-    for fact in view.tagged("patient") if NO_DRUG in cells else ():
+    for fact in (
+        view.tagged("patient", without=("age", "sex", "status")) if NO_DRUG in cells else ()
+    ):
         rows = [(who, drugs) for who, drugs in zip(fact.cells, cells, strict=True) if who and drugs]
         untreated = {who for who, drugs in rows if drugs == NO_DRUG}
         is_person = len(fact.counts) * _MOST_SAMPLES_EACH >= view.size
