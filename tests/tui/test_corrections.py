@@ -1,4 +1,6 @@
+from curator.model.mapping import FromField
 from curator.project.storage import store_parts
+from curator.tui.study.values import Values
 from tests.tui.driving import trial
 
 TO_OUTCOME = ("right", "right", "right")
@@ -116,3 +118,19 @@ async def test_a_table_is_attached(studied, drive, tmp_path):
         await ui.press("escape")
         await ui.click("Covariates")
         assert "median 49.5" in ui.text
+
+
+async def test_a_further_field_fills_the_gaps_in_drugs_and_erases_nothing(project, drive):
+    more = {"first": ["cisplatin"] * 40 + [""] * 80, "zz": [""] * 60 + ["docetaxel"] * 60}
+    store_parts(project, [trial(more=more)])
+    project.set("GSE1", "drugs", FromField("first"))
+    async with drive("GSE1") as ui:
+        await ui.press("right", "right", "F", "1", ["zz"], "enter")
+    assert column(project, "drugs").cells == ["cisplatin"] * 40 + [""] * 20 + ["docetaxel"] * 60
+
+
+def test_samples_of_no_patient_are_not_counted_as_patients(project):
+    store_parts(project, [trial(more={"who": [f"P{i}" for i in range(100)] + [""] * 20})])
+    project.set("GSE1", "patient", FromField("who"))
+    review = project.review("GSE1")
+    assert Values(project, review, "cancer").gist(["glioma"] * 120) == "glioma (100)"

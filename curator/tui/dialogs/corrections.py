@@ -146,10 +146,19 @@ class Correction:
         return narrowing(f"What does {group[0]} measure?", choices)
 
     def further(self) -> Effect:
-        return self.field(adding=True)
+        combined = _COMBINED.get(self.column, FirstFilled)
+        if combined is not DrugUnion or all(self.review.cells(self.column)):
+            return self.field(combined)
+        # Adding drugs leaves a sample unknown if either field does, so it fills no gap.
+        ways = [
+            Choice("Fill the gaps", partial(self.field, FirstFilled)),
+            Choice("Add drugs to those that are stated", partial(self.field, DrugUnion)),
+        ]
+        return Picker("What should the further field do?", ways, asking=True)
 
-    def field(self, *, adding: bool = False) -> Effect:
-        """Read another field or, if `adding`, one more."""
+    def field(self, combined: Callable[[list[Mapping]], Mapping] | None = None) -> Effect:
+        """Read another field, or one more that is `combined` with the present mapping."""
+        adding = combined is not None
         found = self.review.columns.get(self.column)
         read = keys_read(found.mapping) if found and found.mapping and not adding else []
         cited = [e.field for e in found.suggestion.evidence] if found and found.suggestion else []
@@ -161,7 +170,7 @@ class Correction:
         )
 
         def whole(mapping: Mapping) -> Mapping:
-            return _COMBINED.get(self.column, FirstFilled)([kept, mapping]) if kept else mapping
+            return combined([kept, mapping]) if combined and kept else mapping
 
         def take(field: Field) -> Effect:
             if field.key in dated:

@@ -140,8 +140,10 @@ class Values:
             return list(cells)
         stated: dict[str, dict[T, None]] = {}
         owners = self.review.cells("patient"), self.review.study.samples
+        are_placed = bool(self.review.mapped_patients)  # a sample of nobody is then no patient
         for patient, sample, value in zip(*owners, cells, strict=True):
-            stated.setdefault(patient or sample, {})[value] = None
+            if patient or not are_placed:
+                stated.setdefault(patient or sample, {})[value] = None
         return [v for own in stated.values() for v in own if v != blank or len(own) == 1]
 
     def _share(self, value: str, count: int) -> str:
