@@ -10,6 +10,7 @@ from curator.qualify.columns import columns_of
 from curator.qualify.funnel import steps_of
 from curator.qualify.overlap.borrowed_values import Relative, recalled_loans, with_loans
 from curator.qualify.overlap.duplicates import duplicate_of
+from curator.qualify.overlap.estimates import held_back
 from curator.qualify.overlap.shared_patients import RelativesOf, claims_on
 from curator.qualify.response import by_protocol
 from curator.qualify.rivals import with_rivals_heard
@@ -57,7 +58,8 @@ def among(review: Review, relatives_of: RelativesOf, rules: Rules) -> Review:
         claims = {} if duplicate else claims_on(review, real, rules)
         suggestions = with_loans(review, relatives)
         columns = columns_of(review, suggestions, recalled_loans(review, relatives))
-        review = structs.replace(review, columns=columns, duplicate_of=duplicate)
-        review = structs.replace(review, cohorts=cohorts_of(review, rules, claims))
+        joined = structs.replace(review, columns=columns, duplicate_of=duplicate)
+        cohorts = held_back(cohorts_of(joined, rules, claims), review, real)
+        review = structs.replace(joined, cohorts=cohorts)
     review = with_rivals_heard(review, rules, claims)
     return structs.replace(review, overlaps=overlaps, steps=steps_of(review, rules))

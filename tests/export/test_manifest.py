@@ -403,19 +403,20 @@ def test_a_protocols_exception_travels_as_a_waiver(project, folder):
 
 
 @pytest.mark.parametrize("shared", [0, 60])
-def test_studies_that_share_patients_with_no_identifiers_are_pointed_out(project, folder, shared):
+def test_unconfirmed_cohorts_that_seem_to_share_patients_are_pointed_out(project, folder, shared):
     draw = random.Random(1)
     ranges = {"age_years": (30, 75), "t_stage": (1, 4), "n_stage": (0, 3), "grade": (1, 3)}
     people = {name: [str(draw.randint(*ends)) for _ in range(240)] for name, ends in ranges.items()}
     for accession, start in (("GSE1", 0), ("GSE2", 120 - shared)):
         own = {name: cells[start : start + 120] for name, cells in people.items()}
-        curate(project, accession, first=int(accession[3:]) * 1000, **own)
+        curate(project, accession, first=int(accession[3:]) * 1000, cohort=False, **own)
     counts = re.findall(
-        r"GSE1 and GSE2 seem to share about (\d+)", str(project.export(folder).notes)
+        r"GSE1 and GSE2 seem to share about (\d+)",
+        str(project.export(folder, include_suggested=True).notes),
     )
     assert [int(count) for count in counts] == [pytest.approx(shared, abs=8)] * bool(shared)
-    report = project.report(folder.with_name("report.md")).read_text(encoding="utf-8")
-    assert ("counted twice" in report) == bool(shared)
+    report = project.report(folder.with_name("report.md"), include_suggested=True)
+    assert ("counted twice" in report.read_text(encoding="utf-8")) == bool(shared)
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ import curator
 from curator.model.errors import CuratorError
 from curator.model.mapping import FromField
 from curator.model.study import About, Field, Part, Relation
+from curator.project import reviewing
 from curator.project.checks import person_keys
 from curator.project.storage import store_parts
 from curator.project.viewing import state_counts, study_cells
@@ -458,3 +459,49 @@ def test_any_tangle_counts_each_patient_once_and_leaves_no_stale_row(tmp_path_fa
         assert qualified and min(qualified.values()) >= 10
         fresh = {r.accession: r.state for r in project.reviews(project.accessions())}
         assert {row.accession: row.state for row in project.queue()} == fresh
+
+
+def look_alikes(project, shared, order=("GSE1", "GSE2")):
+    """Two cohorts with no identifiers or survival times, of 130 and 120 patients."""
+    draw = Random(1)
+    ranges = {"age_years": (30, 75), "t_stage": (1, 4), "n_stage": (0, 3), "grade": (1, 3)}
+    people = {name: [str(draw.randint(*ends)) for _ in range(250)] for name, ends in ranges.items()}
+    spans = {"GSE1": slice(130), "GSE2": slice(130 - shared, 250 - shared)}
+    for accession in order:
+        own = {name: cells[spans[accession]] for name, cells in people.items()}
+        curate(project, accession, len(own["grade"]), first=int(accession[3:]) * 1000, **own)
+
+
+def test_strangers_who_are_alike_by_chance_are_no_overlap(project):
+    look_alikes(project, 0)
+    assert (project.overlaps(), project.funnel().qualified) == ([], ["GSE1", "GSE2"])
+
+
+@pytest.mark.parametrize("order", [("GSE1", "GSE2"), ("GSE2", "GSE1")])
+def test_too_many_look_alikes_hold_one_cohort_back(project, tmp_path, order):
+    look_alikes(project, 60, order)
+    [overlap] = project.overlaps()
+    assert (overlap.shared, overlap.pairs) == (pytest.approx(60, abs=8), [])
+    assert results(project.review("GSE2").best)["patients"] == "unknown"
+    assert project.export(tmp_path / "out", include_suggested=True).patients == 130
+
+
+@pytest.mark.parametrize(
+    ("ruling", "patients"),
+    [(["--dismiss"], 250), (["--confirm"], 130), (["--keep", "GSE2", "--confirm"], 120)],
+)
+def test_a_curator_settles_an_estimated_overlap(project, cli, tmp_path, ruling, patients):
+    look_alikes(project, 60)
+    cli("overlaps", *ruling, "GSE1", "GSE2")
+    done = project.export(tmp_path / "out")
+    assert done.patients == patients and "twice" not in str(done.notes)
+
+
+def test_an_upgrade_that_sees_look_alikes_keeps_both_cohorts(project, tmp_path, monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setattr("curator.qualify.overlap.comparing.excess", lambda *_: None)
+        look_alikes(project, 60)
+    monkeypatch.setattr(reviewing, "RULES_VERSION", reviewing.RULES_VERSION + 1)
+    done = project.export(tmp_path / "out")
+    assert done.patients == 250 and "counted twice" in str(done.notes)
+    assert len(project.overlaps()) == 1
