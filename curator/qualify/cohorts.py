@@ -1,7 +1,7 @@
 """A study's cohorts: those that curators defined, and a candidate for each arm."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import chain
 
@@ -11,6 +11,8 @@ from curator.model.cohort import RAW, Cohort, Judged, Members, Waiver
 from curator.model.columns import endpoint_columns
 from curator.model.curation.decision import Define
 from curator.model.reasons import Reason
+from curator.model.restricted.gate import Gate
+from curator.model.restricted.locking import secret_of
 from curator.model.review import Review
 from curator.model.text import digest
 from curator.qualify import criteria, endpoints
@@ -117,7 +119,7 @@ def _candidates(review: Review, rules: Rules, everyone: Roster) -> list[Cohort]:
         for arm, size in arms.items():
             groups.append((-size, arm, base | dict(zip(varied, map(list, arm), strict=True))))
     wheres = [where for *_, where in sorted(groups, key=lambda group: group[:2])] or [{}]
-    return [selecting(review.accession, where) for where in wheres[:MOST_CANDIDATES]]
+    return [selecting(review, where) for where in wheres[:MOST_CANDIDATES]]
 
 
 def _choices(column: str, members: Members, rules: Rules) -> dict[str, tuple[str, ...]]:
@@ -128,16 +130,37 @@ def _choices(column: str, members: Members, rules: Rules) -> dict[str, tuple[str
     return {value: pool if value in pool else (value,) for value in values}
 
 
-def selecting(accession: str, where: dict[str, list[str]]) -> Cohort:
-    """A new cohort of the patients who have one of the given values in each column."""
+def selecting(review: Review, where: dict[str, list[str]], fields: Iterable[str] = ()) -> Cohort:
+    """A cohort of the patients who have one of the given values in each column.
+
+    `fields` are read by those of the columns that are yet to be added.
+    """
     by_sample = [column for column in where if column == "tissue" or column.endswith(RAW)]
-    return Cohort(cohort_id(accession, where), where, by_sample=by_sample)
+    return Cohort(_id_of(review, where, fields), where, by_sample=by_sample)
 
 
-def cohort_id(accession: str, where: dict[str, list[str]]) -> str:
-    """An id that is the same for every curator, and gives away none of the selected values."""
-    selection = {column: sorted(values) for column, values in where.items()}
-    return f"{accession}-{digest(selection)[:6]}" if where else accession
+def _id_of(review: Review, where: dict[str, list[str]], fields: Iterable[str]) -> str:
+    """An id that is the same for every curator. A confirmed selection keeps the one that it has.
+
+    Ids are public, and a selection's digest is easily guessed from a list of likely values. So a
+    restricted selection is mixed with a secret from its table.
+    """
+    if not where:
+        return review.accession
+    selection = _sorted(where)
+    for decision in review.decisions.values():
+        if isinstance(own := decision.action, Define) and _sorted(own.cohort.where) == selection:
+            return own.cohort.id
+    closed = [key for key in fields if review.study.is_restricted(key)]
+    if closed or any(review.columns[name].restricted for name in where if name in review.columns):
+        gate = Gate(review)
+        closed += [key for name in where for key in gate.columns.get(name, ())]
+        return f"{review.accession}-{digest([selection, secret_of(closed, gate)])[:6]}"
+    return f"{review.accession}-{digest(selection)[:6]}"
+
+
+def _sorted(where: dict[str, list[str]]) -> dict[str, list[str]]:
+    return {column: sorted(values) for column, values in where.items()}
 
 
 def _judge(

@@ -17,7 +17,7 @@ from curator.model.study import Part, Passage
 from curator.project.storage import store_parts
 from tests.curated import curate, store, use
 from tests.export.conftest import SMALL
-from tests.export.helpers import column, files
+from tests.export.helpers import add_table, column, files
 
 SIZE = 24
 MARK = "zqxjkwvb"
@@ -286,3 +286,22 @@ def test_an_upgrade_marks_the_decisions_that_read_a_restricted_table(tmp_path):
         upgraded.detach("GSE9900024", "extra.csv")
         marked = [d.target.subject.partition(":")[0] for d in upgraded.history() if d.restricted]
         assert marked == ["score", "score"]
+
+
+@pytest.mark.parametrize("by", ["drugs", "agent"])
+def test_a_restricted_arm_cannot_be_guessed_from_its_cohorts_id(tmp_path, by):
+    def id_in(name, arms, *, restricted):
+        with curator.open(tmp_path / name) as project:
+            curate(project, drugs=None, cohort=False)
+            add_table(project, "GSE1", restricted=restricted, agent=arms)
+            project.set("GSE1", "drugs", FromField("agent"))
+            defined = project.define_cohort("GSE1", {by: ["docetaxel"]}).id
+            add_table(project, "GSE1", restricted=restricted, agent=arms[::-1])
+            assert project.preview_cohort("GSE1", {by: ["docetaxel"]}).id == defined
+            return defined
+
+    arms = ["docetaxel", "cisplatin"] * 60
+    own = id_in("own.db", arms, restricted=True)
+    assert own == id_in("colleague.db", arms, restricted=True)
+    assert own != id_in("guess.db", arms, restricted=False)
+    assert own != id_in("other guess.db", sorted(arms), restricted=True)

@@ -9,7 +9,6 @@ from curator.model.errors import CuratorError
 from curator.model.mapping import Constant, FromField
 from curator.project.storage import store_parts
 from curator.project.viewing import study_cells
-from curator.qualify.cohorts import cohort_id
 from tests.curated import curate, store
 from tests.export.helpers import add_table
 from tests.made_up import part
@@ -285,7 +284,8 @@ def test_an_exclusion_quotes_no_restricted_value(project):
 
 def test_a_new_cohort_says_whose_patients_it_takes(project, cli):
     curate(project, size=300, cohort=False, sex=["male", "female"] * 150, grade=[*"112"] * 100)
-    ids = {cohort_id("GSE1", {c: [v]}): f"{c}={v}" for c, v in [("sex", "male"), ("grade", "1")]}
+    selections = [("sex", "male"), ("grade", "1")]
+    ids = {project.preview_cohort("GSE1", {c: [v]}).id: f"{c}={v}" for c, v in selections}
     cli("cohort", "GSE1", "--where", ids[max(ids)])
     told = cli("cohort", "GSE1", "--where", ids[min(ids)]).stderr
     assert f"{max(ids)} no longer qualifies" in told and f"100 × counted in {min(ids)}" in told

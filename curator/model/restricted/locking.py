@@ -27,8 +27,7 @@ def locked(decision: Decision, gate: Gate) -> Decision:
         return structs.replace(cover, lock=Lock(fields, ""))
     from cryptography.hazmat.primitives.ciphers.aead import AESSIV
 
-    if sum(_variety(study.fields[key].codes) for key in fields) < _UNGUESSABLE:
-        fields = sorted(gate.fields)
+    fields = _unguessable(fields, gate)
     text = json.encode(_bare(decision))
     cipher = AESSIV(_key(fields, study)).encrypt(text + b" " * (-len(text) % _BLOCK), None)
     return structs.replace(cover, lock=Lock(fields, b32encode(cipher).decode().lower()))
@@ -61,6 +60,18 @@ def are_one(first: Decision, second: Decision) -> bool:
             structs.replace(d, action=None, reason="", evidence=[]) for d in (first, second)
         )
     return _bare(first) == _bare(second)
+
+
+def secret_of(fields: list[str], gate: Gate) -> str:
+    """A text that only those can work out who have the table of these restricted fields."""
+    held = sorted(set(fields) & set(gate.fields))
+    return digest(["secret", _key(_unguessable(held, gate), gate.review.study).hex()])
+
+
+def _unguessable(fields: list[str], gate: Gate) -> list[str]:
+    """These fields or, if their cells are so alike that they could be guessed, all the table's."""
+    variety = sum(_variety(gate.review.study.fields[key].codes) for key in fields)
+    return fields if variety >= _UNGUESSABLE else sorted(gate.fields)
 
 
 def _bare(decision: Decision) -> Decision:

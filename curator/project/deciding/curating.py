@@ -140,7 +140,7 @@ def preview_cohort(
     where, added = _selection(review, where or {})
     if endpoint and endpoint not in review.endpoints:
         raise NotFoundError(f"The endpoint must be one of {', '.join(review.endpoints)}")
-    cohort = selecting(review.accession, where)
+    cohort = selecting(review, where, (k for a in added.values() for k in keys_read(a.mapping)))
     cohort = structs.replace(cohort, endpoint=endpoint, keep_missing=keep_missing)
     with reading(project):
         return Reviewer(project).trial(review.accession, cohort, added)
