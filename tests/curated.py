@@ -1,5 +1,7 @@
 """Made-up studies with confirmed columns, so that tests of cohorts do not lean on the suggester."""
 
+from random import Random
+
 from curator.model.mapping import EachSample, FromField
 from curator.project.storage import store_parts
 from tests.made_up import part
@@ -54,3 +56,14 @@ def use(project, text):
     path = project.path.with_name("protocol.toml")
     path.write_text(f'name = "test"\n{text}', encoding="utf-8")
     return project.use_protocol(path)
+
+
+def look_alikes(project, shared, order=("GSE1", "GSE2")):
+    """Two cohorts with no identifiers or survival times, of 130 and 120 patients."""
+    draw = Random(1)
+    ranges = {"age_years": (30, 75), "t_stage": (1, 4), "n_stage": (0, 3), "grade": (1, 3)}
+    people = {name: [str(draw.randint(*ends)) for _ in range(250)] for name, ends in ranges.items()}
+    spans = {"GSE1": slice(130), "GSE2": slice(130 - shared, 250 - shared)}
+    for accession in order:
+        own = {name: cells[spans[accession]] for name, cells in people.items()}
+        curate(project, accession, len(own["grade"]), first=int(accession[3:]) * 1000, **own)

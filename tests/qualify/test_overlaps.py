@@ -17,7 +17,7 @@ from curator.project.checks import person_keys
 from curator.project.storage import store_parts
 from curator.project.viewing import state_counts, study_cells
 from curator.qualify.overlap.expression import by_expression
-from tests.curated import curate, results, store, use
+from tests.curated import curate, look_alikes, results, store, use
 from tests.export.helpers import add_table
 from tests.made_up import part
 
@@ -461,17 +461,6 @@ def test_any_tangle_counts_each_patient_once_and_leaves_no_stale_row(tmp_path_fa
         assert {row.accession: row.state for row in project.queue()} == fresh
 
 
-def look_alikes(project, shared, order=("GSE1", "GSE2")):
-    """Two cohorts with no identifiers or survival times, of 130 and 120 patients."""
-    draw = Random(1)
-    ranges = {"age_years": (30, 75), "t_stage": (1, 4), "n_stage": (0, 3), "grade": (1, 3)}
-    people = {name: [str(draw.randint(*ends)) for _ in range(250)] for name, ends in ranges.items()}
-    spans = {"GSE1": slice(130), "GSE2": slice(130 - shared, 250 - shared)}
-    for accession in order:
-        own = {name: cells[spans[accession]] for name, cells in people.items()}
-        curate(project, accession, len(own["grade"]), first=int(accession[3:]) * 1000, **own)
-
-
 def test_strangers_who_are_alike_by_chance_are_no_overlap(project):
     look_alikes(project, 0)
     assert (project.overlaps(), project.funnel().qualified) == ([], ["GSE1", "GSE2"])
@@ -483,7 +472,8 @@ def test_too_many_look_alikes_hold_one_cohort_back(project, tmp_path, order):
     [overlap] = project.overlaps()
     assert (overlap.shared, overlap.pairs) == (pytest.approx(60, abs=8), [])
     assert results(project.review("GSE2").best)["patients"] == "unknown"
-    assert project.export(tmp_path / "out", include_suggested=True).patients == 130
+    done = project.export(tmp_path / "out", include_suggested=True)
+    assert done.patients == 130 and "GSE2 is left out" in str(done.notes)
 
 
 @pytest.mark.parametrize(

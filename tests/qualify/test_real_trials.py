@@ -2,8 +2,11 @@
 
 import csv
 import json
+from itertools import combinations
 
 import pytest
+
+from tests.curated import use
 
 
 @pytest.fixture
@@ -42,3 +45,15 @@ def test_subsets_count_once(trials):
         r.accession: r.duplicate_of for r in trials.reviews(trials.accessions()) if r.duplicate_of
     }
     assert duplicates == {"GSE25055": "GSE25066", "GSE25065": "GSE25066", "GSE2990": "GSE6532"}
+
+
+def test_series_with_no_identifiers_in_common_do_not_export_their_patients_twice(project, shared):
+    names = ["GSE20194", "GSE20271", "GSE25066", "GSE32646"]
+    project.add(*(shared / f"data/trials/{name}_series_matrix.txt.gz" for name in names))
+    use(project, "[patients]\nmin = 30\n[outcome]")
+    twins = project.review("GSE20194").columns["patient"].suggestion.options[0]
+    project.set("GSE20194", "patient", twins.mapping)
+    for name in names:
+        project.accept(name, *project.review(name).columns, "cohort")
+    assert project.funnel().qualified == ["GSE25066", "GSE32646"]
+    assert [(o.a, o.b) for o in project.overlaps()] == list(combinations(names[:3], 2))

@@ -1,6 +1,7 @@
 import curator
 from curator.model.mapping import FromField
 from curator.project.storage import store_parts
+from tests.curated import look_alikes
 from tests.tui.driving import trial
 
 TO_CHECKS = ("left", "left")
@@ -141,3 +142,12 @@ async def test_a_lapsed_waiver_is_shown_and_can_be_given_again(project, drive):
         assert "✗ patients" in ui.text and "lapsed" in ui.text
         await ui.press("w", ["still worth it"], "enter")
         assert "~ patients" in ui.text
+
+
+async def test_a_cohort_that_waits_for_an_estimated_overlap_leads_to_it(project, drive):
+    look_alikes(project, 60)
+    async with drive("GSE2") as ui:
+        await ui.press("left", "1")
+        assert "Does GSE1 have some of these patients?" in ui.text
+        await ui.press("2")
+    assert project.funnel().qualified == ["GSE1", "GSE2"]

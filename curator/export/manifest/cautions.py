@@ -64,6 +64,20 @@ def on_unread(shown: Disclosure, cohorts: list[Judged], contents: Contents) -> I
 
 
 def on_shared_patients(contents: Contents) -> Iterator[str]:
+    """Notes on the studies that wait for a ruling on an overlap, and on those that need not."""
+    waiting = {
+        s.accession for s in contents.studies if (s.step, s.result) == ("patients", "unknown")
+    }
+    estimated = {
+        (row.other_accession, row.accession)
+        for row in contents.overlaps
+        if (row.kind, row.status, row.other_sample) == ("clinical", "suggested", "")
+    }
+    for held, exported in sorted(pair for pair in estimated if pair[0] in waiting):
+        yield (
+            f"{held} is left out, as it seems to share patients with {exported}. "
+            f"`curator show {held}` tells how to settle that."
+        )
     for first, second, alike in unusually_alike(contents):
         yield (
             f"{first} and {second} seem to share about {alike.shared:,} patients, who are counted "

@@ -204,8 +204,8 @@ class StudyScreen(ListScreen):
         return replace(item, options=[*item.options, *ways])
 
     def _go_to_column(self, column: str) -> None:
-        """Show a column or, for drugs, the first of them that keeps the verdict unknown."""
-        self.go(step_of(self.project, column), column)
+        """Show an overlap, a column or, for drugs, the first that keeps the verdict unknown."""
+        self.go("Checks" if is_overlap_name(column) else step_of(self.project, column), column)
         unknown = (i for i, item in enumerate(self.items) if item.state == "unknown")
         if not self.item.is_open:
             self.rows.go(next(unknown, self.rows.cursor))

@@ -12,6 +12,7 @@ from curator.model.cohort import Judged, Verdict
 from curator.model.columns import columns_in, endpoint_columns, variable
 from curator.model.curation.decision import Target
 from curator.model.errors import CuratorError
+from curator.model.overlap import is_overlap_name
 from curator.model.review import Review
 from curator.model.stats.survival import observations
 from curator.model.text import counted, listed
@@ -45,7 +46,7 @@ _MOST_VALUES = 40  # a column with more does not divide patients into groups
 def cohort_items(project: Project, review: Review, go: Callable[[str], None]) -> list[Item]:
     """Each cohort, after a line for taking together all those that pass, if there are several.
 
-    `go` shows a column.
+    `go` shows a column or an overlap.
     """
     passing = review.passing_cohorts
     return [
@@ -82,6 +83,9 @@ def _item(project: Project, review: Review, judged: Judged, go: Callable[[str], 
     elif judged.count("fail"):
         advice = "It cannot qualify as it is: x excludes the study, and w waives a criterion."
         options = []
+    elif doubt and (overlap := next(filter(is_overlap_name, judged.awaiting), "")):
+        advice = f"It cannot qualify until you confirm or dismiss the {overlap}."
+        options = [Option("Go to the overlap", "", partial(go, overlap))]
     elif doubt:
         advice = (
             doubt.advice or f"It is not known whether it meets the criterion {doubt.criterion}."
