@@ -105,7 +105,7 @@ def _longest(said: Words, start: int) -> tuple[str, int]:
             number, end = found, stop
         if not goes_on:
             break
-    return number and _name(number), end
+    return _name(number), end
 
 
 @lru_cache(maxsize=1 << 15)
@@ -126,7 +126,7 @@ def _number(wording: str) -> str:
 
 
 def _name(number: str) -> str:
-    return (_after(TERMS, number + "\t") or "").partition("\t")[0]
+    return number and (_after(TERMS, number + "\t") or "").partition("\t")[0]
 
 
 @cache

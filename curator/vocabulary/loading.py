@@ -6,7 +6,6 @@ from typing import TypeVar
 
 import msgspec
 
-from curator.formats.text import typed_text
 from curator.model.errors import CuratorError
 from curator.vocabulary.cancers import Cancer, Cancers
 from curator.vocabulary.diseases import Diseases
@@ -69,6 +68,10 @@ class Vocabulary:
 
 def _decode(path: Path, shape: type[_T]) -> _T:
     try:
+        if path.is_relative_to(_SHIPPED):  # known to be UTF-8; guessing would slow every search
+            return msgspec.toml.decode(path.read_bytes(), type=shape)
+        from curator.formats.text import typed_text
+
         return msgspec.toml.decode(typed_text(path), type=shape)
     except (OSError, msgspec.DecodeError) as error:
         raise CuratorError(f"Cannot read the vocabulary {path}: {error}") from error
