@@ -67,11 +67,12 @@ class QueryReader:
         every = [Text(e) for run in runs if (e := self._words(run))]
         if text.strip() and not (every or self._typing) and firm == EVERYTHING:
             return Query(NOTHING)
+        terms = (term for run in runs for term in self._synonyms.for_ranking(run.typed))
         curated = all_of(*(part for part in conjuncts(firm) if self._confirmed(part) != part))
         return Query(
             _fused(all_of(*every, firm)),
             _fused(firm),
-            tuple(term for run in runs for term in self._synonyms.terms(run.typed)),
+            () if self._typing else tuple(terms),
             None if curated == EVERYTHING else self._confirmed(curated),
             frozenset(self._synonyms.sought),
         )

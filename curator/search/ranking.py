@@ -2,22 +2,22 @@
 
 from collections.abc import Sequence
 from sqlite3 import Connection
+from typing import TypeVar
 
-from curator.model.search import Condition, Document, Either, Label
-from curator.search import themes
+from curator.model.search import Condition, Either, Label
+from curator.search import mentions, themes
 from curator.search.query import Query, text_and_rest
 from curator.search.synonyms import Term, joined
-from curator.search.words import END_OF_SUMMARY
 from curator.store.search import indexing, matching
 from curator.store.search.matching import NO_LIMIT
+
+_Key = TypeVar("_Key")
 
 _FIRST_PAGE, _FIRST = 30, 200  # the first page is chosen among so many matches, to be quick
 _MOST_ORDERED = 5000  # further matches keep FTS5's order
 _MOST_TITLES = 5000  # BM25 says little about so many titles that all have the words
 _FEWEST_EXAMPLES = 10  # matches from which a theme can be learnt
-_MOST_NAMES = 8  # of a term, that are counted in a text
-_PLACE_WEIGHT, _MENTIONS_WEIGHT = 0.2, 0.3  # beside the fit to the theme, which is about 1 at best
-_TITLE_WEIGHT, _SAMPLES_WEIGHT = 0.4, 0.4  # beside the number of mentions, which counts up to 1
+_THEME_WEIGHT, _PLACE_WEIGHT = 0.6, 0.1  # beside a match's mentions; each is about 1 at most
 _SMALL_STORE = 500  # in which no theme stands out well enough to add studies without the words
 _CANDIDATES = 1000
 
@@ -50,7 +50,7 @@ def by_subject(db: Connection, query: Query, limit: int) -> tuple[list[int], lis
     """The matches, and the near misses that fill what room a limit leaves.
 
     A study that only mentions the words falls behind one that is about them: it shares little
-    else with the best matches, and its title and its samples' descriptions lack the words.
+    else with the best matches, and does not use the words for its samples or in its title.
     """
     if not query.terms:
         return by_words(db, query.condition, 0, limit), []
@@ -99,38 +99,18 @@ def _usage(db: Connection, condition: Condition) -> dict[str, float]:
     return themes.usage(themes.texts_of(db, sample).values())
 
 
-def _mentions(terms: list[set[str]], document: Document, text: str) -> float:
-    """How prominently a study names the terms: how often, in its title, and for its samples.
-
-    Each term is given as the patterns of its names.
-    """
-    title, half = f" {document.title} ", themes.half_way(text)
-    samples = f"{document.prose.partition(END_OF_SUMMARY)[2]} {document.fields} "
-    total = 0.0
-    for patterns in terms:
-        uses = {pattern: n for pattern in patterns if (n := text.count(pattern))}
-        most = max(uses.values(), default=0)
-        total += most / (most + half)
-        total += _TITLE_WEIGHT * any(name in title for name in uses)
-        total += _SAMPLES_WEIGHT * any(name in samples for name in uses)
-    return total / len(terms)
-
-
 def _scores(db: Connection, terms: Sequence[Term], matches: list[int]) -> dict[int, float]:
     """How much each match is about the terms. They come in FTS5's order, which counts too."""
-    patterns = [set(map(themes.pattern, term.names[:_MOST_NAMES])) for term in terms]
-    texts, mentions = {}, {}
-    for study, document in indexing.documents(db, matches):
-        texts[study] = themes.text_of(document)
-        mentions[study] = _mentions(patterns, document, texts[study])
+    texts = themes.texts_of(db, matches)
+    named = mentions.prominence(terms, texts)
     first = matches[:_FIRST]
-    clearest = sorted(first, key=mentions.__getitem__, reverse=True)
+    clearest = sorted(first, key=named.__getitem__, reverse=True)
     used = themes.usage([texts[study] for study in _examples(clearest, 1 / 4, most=25)])
     fits = themes.fits(themes.theme_of(db, used, focus=3, breadth=60), texts)
     best = max((fits[study] for study in first), default=0) or 1
     return {
-        study: fits[study] / best
-        + _MENTIONS_WEIGHT * mentions[study]
+        study: named[study]
+        + _THEME_WEIGHT * fits[study] / best
         - _PLACE_WEIGHT * min(place / len(first), 1)
         for place, study in enumerate(matches)
     }
@@ -146,17 +126,21 @@ def _near_misses(db: Connection, query: Query, found: list[int], limit: int) -> 
     """Studies with some of the words, and studies that fit the theme of the best matches."""
     # A broad theme takes in the genes, cell lines and tissues that go with the subject.
     used = themes.usage(themes.texts_of(db, _examples(found, 1 / 2, most=100)).values())
-    theme = themes.theme_of(db, used, focus=1, breadth=300)
+    theme = themes.theme_of(db, used, focus=0.5, breadth=300)
     any_term = joined("OR", (term.expression for term in query.terms))
     near = matching.by_rank(db, any_term, query.firm, limit)
+    if not theme:
+        return near
     if indexing.size(db) > _SMALL_STORE:
-        near += themes.candidates(db, theme, query.firm, limit)
-    return (
-        _best_first(themes.fits(theme, themes.texts_of(db, dict.fromkeys(near)))) if theme else near
-    )
+        # Pairs of words and rare words would find few studies besides the matches.
+        leads = _best_first({term: theme[term] * used[term] for term in theme if " " not in term})
+        near += themes.candidates(db, leads, query.firm, limit)
+    texts = themes.texts_of(db, dict.fromkeys(near))
+    fits = themes.fits(theme, texts)  # a long text has more of a broad theme's terms by chance
+    return _best_first({study: fits[study] / len(text) ** 0.3 for study, text in texts.items()})
 
 
-def _best_first(scores: dict[int, float]) -> list[int]:
+def _best_first(scores: dict[_Key, float]) -> list[_Key]:
     return sorted(scores, key=scores.__getitem__, reverse=True)
 
 

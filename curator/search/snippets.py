@@ -8,7 +8,8 @@ from curator.model.search import Snippet
 from curator.model.study import Study
 from curator.model.text import single_line
 from curator.search.documents import drug_concepts, field_passages
-from curator.search.words import concept, gist, words
+from curator.search.synonyms import cancer_wordings
+from curator.search.words import gist, words
 from curator.vocabulary.loading import Vocabulary
 
 _WIDTH, _LEAD = 160, 40  # characters
@@ -34,12 +35,7 @@ class Highlighter:
                 yield term
             elif term.startswith("_short_"):
                 yield term.removeprefix("_short_").upper()
-        if any(term.startswith("_cancer_") for term in self._sought):
-            cancers = self._vocabulary.cancers
-            for cancer in cancers.names:
-                if concept("cancer", cancer) in self._sought:
-                    for name in (cancer, *cancers.narrower(cancer)):
-                        yield from (name, *cancers.synonyms(name))
+        yield from cancer_wordings(self._sought, self._vocabulary.cancers)
 
     def snippet(self, study: Study) -> Snippet | None:
         """The best passage of the prose, or else of the fields, or else of the title."""

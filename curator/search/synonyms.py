@@ -1,12 +1,20 @@
 """Turning typed words into an FTS5 expression that also finds their other names."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
 from sqlite3 import Connection
 from typing import NamedTuple
 
-from curator.search.words import CANCER_NOUNS, STOP_WORDS, abbreviates, concept, gist, words
+from curator.search.words import (
+    CANCER_NOUNS,
+    STOP_WORDS,
+    abbreviates,
+    adjective,
+    concept,
+    gist,
+    words,
+)
 from curator.store.search import indexing
 from curator.vocabulary.cancers import Cancers
 from curator.vocabulary.loading import Vocabulary
@@ -23,6 +31,8 @@ class Term(NamedTuple):
 
     expression: str  # in FTS5's syntax
     names: tuple[str, ...]  # as the index holds them, the typed one first
+    # PD is too ambiguous to search for, but is clear in a study that names Parkinson's disease.
+    initials: frozenset[str] = frozenset()
 
 
 def quoted(phrase: str) -> str:
@@ -46,6 +56,15 @@ def cancer_named(typed: str, cancers: Cancers) -> str | None:
     return found[0] if restates or (len(said) == 1 and abbreviates(said[0], name)) else None
 
 
+def cancer_wordings(concepts: Collection[str], cancers: Cancers) -> Iterator[str]:
+    """The ways to write the cancers among these concepts, and their subtypes."""
+    if any(each.startswith("_cancer_") for each in concepts):
+        for cancer in cancers.names:
+            if concept("cancer", cancer) in concepts:
+                for name in (cancer, *cancers.narrower(cancer)):
+                    yield from (name, *cancers.synonyms(name))
+
+
 class Synonyms:
     """Finds other names in the drug, cancer and disease vocabularies, and in the store."""
 
@@ -64,9 +83,10 @@ class Synonyms:
         """An expression for the studies that have every word, or another name for it."""
         units = [unit for unit in typed if words(unit)]
         expression = joined("AND", (term.expression for term in self.terms(units)))
-        # The words side by side count once more, unless that would favour one of several names.
+        # Two words side by side count once more, unless that would favour one of several names.
+        # A longer phrase is seldom found, and slow to look for.
         whole = quoted(" ".join(words(" ".join(units))))
-        if 1 < len(units) <= _LONGEST_NAME and '"_cancer_' not in expression:
+        if len(units) == 2 and '"_cancer_' not in expression:
             return expression if whole in expression else joined("OR", [expression, whole])
         return expression
 
@@ -74,6 +94,26 @@ class Synonyms:
         """A term for each run of words that has another name, and for each word left over."""
         units = [unit for unit in typed if words(unit)]
         return self._terms(units, _LONGEST_NAME) or [self._literal(unit) for unit in units]
+
+    def for_ranking(self, typed: Sequence[str]) -> list[Term]:
+        """The terms as studies write them and, if there are several, the words side by side."""
+        terms = self.terms(typed)
+        if len(terms) > 1:
+            said = words(" ".join(typed))
+            phrases = " ".join(said), " ".join(adjective(word) or word for word in said)
+            terms.append(Term(quoted(phrases[0]), phrases))
+        return [self._as_written(term) for term in terms]
+
+    def _as_written(self, term: Term) -> Term:
+        """The term with its cancers' wordings, and with the initials that studies give it."""
+        cancers = cancer_wordings(term.names, self._vocabulary.cancers)
+        written = (" ".join(said) for said in map(words, cancers) if said)
+        names = dict.fromkeys([*term.names, *written])
+        gists = {gist(name.split()) for name in names}
+        initials = {short for each in gists for short in indexing.abbreviations_of(self._db, each)}
+        # In the index, ALL and AS cannot be told from plain words.
+        kept = (name for name in names if name == term.names[0] or name not in STOP_WORDS)
+        return Term(term.expression, tuple(kept), frozenset(initials - STOP_WORDS))
 
     def _terms(self, units: Sequence[str], longest: int, *, inner: bool = False) -> list[Term]:
         """The `inner` words of a name are no diseases: rheumatoid arthritis is never gout."""
@@ -113,14 +153,22 @@ class Synonyms:
         said = words(typed)
         if _is_filler(typed):
             return []
-        if names := [*self._drugs(typed), *self._cancers(typed)]:
+        drugs, cancers = self._drugs(typed), self._cancers(typed)
+        names = [*drugs, *cancers] or self._abbreviations(said)
+        if inner or drugs:
             return names
-        if len(said) == 1 and (phrase := self._meaning(said[0])):
-            names.append(phrase)
+        if not cancers:  # Mondo's subtypes of a cancer take in other cancers, such as CLL for ALL
+            names += self._diseases(typed)
+        adjectives = filter(None, map(adjective, [" ".join(said), *names]))
+        return list(dict.fromkeys([*names, *adjectives]))
+
+    def _abbreviations(self, said: list[str]) -> list[str]:
+        """What the store's studies write for these words, or what this word stands for in them."""
+        names = [phrase] if len(said) == 1 and (phrase := self._meaning(said[0])) else []
         for short in indexing.abbreviations_of(self._db, gist(said)):
             if gist(self._meaning(short).split()) == gist(said):
                 names.append(concept("short", short))
-        return names if inner else list(dict.fromkeys([*names, *self._diseases(typed)]))
+        return names
 
     def _drugs(self, typed: str) -> list[str]:
         match self._vocabulary.drugs.mentions(typed, bold=True):

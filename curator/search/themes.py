@@ -14,6 +14,7 @@ from curator.store.search import indexing, matching
 
 Theme = dict[str, float]  # words and pairs of words, with their weights
 
+END_OF_TITLE = BREAK * 3
 _TITLE_WEIGHT = 3
 _USUAL_LENGTH = 1600  # characters
 _LONGEST = 6000  # characters read of a study's prose, and a quarter as many of its fields
@@ -23,7 +24,7 @@ _LEADS = 12  # terms by which candidates are looked up
 def text_of(document: Document) -> str:
     """The part of a study's text in which terms are counted, with its title repeated."""
     parts = [document.title] * _TITLE_WEIGHT + [document.prose[:_LONGEST]]
-    return f" {f' {BREAK} '.join(parts)} {BREAK} {document.fields[: _LONGEST // 4]} "
+    return f" {f' {END_OF_TITLE} '.join(parts)} {BREAK} {document.fields[: _LONGEST // 4]} "
 
 
 def texts_of(db: Connection, studies: Iterable[int]) -> dict[int, str]:
@@ -85,7 +86,7 @@ def fits(theme: Theme, texts: dict[int, str]) -> dict[int, float]:
     return found
 
 
-def candidates(db: Connection, theme: Theme, condition: Condition, limit: int) -> list[int]:
-    """The studies that FTS5 ranks highest for the theme's main terms."""
-    leads = joined("OR", map(quoted, list(theme)[:_LEADS]))
+def candidates(db: Connection, terms: Iterable[str], condition: Condition, limit: int) -> list[int]:
+    """The studies that FTS5 ranks highest for the first terms of a theme."""
+    leads = joined("OR", map(quoted, list(terms)[:_LEADS]))
     return matching.by_rank(db, leads, condition, limit) if leads else []

@@ -12,6 +12,17 @@ _WORD = re.compile(rf"(?:gs[em]|gpl)\d+|{WORD.pattern}")  # accessions stay whol
 _ASCII_WORD = re.compile(r"(?:gs[em]|gpl)[0-9]+|[a-z]+|[0-9]+")  # the same, and quicker
 _NOISE = re.compile(r"'s\b|’s\b|et al\b(?<!\w.{5})")
 _IN_BRACKETS = re.compile(r"\(([A-Za-z][\w-]{1,9}?)s?[),;]")
+# Not every -ia: the stem of “malaric” is that of “malar”.
+_ADJECTIVES = {
+    "emia": "emic",
+    "enia": "enic",
+    "exia": "exic",
+    "oxia": "oxic",
+    "itis": "itic",
+    "osis": "otic",
+    "asis": "atic",
+    "ism": "istic",
+}
 CANCER_NOUNS = ("cancer", "carcinoma", "tumor", "neoplasm")
 BREAK = "_"  # a word that keeps a phrase from running on into the next passage
 END_OF_SUMMARY = "__"  # a break too; the prose after it describes the samples
@@ -31,6 +42,14 @@ def gist(phrase: list[str]) -> str:
     """A loose form for comparing phrases, in which “lung tumors” equals “lung cancer”."""
     singular = (word.removesuffix("s") if len(word) > 3 else word for word in phrase)
     return " ".join("cancer" if word in CANCER_NOUNS else word[:10] for word in singular)
+
+
+def adjective(word: str) -> str:
+    """A medical noun's adjective, which the stemmer keeps apart from it: hypoxia gives hypoxic."""
+    for noun, ending in _ADJECTIVES.items() if len(word) > 5 and word.isalpha() else ():
+        if word.endswith(noun):
+            return word.removesuffix(noun) + ending
+    return ""
 
 
 def concept(kind: str, name: str) -> str:

@@ -38,6 +38,61 @@ def test_a_study_whose_samples_have_the_word_outranks_one_whose_background_has(p
     assert accessions(project.search("asthma")) == ["GSE2", "GSE1"]
 
 
+@pytest.mark.parametrize(
+    ("query", "name"),
+    [("asthma", "asthma"), ("lung carcinoma", "NSCLC"), ("liver fibrosis", "liver fibrosis")],
+)
+def test_a_name_beside_the_patients_outranks_one_in_the_background(project, add_texts, query, name):
+    add_texts(
+        ("", f"The gene matters in {name} and in many diseases"),
+        ("", f"We took blood from patients with {name} at two visits in one year"),
+    )
+    assert accessions(project.search(query)) == ["GSE2", "GSE1"]
+
+
+def test_initials_count_in_a_study_that_gives_the_name_but_find_no_other(project, add_texts):
+    add_texts(
+        ("Gaucher disease (GD)", ""),
+        ("", "Gaucher disease is rare"),
+        ("GD neurons", "Gaucher disease is rare and little is known of the brain in it"),
+        ("GD patients", "Hyperthyroidism"),
+    )
+    found = accessions(project.search("Gaucher disease"))
+    assert found.index("GSE3") < found.index("GSE2")
+    assert "GSE4" not in found
+
+
+def test_words_side_by_side_outrank_scattered_ones(project, add_texts):
+    add_texts(
+        ("", "Tolerance to cold, and acute stress"), ("", "How plants gain acute cold tolerance")
+    )
+    assert accessions(project.search("acute cold tolerance")) == ["GSE2", "GSE1"]
+
+
+def test_every_subtype_counts_as_a_mention(project, add_texts):
+    add_texts(
+        ("", "Unlike dementia, gout comes from crystals"),
+        ("Pick disease", "Cortex from patients with Pick disease"),
+    )
+    assert accessions(project.search("dementia")) == ["GSE2", "GSE1"]
+
+
+@pytest.mark.parametrize(
+    ("noun", "text"),
+    [("hypoxia", "Hypoxic"), ("osteoarthritis", "Osteoarthritic"), ("necrosis", "Necrotic")],
+)
+def test_a_noun_finds_its_adjective(project, add_texts, found, noun, text):
+    add_texts(f"{text} cartilage", "Cartilage")
+    assert found(noun) == ["GSE1"]
+    assert found(f'"{noun}"') == []
+    assert f"«{text}»" in project.snippets(f"{noun} ", ["GSE1"])["GSE1"].marked()
+
+
+def test_a_noun_finds_no_word_that_only_looks_like_its_adjective(add_texts, found):
+    add_texts("Malar rash", "Aspergillus niger")
+    assert found("malaria") == found("Nigeria") == []
+
+
 def test_the_typed_word_outranks_another_with_its_stem(project, add_texts):
     add_texts(
         ("", "Matched by age, and age at onset"), ("", "Changes in muscle that come with aging")
