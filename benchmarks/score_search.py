@@ -1,14 +1,18 @@
 """How well search, similar and the learning queue rank: python -m benchmarks.score_search.
 
-The judged topics have people's labels. The proxy topics are model-labelled: titles are withheld
-from the store, and a series counts as relevant if its title matches a pattern that a model wrote.
-The ranking's constants were chosen on the judged topics and `PROXIES`, and not on `UNTUNED`.
+There are three kinds of topic. The judged ones have people's labels. Those of search_labels.tsv are
+model-labelled: a model read excerpts of the first hits of several rankings, pooled in order of
+accession, and said whether the samples are of the condition. The proxy topics are a rough check on
+other kinds of query: titles are withheld, and a series is relevant if its title matches a pattern
+that a model wrote. The ranking's weights were chosen on all but the rows marked `test`.
 """
 
+import csv
 import re
 import sqlite3
 import tempfile
 from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 from statistics import mean
@@ -36,8 +40,6 @@ PROXIES = {
     "bone metastasis": "bone metast",
     "hypoxia": "hypox",
     "aging": r"\bage?ing",
-}
-UNTUNED = {
     "Sjogren's syndrome": r"sj.{1,2}gren|\bp?SS\b",
     "multiple myeloma": r"myeloma|\bMM\b",
     "psoriasis": "psoria",
@@ -53,6 +55,7 @@ UNTUNED = {
     "trastuzumab": "trastuzumab|herceptin",
     "TNF inhibitor": r"anti.?TNF|TNF.{0,8}(?:inhib|block)|infliximab|etanercept|adalimumab",
 }
+MODEL_LABELS = Path(__file__).with_name("search_labels.tsv")
 Labels = dict[str, bool]
 Texts = dict[str, tuple[str, str, str]]
 
@@ -112,15 +115,23 @@ def by_title(pattern: str, texts: Texts) -> Labels:
     }
 
 
+def topics_of(rows: Iterable[dict[str, str]]) -> dict[str, Labels]:
+    topics: dict[str, Labels] = defaultdict(dict)
+    for row in rows:
+        topics[row["query"]][row["accession"]] = row["relevant"] == "1"
+    return topics
+
+
 def main() -> None:
     series = rows_of("series.tsv.gz")
     texts = {row["accession"]: (row["title"], row["summary"], row["design"]) for row in series}
-    topics: dict[str, Labels] = defaultdict(dict)
-    for row in rows_of("relevance.tsv"):
-        topics[row["query"]][row["accession"]] = row["relevant"] == "1"
+    topics = topics_of(rows_of("relevance.tsv"))
+    pooled = list(csv.DictReader(MODEL_LABELS.read_text("utf-8").splitlines(), delimiter="\t"))
     with tempfile.TemporaryDirectory() as folder:
         with stored(Path(folder, "whole.db"), texts) as project:
             searched(project, texts, topics)
+            for use in ("tuning", "test"):
+                searched(project, texts, topics_of(row for row in pooled if row["use"] == use))
             for n, (topic, labels) in enumerate(topics.items()):
                 seeds = [row["accession"] for row in rows_of("seeds.tsv") if row["query"] == topic]
                 alike = [hit.accession for hit in project.similar(seeds, 10_000)]
@@ -130,8 +141,7 @@ def main() -> None:
                 print(f"{topic}: similar {average_precision(alike, unseen):.3f}, queue {met:.0%}")
         untitled = {accession: ("", *text[1:]) for accession, text in texts.items()}
         with stored(Path(folder, "untitled.db"), untitled) as project:
-            for patterns in (PROXIES, UNTUNED):
-                searched(project, untitled, {t: by_title(p, texts) for t, p in patterns.items()})
+            searched(project, untitled, {t: by_title(p, texts) for t, p in PROXIES.items()})
 
 
 if __name__ == "__main__":
