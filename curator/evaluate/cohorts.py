@@ -1,19 +1,27 @@
 """A manifest's cohorts, each with its patients and their expression."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
+from weakref import WeakValueDictionary
 
+import numpy as np
 import pandas as pd
 
+from curator.cores import CORES, processes
 from curator.evaluate.inputs import read_matrix, sample_key
 from curator.evaluate.stats.estimates import NotApplicable, NotComputable, left_out
 from curator.export.genes import Expression
 from curator.export.reader import Manifest
 from curator.model.text import listed
 
+_COHORTS_PER_PROCESS = 3  # fewer are read before another process would help
+# Forked processes find their manifest here, which is far quicker than to send it to them.
+_INHERITED: WeakValueDictionary[int, Manifest] = WeakValueDictionary()
 _RESPONSE_KINDS = {
     "pathological": r"(?<![a-z])(pcr|rcb|trg)(?![a-z])|patholog|regression.grade|mandard|payne",
     "clinical": r"recist|(?<![a-z])(sd|pd)(?![a-z\d]|-l?1)|stable|progressive",
@@ -110,19 +118,52 @@ def cohorts_of(
     if names:
         table = table[table["cohort"].isin(manifest.cohorts_named(names))]
     supplied = read_matrix(Path(expression)) if expression else None
-    patients, samples = (rows.groupby("cohort") for rows in (manifest.patients, manifest.samples))
+    patients, samples = _by_cohort(manifest.patients), _by_cohort(manifest.samples)
     return [
         Cohort(
             manifest,
             row["cohort"],
             row["accession"],
             row.get("endpoint", ""),
-            _by_sample(patients.get_group(row["cohort"])),
-            _aliases(samples.get_group(row["cohort"])),
+            _by_sample(patients[row["cohort"]]),
+            _aliases(samples[row["cohort"]]),
             supplied,
         )
         for row in table.to_dict("records")
     ]
+
+
+@contextmanager
+def reading_ahead(
+    cohorts: list[Cohort], genes: Collection[str]
+) -> Iterator[Callable[[Cohort], Cohort]]:
+    """A call that supplies a cohort with these genes, while other cores read those of the next."""
+    names = [cohort.name for cohort in cohorts if cohort.supplied is None]
+    _INHERITED[key := id(cohorts[0].manifest)] = cohorts[0].manifest
+    with processes(min(CORES, len(names) // _COHORTS_PER_PROCESS)) as pool:
+        started: dict[str, Future[Expression | None]] = {}
+
+        def supplied(cohort: Cohort) -> Cohort:
+            if pool is None:
+                return cohort
+            for name in names[names.index(cohort.name) :][: CORES + 1]:
+                if name not in started:
+                    started[name] = pool.submit(_matrix, key, name, genes)
+            return replace(cohort, supplied=started.pop(cohort.name).result())
+
+        yield supplied
+
+
+def _matrix(key: int, cohort: str, genes: Collection[str]) -> Expression | None:
+    return _INHERITED[key].matrix(cohort, genes)
+
+
+def _by_cohort(table: pd.DataFrame) -> dict[Hashable, pd.DataFrame]:
+    """Each cohort's rows. They stand together in a manifest, so a slice spares a copy."""
+    return {
+        name: table.iloc[slice(rows[0], rows[-1] + 1) if np.ptp(rows) < len(rows) else rows]
+        for name, rows in table.groupby("cohort").indices.items()
+    }
 
 
 def _by_sample(patients: pd.DataFrame) -> pd.DataFrame:

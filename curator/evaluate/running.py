@@ -1,5 +1,6 @@
 """Running one method over a manifest's cohorts, and writing what it found."""
 
+import gc
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Generic, Literal, Protocol, Self, TypeVar
@@ -117,6 +118,7 @@ def run(
             results.append(result)
             if "unconfirmed" in used.patients and used.patients["unconfirmed"].notna().any():
                 unconfirmed.append(cohort.name)
+        gc.collect(0)  # statsmodels' fits refer to themselves, and would pile up with their data
     if not results:
         raise CuratorError("\n".join(f"{name}: {why}" for name, why in (failed | skipped).items()))
     if unconfirmed:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from msgspec import structs
+from msgspec.json import encode as json_of
 from sklearn.metrics import roc_auc_score
 
 import curator
@@ -189,3 +190,17 @@ def test_a_cohort_with_only_some_samples_logged_fails_alone(tmp_path):
     export(tmp_path, STUDIES, LOGS | {"GSE1": mixed}, blind=False)
     found = validate_genes(tmp_path / "manifest", {"G0": 1})
     assert "are logged" in found.failed["GSE1"] and len(found.cohorts) == 2
+
+
+def test_reading_ahead_changes_no_result_and_hides_no_damage(folder, tmp_path, monkeypatch):
+    weights = {"G0": 1.0, "G1": -1.0}
+    alone = validate_genes(folder, weights)
+    monkeypatch.setattr("curator.evaluate.cohorts.CORES", 2)
+    monkeypatch.setattr("curator.evaluate.cohorts._COHORTS_PER_PROCESS", 1)
+    assert json_of(validate_genes(folder, weights)) == json_of(alone)
+
+    copy = shutil.copytree(folder, tmp_path / "copy")
+    with (copy / "expression/GSE3.tsv").open("a") as file:
+        file.write("\n")
+    with pytest.raises(InputError, match="changed after the export"):
+        validate_genes(copy, weights)

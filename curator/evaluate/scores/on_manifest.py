@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from msgspec import structs, to_builtins
 
-from curator.evaluate.cohorts import Cohort, cohorts_of
+from curator.evaluate.cohorts import Cohort, cohorts_of, reading_ahead
 from curator.evaluate.combat import combat
 from curator.evaluate.inputs import SCORE_COLUMNS, read_gene_list, read_scores, sample_key
 from curator.evaluate.outcomes import (
@@ -100,12 +100,14 @@ def validate_genes(
         weights = read_gene_list(Path(genes))
         settings = fingerprints(gene_list=genes, expression=expression)
     options = {"standardise": standardise, "allow_missing": plan.allow_missing}
-
-    def scored(cohort: Cohort) -> _Scored:
-        return _Scored(*gene_scores(cohort, weights, notes, **options))
-
+    settings |= options | {"genes": weights}
     chosen = cohorts_of(load_manifest(folder).unsealed(), cohorts, expression)
-    found = _validated(chosen, scored, claim, plan, settings | options | {"genes": weights}, notes)
+    with reading_ahead(chosen, weights) as supplied:
+
+        def scored(cohort: Cohort) -> _Scored:
+            return _Scored(*gene_scores(supplied(cohort), weights, notes, **options))
+
+        found = _validated(chosen, scored, claim, plan, settings, notes)
     found.choices = [*found.choices, RULE]
     return found.saved(out)
 
