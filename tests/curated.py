@@ -59,11 +59,11 @@ def use(project, text):
 
 
 def look_alikes(project, shared, order=("GSE1", "GSE2")):
-    """Two cohorts with no identifiers or survival times, of 130 and 120 patients."""
+    """Two cohorts with no identifiers or survival times, of 120 and 130 patients."""
     draw = Random(1)
     ranges = {"age_years": (30, 75), "t_stage": (1, 4), "n_stage": (0, 3), "grade": (1, 3)}
     people = {name: [str(draw.randint(*ends)) for _ in range(250)] for name, ends in ranges.items()}
-    spans = {"GSE1": slice(130), "GSE2": slice(130 - shared, 250 - shared)}
+    spans = {"GSE1": slice(120), "GSE2": slice(120 - shared, 250 - shared)}
     for accession in order:
         own = {name: cells[spans[accession]] for name, cells in people.items()}
         curate(project, accession, len(own["grade"]), first=int(accession[3:]) * 1000, **own)

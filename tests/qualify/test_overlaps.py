@@ -471,14 +471,14 @@ def test_too_many_look_alikes_hold_one_cohort_back(project, tmp_path, order):
     look_alikes(project, 60, order)
     [overlap] = project.overlaps()
     assert (overlap.shared, overlap.pairs) == (pytest.approx(60, abs=8), [])
-    assert results(project.review("GSE2").best)["patients"] == "unknown"
+    assert results(project.review("GSE1").best)["patients"] == "unknown"
     done = project.export(tmp_path / "out", include_suggested=True)
-    assert done.patients == 130 and "GSE2 is left out" in str(done.notes)
+    assert done.patients == 130 and "GSE1 is left out" in str(done.notes)
 
 
 @pytest.mark.parametrize(
     ("ruling", "patients"),
-    [(["--dismiss"], 250), (["--confirm"], 130), (["--keep", "GSE2", "--confirm"], 120)],
+    [(["--dismiss"], 250), (["--confirm"], 130), (["--keep", "GSE1", "--confirm"], 120)],
 )
 def test_a_curator_settles_an_estimated_overlap(project, cli, tmp_path, ruling, patients):
     look_alikes(project, 60)

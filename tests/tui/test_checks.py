@@ -146,8 +146,8 @@ async def test_a_lapsed_waiver_is_shown_and_can_be_given_again(project, drive):
 
 async def test_a_cohort_that_waits_for_an_estimated_overlap_leads_to_it(project, drive):
     look_alikes(project, 60)
-    async with drive("GSE2") as ui:
+    async with drive("GSE1") as ui:
         await ui.press("left", "1")
-        assert "Does GSE1 have some of these patients?" in ui.text
+        assert "Does GSE2 have some of these patients?" in ui.text
         await ui.press("2")
     assert project.funnel().qualified == ["GSE1", "GSE2"]

@@ -73,7 +73,8 @@ def _stands_for(other: Review, own: Review, overlap: Overlap) -> bool:
 
 def outranks(one: Review, another: Review, overlap: Overlap) -> bool:
     def rank(review: Review) -> tuple[object, ...]:
-        by_size = len(overlap.inside) < 2
+        # Two studies that only seem to share patients are not copies, so the larger has more.
+        by_size = len(overlap.inside) < 2 or overlap.kind == "clinical"
         return review.accession != overlap.keep, *precedence(review, by_size=by_size)
 
     return rank(one) < rank(another)
