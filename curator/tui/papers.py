@@ -70,7 +70,7 @@ def _start(screen: BaseScreen, fetch: Fetch) -> None:
             return f"{results[0].accession} names no paper; P lists candidates.", partial(
                 _candidates, screen, results[0]
             )
-        papers = [result.paper for result in results if result.paper]
+        papers = [r.paper for r in results if r.paper and (r.paper.title or not r.failure)]
         tables = counted(sum(len(paper.attached) for paper in papers), "clinical table")
         failed = sum(bool(result.failure) for result in results)
         headline = (

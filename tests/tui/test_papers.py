@@ -37,3 +37,12 @@ async def test_a_doubtful_join_is_shown_with_its_columns_and_can_be_removed(
         assert "doubtful join" in ui.cursor and "T1_P0_good" in ui.text
         await ui.press("1", "2")
     assert not any(field.role == "table" for field in studied.study("GSE1").fields.values())
+
+
+async def test_a_paper_that_could_not_be_fetched_is_not_counted_as_stored(project, drive, archive):  # noqa: F811
+    archive.add_series(fields=FIELDS, pmids=["11"])
+    project.add("GSE1")
+    async with drive("GSE1") as ui:
+        await ui.press("P", "1")
+        await ui.wait()
+        assert "0 papers stored" in ui.text and "1 failed" in ui.text
