@@ -367,8 +367,12 @@ def test_estimated_counts_of_tumour_and_normal_are_not_taken_for_normalised(own)
     assert table.measure.unit == "counts"
 
 
-def test_low_fpkm_of_all_genes_is_not_taken_for_logarithms(own):
-    table = own(made_up(-1, rows=12_000), "fpkm.csv")
+@pytest.mark.parametrize(
+    "levels", [1, np.geomspace(0.01, 40, 12_000)[:, None]], ids=["one", "many"]
+)
+def test_low_fpkm_of_all_genes_is_not_taken_for_logarithms(own, levels):
+    text = made_up(-1, rows=12_000, change=lambda numbers: (numbers * levels).clip(max=25))
+    table = own(text, "fpkm.csv")
     assert table.measure.scale == "unknown" and "--scale" in str(table.notes)
 
 

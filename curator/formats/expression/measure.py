@@ -19,7 +19,7 @@ _HIGHEST_LOG = 30  # no signal or count reaches 2 ** 30
 _SHARE_OF_STRAYS = 0.001  # of cells, which may be typing errors in a logged table
 _ALL_GENES = 10_000  # rows, among which some gene's plain value is always over _HIGHEST_LOG
 _LOG_SPREAD = 3  # a high logged value over the median one; plain values spread much further
-_LOG_TAIL = 1.6  # the highest logged values over the high ones; plain values have a long tail
+_LOG_TAIL = 1.6  # how far the highest logged values exceed the high ones, in level or in spread
 _SHARE_OF_ZEROS = 0.01  # which sequencing exceeds, and an array's signals do not reach
 _EVEN_TOTALS = 1.05  # the largest sample's total over the smallest, if depth hardly matters
 _NAMED_UNITS: dict[Unit, str] = {"tpm": "tpm", "fpkm": "[fr]pkm", "cpm": "[cr]pm"}
@@ -92,7 +92,17 @@ def is_plainly_logged(table: pd.DataFrame) -> bool:
     median, high = np.quantile(measured, [0.5, 0.99])
     is_narrow = median > 2 and high < _LOG_SPREAD * median
     is_capped = len(table) >= _ALL_GENES and measured.max() <= _HIGHEST_LOG
-    return bool(measured.min() < 0 or ((is_narrow or is_capped) and _has_short_tail(measured)))
+    is_flat = is_narrow or (is_capped and not _spreads_with_level(table))
+    return bool(measured.min() < 0 or (is_flat and _has_short_tail(measured)))
+
+
+def _spreads_with_level(table: pd.DataFrame) -> bool:
+    """Whether the highest genes vary far more than the middling ones, as plain values do."""
+    some = table.iloc[:: table.size // _MOST_CELLS + 1]
+    spread, level = some.std(axis=1), some.mean(axis=1)
+    rank = level.where(level > 0).rank(pct=True)
+    highest, middling = spread[rank > 0.9], spread[rank.between(0.5, 0.7)]
+    return bool(highest.median() > _LOG_TAIL * middling.median())
 
 
 def _has_short_tail(numbers: Numbers) -> bool:
