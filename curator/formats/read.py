@@ -15,6 +15,7 @@ from curator.formats.text import NotAStudyError, check_start, decode, name_of, o
 from curator.model.errors import InputError
 from curator.model.study import Part
 
+_MATRIX = re.compile('"*!series_', re.I)
 _SDRF = re.compile(r'(#[^\r\n]*+[\r\n]++)*+"?source.?name"? *\t', re.I)
 _RESAVED_SDRF = re.compile(r"^(?=.*source name).*(assay|hybridization) name", re.I | re.M)
 _IDF = re.compile(
@@ -37,7 +38,7 @@ def read_file(path: Path) -> list[Part]:
         head = decode(stream.head.removeprefix(BOM_UTF8)).lstrip()
         if head.startswith("^"):
             return read_soft(stream, source)
-        if head.lstrip('"').lower().startswith("!series_"):
+        if _MATRIX.match(head):
             return [read_matrix(stream, source)]
         if stream.head[257:262] == b"ustar" or (head.startswith("<") and "<MINiML" in head):
             from curator.formats.geo.miniml import read_miniml, read_miniml_archive

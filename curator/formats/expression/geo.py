@@ -140,4 +140,5 @@ def _numbers(rows: BinaryIO, header: list[str], source: str) -> pd.DataFrame:
         )
     except ValueError as fault:
         raise InputError(source, f"its table cannot be read as numbers: {fault}") from None
-    return table.set_index("probe")
+    table.index = pd.Index(table.pop("probe"))  # `set_index` would copy the values
+    return table

@@ -33,13 +33,16 @@ def facts_of(samples: Sequence[Sequence[str]]) -> dict[str, list[Fact]]:
     """The facts in each text. Whether text is a name is judged by its use across the samples."""
     uses = Counter(filter(None, chain.from_iterable(samples)))
     candidates = {text: _split(text) for text in uses}
-    named: Counter[str] = Counter()
+    written: dict[str, int] = {}
     for text, facts in candidates.items():
         for name, _ in facts:
-            named[fold(name)] += uses[text]
+            written[name] = written.get(name, 0) + uses[text]
+    named: Counter[str] = Counter()
+    for name, count in written.items():
+        named[fold(name)] += count
     # Names such as "patient 17: ..." are values, and would make a field for each sample.
     rare = {name for name, count in named.items() if count <= max(1, len(samples) // 50)}
-    leading = {fold(facts[0][0]) for facts in candidates.values()}
+    leading = set(map(fold, {facts[0][0] for facts in candidates.values()}))
     are_values = len(rare & leading) > _MOST_RARE_NAMES and len(samples) > _MOST_RARE_NAMES
     common = {name for name, count in named.items() if count * 2 > len(samples)}
 

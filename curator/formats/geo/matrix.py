@@ -10,6 +10,7 @@ from curator.formats.text import MOST_RECORDS, Readable, check_cells, cut_off
 from curator.model.errors import InputError
 from curator.model.study import Part
 
+_TABLE_BEGIN = re.compile('"?!series_matrix_table_begin', re.I)
 _SPLIT_NAME = re.compile(r"series_matrix-\d+\.txt")
 
 
@@ -43,7 +44,7 @@ def _header(lines: Lines, source: str) -> Iterator[tuple[int, str, str]]:
             if pieces:
                 label, _, text = "\n".join(pieces).partition("\t")
                 yield start, label.strip('"').lower(), text
-            if line.lstrip('"').lower().startswith("!series_matrix_table_begin"):
+            if _TABLE_BEGIN.match(line):
                 return
             start, pieces = number, [line.removesuffix("\r")]
         elif line.strip():
