@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import combinations
+from functools import cache
+from itertools import product
 
 from curator.export.disclosure import Disclosure
 from curator.export.manifest.contents import Contents, Patient
@@ -68,12 +69,7 @@ def on_shared_patients(contents: Contents) -> Iterator[str]:
     waiting = {
         s.accession for s in contents.studies if (s.step, s.result) == ("patients", "unknown")
     }
-    estimated = {
-        (row.other_accession, row.accession)
-        for row in contents.overlaps
-        if (row.kind, row.status, row.other_sample) == ("clinical", "suggested", "")
-    }
-    for held, exported in sorted(pair for pair in estimated if pair[0] in waiting):
+    for held, exported in sorted(pair for pair in _estimated(contents) if pair[0] in waiting):
         yield (
             f"{held} is left out, as it seems to share patients with {exported}. "
             f"`curator show {held}` tells how to settle that."
@@ -95,11 +91,22 @@ def unusually_alike(contents: Contents) -> Iterator[tuple[str, str, Excess]]:
     patients: dict[str, list[Patient]] = {}
     for patient in contents.patients:
         patients.setdefault(patient["accession"], []).append(patient)
-    profiles = {name: found for name, rows in patients.items() if (found := profiles_of(rows))}
+    suggested = {cohort.accession for cohort in contents.cohorts if cohort.basis == "suggested"}
+    pairs = {*_estimated(contents), *product(suggested, patients)}
     ruled = {decision.target for decision in contents.decisions}
-    for a, b in combinations(sorted(profiles), 2):
-        if Target(a, "overlap", b) not in ruled and (alike := excess(profiles[a], profiles[b])):
+    profiles = cache(lambda accession: profiles_of(patients.get(accession, ())))
+    for a, b in sorted({(min(pair), max(pair)) for pair in pairs if pair[0] != pair[1]}):
+        if Target(a, "overlap", b) not in ruled and (alike := excess(profiles(a), profiles(b))):
             yield a, b, alike
+
+
+def _estimated(contents: Contents) -> set[tuple[str, str]]:
+    """The overlaps that name no patients and await a ruling, with an exported study second."""
+    return {
+        (row.other_accession, row.accession)
+        for row in contents.overlaps
+        if (row.kind, row.status, row.other_sample) == ("clinical", "suggested", "")
+    }
 
 
 def on_stray_columns(contents: Contents) -> Iterator[str]:
