@@ -3,8 +3,11 @@
 Unconfirmed values stay in unless they are asked for, and so does what the gate calls restricted.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import structs
 
 from curator.model.cohort import Judged, Member
 from curator.model.columns import ARCHIVE_COLUMNS, endpoint_columns
@@ -48,10 +51,6 @@ class Disclosure:
         """The columns that are not withheld, whether confirmed or not."""
         return [c for c in self.review.columns.values() if c.name not in self.withheld]
 
-    @cached_property
-    def _whole_columns(self) -> set[str]:
-        return {*ARCHIVE_COLUMNS, *(column.name for column in self.columns if column.confirmed)}
-
     def cohorts(self) -> tuple[list[Judged], list[str]]:
         """The cohorts to export, and a note on each one that passes but cannot be exported."""
         review, candidates = self.review, self.review.qualified_cohorts
@@ -60,7 +59,7 @@ class Disclosure:
         taken: list[Judged] = []
         notes, seen = [], set[str]()
         for judged in candidates:
-            patients = {member.patient for member in judged.members}
+            patients = set(judged.members.patients)
             if closed := [name for name in judged.cohort.where if name in self.withheld]:
                 notes.append(
                     f"{judged.id} is left out: who is in it gives away {', '.join(closed)}, "
@@ -73,18 +72,25 @@ class Disclosure:
                 seen |= patients
         return sorted(taken, key=lambda judged: judged.id), notes
 
-    def values(self, member: Member) -> tuple[dict[str, str], list[str]]:
-        """The patient's values that may leave, and which of them are not confirmed."""
-        values, unconfirmed, whole = dict(member.values), [], self._whole_columns
-        for name in [name for name in values if name not in whole]:
-            if name in self.withheld:
-                del values[name]
-            elif member.lent.get(name, member.sample) not in self.review.columns[name].overrides:
-                if self.suggested:
-                    unconfirmed.append(name)
-                else:
-                    del values[name]
-        return values, unconfirmed
+    def members(self, judged: Judged) -> Iterator[tuple[Member, list[str]]]:
+        """Each patient with the values that may leave, and which of those are not confirmed."""
+        confirmed = {
+            *ARCHIVE_COLUMNS,
+            *(column.name for column in self.columns if column.confirmed),
+        }
+        partly = {c.name: c.overrides for c in self.columns if self.suggested or c.overrides}
+        shown = {n: c for n, c in judged.members.columns.items() if n in confirmed or n in partly}
+        in_doubt = [name for name in shown if name not in confirmed]
+        for member in structs.replace(judged.members, columns=shown):
+            unconfirmed = [
+                name
+                for name in in_doubt
+                if name in member.values
+                and member.lent.get(name, member.sample) not in partly[name]
+            ]
+            while unconfirmed and not self.suggested:
+                del member.values[unconfirmed.pop()]
+            yield member, unconfirmed
 
     def not_confirmed(self, judged: Judged) -> list[str]:
         """The columns in which the cohort has values, or an open question, that await a curator."""

@@ -173,7 +173,7 @@ def _contents(
         for sample, address in raw_addresses(review.study):
             files.setdefault(sample, []).append(address)
         for judged in cohorts:
-            persons = {m.sample: keys[accession, m.sample] for m in judged.members}
+            persons = {sample: keys[accession, sample] for sample in judged.values("sample")}
             contents.add_cohort(shown, judged, persons, files, lookups)
         contents.notes += on_unread(shown, cohorts, contents)
         contents.add_study(shown, cohorts, project.audit(review))

@@ -116,7 +116,7 @@ class Contents:
             d for t, d in review.decisions.items() if t.topic not in ("note", "flag")
         ]
         self.mappings += [row for column in shown.columns for row in _mappings(shown, column)]
-        exported = {sample for c in cohorts for member in c.members for sample in member.samples}
+        exported = {sample for c in cohorts for samples in c.members.samples for sample in samples}
         findings = [_placed(finding, exported) for finding in findings]
         self.findings += [_finding(shown, finding) for finding in findings]
         self.open_findings += [finding for finding in findings if not finding.dismissed]
@@ -138,8 +138,8 @@ class Contents:
         accession, patients = shown.review.accession, []
         ids = shown.review.decisions.get(Target(accession, "column", "disease_id"))
         has_own_ids, shows_patients = ids and ids.manner == "set", shown.shows("patient")
-        for member in judged.members:
-            values, unconfirmed = shown.values(member)
+        for member, unconfirmed in shown.members(judged):
+            values = member.values
             named_by = "disease" if "disease" in values else "cancer"
             if not (has_own_ids or "disease_id" in values) and (
                 found := lookups.disease_id(values.get(named_by, ""))
@@ -162,7 +162,7 @@ class Contents:
                     values.get("platform", ""),
                     joined(files.get(member.sample, ())),
                     member.sample,
-                    joined(sample for sample in others if sample != member.sample),
+                    joined([sample for sample in others if sample != member.sample]),
                 )
             )
         self.patients += patients
@@ -303,7 +303,9 @@ def _left_out(shown: Disclosure, judged: Judged) -> Iterator[m.LeftOutRow]:
 
 def _overlaps(shown: Disclosure, judged: Judged) -> Iterator[m.OverlapRow]:
     accession = shown.review.accession
-    standing_for = {sample: member.sample for member in judged.members for sample in member.samples}
+    chosen = judged.values("sample")
+    patients = zip(chosen, judged.members.samples, strict=True) if shown.review.overlaps else ()
+    standing_for = {sample: own for own, samples in patients for sample in samples}
     for overlap in shown.review.overlaps:
         if overlap.status == "dismissed":
             continue
@@ -314,7 +316,7 @@ def _overlaps(shown: Disclosure, judged: Judged) -> Iterator[m.OverlapRow]:
         }
         if not overlap.pairs:
             whole = accession in overlap.inside
-            pairs = {(member.sample if whole else "", "") for member in judged.members}
+            pairs = {(sample if whole else "", "") for sample in chosen}
         for own, theirs in sorted(pairs):
             other = overlap.other(accession)
             yield m.OverlapRow(
