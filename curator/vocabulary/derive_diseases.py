@@ -8,6 +8,7 @@ cellxgene_ontology_guide/data/MONDO-ontology-v2026-05-05.json.zst; unpack that w
 
 import json
 import sys
+import tomllib
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
@@ -66,6 +67,21 @@ def wordings(terms: Terms) -> dict[str, str]:
     return found | {wording_of(term["label"]): key for key, term in terms.items()}
 
 
+def parents_of(terms: Terms) -> dict[str, set[str]]:
+    """Each term's direct parents, after the changes in corrections.toml."""
+    parents = {
+        key: {p for p, steps in term["ancestors"].items() if steps == 1 and p in terms}
+        for key, term in terms.items()
+    }
+    key_of = {term["label"]: key for key, term in terms.items()}
+    corrections = tomllib.loads((FOLDER / "corrections.toml").read_text(encoding="utf-8"))
+    for action, change in (("remove", set.remove), ("add", set.add)):
+        for parent, children in corrections[action].items():
+            for child in children:
+                change(parents[key_of[child]], key_of[parent])
+    return parents
+
+
 def main(path: str) -> None:
     terms = diseases(json.loads(Path(path).read_text(encoding="utf-8")))
     found = wordings(terms)
@@ -73,10 +89,10 @@ def main(path: str) -> None:
     for cancer in load_vocabulary().cancers.names:
         key = found[wording_of(cancer)] = found[wording_of(CANCERS.get(cancer, cancer))]
         names[key] = cancer
-    rows = []
-    for key, term in terms.items():
-        parents = [p for p, steps in term["ancestors"].items() if steps == 1 and p in terms]
-        rows.append(f"{key[6:]}\t{names[key]}\t{' '.join(sorted(p[6:] for p in parents))}")
+    rows = [
+        f"{key[6:]}\t{names[key]}\t{' '.join(sorted(p[6:] for p in parents))}"
+        for key, parents in parents_of(terms).items()
+    ]
     _write(FOLDER / TERMS, rows)
     _write(FOLDER / WORDINGS, [f"{wording}\t{key[6:]}" for wording, key in found.items()])
 
