@@ -387,6 +387,8 @@ CREATE TABLE taught_wordings (
 
 CREATE INDEX taught_wordings_by_study ON taught_wordings (study);
 
+CREATE INDEX fields_by_key ON fields (key);
+
 CREATE TABLE drugs_at_stake (
     study INTEGER NOT NULL REFERENCES studies,
     drug TEXT NOT NULL,

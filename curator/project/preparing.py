@@ -123,7 +123,7 @@ def rows_of(review: Review, alone: Review, rules: Rules, *, has_same_columns: bo
     at_stake = drugs_at_stake(review, rules)
     if alone.columns is not review.columns:
         at_stake |= drugs_at_stake(alone, rules)
-    details = _judgement_of(review) if has_same_columns else _contents_of(review, rules)
+    details = _judgement_of(review) if has_same_columns else _contents_of(review, alone, rules)
     return Rows(queue_entry_of(review), review.stop, at_stake, details)
 
 
@@ -131,11 +131,11 @@ def _judgement_of(review: Review) -> Judgement:
     return Judgement(judged_labels(review), may_qualify(review), of_cohorts(review))
 
 
-def _contents_of(review: Review, rules: Rules) -> Contents:
+def _contents_of(review: Review, alone: Review, rules: Rules) -> Contents:
     declared = rules.protocol.columns
     return Contents(
         withheld.rows_of(Gate(review)),
         list(coverage_of(review, declared).values()),
-        {name: open_texts(review, column) for name, column in review.columns.items()},
+        {n: open_texts(alone.study, s) for n, c in alone.columns.items() if (s := c.suggestion)},
         *labels_of(review, rules.vocabulary(), declared),
     )

@@ -151,9 +151,16 @@ def refresh(project: Project, progress: Progress | None = None) -> None:
 def refresh_near(project: Project, accessions: Iterable[str]) -> None:
     """Like `refresh`, for these studies and their relatives alone."""
     near = set(accessions)
+    backlog(project)  # so that rows are never stored under rules of which the store has no record
     for _ in range(2):  # first the studies, and then the relatives that they leave pending
         for batch in Refresher(project).batches(pending.first(project.db, len(near), near)):
             near |= _finish(project, batch)
+
+
+def refresh_if_short(project: Project) -> None:
+    """Like `refresh`, if that takes about a second at most. It starts no other process."""
+    while 0 < backlog(project) <= _SHORT_BACKLOG:
+        refresh_near(project, pending.first(project.db, _SHORT_BACKLOG))
 
 
 def refresh_or_hide(project: Project, accessions: Iterable[str] = ()) -> int:
@@ -260,9 +267,8 @@ def _finish(project: Project, batch: _Batch) -> set[str]:
             alone, same = reviewer.alone(accession), ticket.has_same_columns
             _put_rows(db, study, rows_of(review, alone, reviewer.rules, has_same_columns=same))
             changes += _put_confirmed(db, study, review)
-            pupils = wordings.swap(db, study, taught_in(review, reviewer.suggester.columns))
-            pending.mark(db, pupils)
-            marked.update(sorted(pupils)[:_BATCH])  # no decision waits for more than these
+            taught = taught_in(review, reviewer.suggester.columns)
+            pending.mark(db, wordings.swap(db, study, taught))
     project.unannounced += changes
     return marked
 

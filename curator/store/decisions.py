@@ -5,11 +5,10 @@ from sqlite3 import Connection
 
 from msgspec.json import Decoder
 
-from curator.model.curation.decision import Decision, Map, changes_values, in_force
+from curator.model.curation.decision import Decision, changes_values
 from curator.model.errors import CuratorError
-from curator.model.mapping import keys_read
 from curator.model.restricted.locking import are_one
-from curator.store import pending, wordings
+from curator.store import pending, precedents
 from curator.store.records import to_checked_json, to_json
 
 _DECISION = Decoder(Decision)
@@ -38,7 +37,7 @@ def append(
         pending.mark(db, target.studies, depth)
         added.append(decision)
     for accession in {d.target.accession for d in added if d.target.topic == "column"}:
-        _index_precedents(db, accession)
+        precedents.put(db, accession, of_study(db, accession))
     return added
 
 
@@ -53,30 +52,7 @@ def replace_locked(db: Connection, decision: Decision) -> None:
     record = to_checked_json(decision)
     db.execute("UPDATE decisions SET record = ? WHERE id = ?", [record, decision.id])
     pending.mark(db, decision.target.studies)
-    _index_precedents(db, decision.target.accession)
-
-
-def _index_precedents(db: Connection, accession: str) -> None:
-    """List a study's own mappings by field, and mark the studies whose offers change."""
-    own = "SELECT position FROM decisions WHERE accession = ?"
-    listing = (
-        "SELECT subject, key, position FROM decisions JOIN precedents ON decision = position"
-        " WHERE accession = ?"
-    )
-    before = set(db.execute(listing, [accession]))
-    db.execute(f"DELETE FROM precedents WHERE decision IN ({own})", [accession])
-    db.executemany(
-        "INSERT INTO precedents SELECT ?, position FROM decisions WHERE id = ?",
-        [
-            (key, decision.id)
-            for sides in in_force(of_study(db, accession)).values()
-            for decision in sides
-            if isinstance(decision.action, Map) and decision.manner == "set"
-            for key in keys_read(decision.action.mapping)
-        ],
-    )
-    changed = before ^ set(db.execute(listing, [accession]))
-    pending.mark(db, wordings.pupils(db, {(column, key) for column, key, _ in changed}))
+    precedents.put(db, decision.target.accession, of_study(db, decision.target.accession))
 
 
 def _select(db: Connection, clause: str, *values: object) -> Iterator[Decision]:

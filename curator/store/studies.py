@@ -11,7 +11,7 @@ from curator.model.errors import NotFoundError
 from curator.model.report import Change
 from curator.model.restricted.locking import unlocked
 from curator.model.study import About, Field, Part, Passage, Study
-from curator.store import decisions, pending
+from curator.store import decisions, pending, precedents
 from curator.store.records import now, to_json
 
 _ABOUT = Decoder(About)
@@ -79,6 +79,7 @@ def put_part(db: Connection, part: Part) -> Change:
     if part.paper:
         db.execute("INSERT INTO papers VALUES (?, ?)", [part_id, to_json(part.paper)])
     pending.mark(db, [part.accession])
+    precedents.drop_common(db, (field.key for field in part.fields))
     unlock_decisions(db, part.accession)
     return change
 

@@ -18,11 +18,11 @@ def swap(db: Connection, study: int, taught: set[tuple[str, str, str]]) -> set[s
         "INSERT INTO taught_wordings VALUES (NULL, ?, ?, ?, ?)",
         [(study, *row) for row in sorted(taught)],
     )
-    return pupils(db, {(name, text) for name, text, _ in changed})
+    return _pupils(db, {(name, text) for name, text, _ in changed})
 
 
-def pupils(db: Connection, lessons: set[tuple[str, str]]) -> set[str]:
-    """The studies in which a column is open to a lesson on a text or a field's key."""
+def _pupils(db: Connection, lessons: set[tuple[str, str]]) -> set[str]:
+    """The studies in which a column is open to a lesson on a text."""
     found = set()
     for name in {name for name, _ in lessons}:
         rows = db.execute(
@@ -40,7 +40,7 @@ def taught_elsewhere(db: Connection, accession: str) -> list[tuple[str, str, str
     return db.execute(
         "SELECT name, wording, min(value), min(accession)"
         " FROM taught_wordings JOIN studies ON studies.id = study"
-        " WHERE value != '' AND accession != ? GROUP BY name, wording"
+        " WHERE accession != ? GROUP BY name, wording"
         " HAVING min(value) = max(value) ORDER BY name, wording",
         [accession],
     ).fetchall()

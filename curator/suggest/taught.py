@@ -16,7 +16,7 @@ from curator.suggest.view.study import StudyView
 def with_wordings(view: StudyView, own: Suggestion, offers: Sequence[Offer]) -> Suggestion:
     """The confidence stays as it is, and no text that already gives a value is read otherwise.
 
-    A question, or a reading that is free of doubt, only gains an option.
+    A question only gains an option, and a reading that is free of doubt stays as it is.
     """
     lessons = {
         wording: (value, offer)
@@ -24,7 +24,8 @@ def with_wordings(view: StudyView, own: Suggestion, offers: Sequence[Offer]) -> 
         if offer.column == own.column and isinstance(offer.mapping, FromField)
         for wording, value in (offer.mapping.values or {}).items()
     }
-    if not (lessons and (before := own.mapping or _asked_about(view, own))):
+    is_open = lessons and own.confidence != "high"
+    if not (is_open and (before := own.mapping or _asked_about(view, own))):
         return own
     used: dict[str, Offer] = {}
 
@@ -43,7 +44,7 @@ def with_wordings(view: StudyView, own: Suggestion, offers: Sequence[Offer]) -> 
         return own
     origin = next(iter(used.values())).origin
     told = " ".join(dict.fromkeys(offer.reason for offer in used.values()))
-    if not own.mapping or own.confidence == "high":
+    if not own.mapping:
         others = [option for option in own.options if option.mapping != mapping]
         option = Option(describe(mapping), mapping, origin)
         return structs.replace(own, reason=f"{own.reason} {told}", options=[option, *others])

@@ -17,6 +17,7 @@ from curator.project.coverage import Listing, confirm, confirm_all
 from curator.project.deciding.columns import map_ruling
 from curator.project.deciding.decision_log import decide
 from curator.project.storage import store_parts
+from curator.store import precedents
 from curator.tui.study.steps.columns import STEP_OF_ROLE, column_items
 from tests import made_up
 
@@ -133,6 +134,33 @@ def test_a_code_travels_only_with_the_same_field_and_values(project):
     filled(project, {"debulking": coded}, {"debulking": coded}, {"surgery outcome": coded})
     teach(project, "GSE1", {"1": "suboptimal"})
     assert [row.filled for row in stored(project).values()] == [SIZE, SIZE, 8]
+
+
+def test_the_lists_follow_a_precedent_on_a_field_that_no_rule_reads(project):
+    coded = {"rd": ["a", "b"]}
+    filled(project, coded, coded, {"rd": ["a", "c"]})
+    project.set("GSE1", "debulking", FromField("rd", values={"a": "optimal", "b": "suboptimal"}))
+    assert project.review("GSE2").cells("debulking")[:2] == ["optimal", "suboptimal"]
+    assert sorted(project.matching("debulking:optimal")) == ["GSE1", "GSE2"]
+    project.undo()
+    assert not project.matching("debulking:optimal")
+
+
+def test_a_field_that_many_studies_have_sets_no_precedent(project, monkeypatch):
+    def offered():
+        listed = {row.accession for row in project.coverage("rd") if row.state == "suggested"}
+        pages = {r.accession: r.columns.get("rd") for r in project.reviews(project.accessions())}
+        assert listed == {name for name, column in pages.items() if column and not column.confirmed}
+        return listed
+
+    monkeypatch.setattr(precedents, "MOST_HOLDERS", 3)
+    coded = {"rd": ["a", "b"]}
+    filled(project, coded, coded, coded).set("GSE1", "rd", FromField("rd"))
+    assert offered() == {"GSE2", "GSE3"}
+    store_parts(project, [ovarian(4, coded)])
+    assert offered() == set()
+    project.set("GSE2", "rd", FromField("rd"))
+    assert offered() == set()
 
 
 @pytest.mark.parametrize("text", ["1", "B", "Yes", "not present", "type II", "group 2", ">1"])

@@ -1,6 +1,7 @@
 """A change redoes only the work that it touches, and reading never waits for a long backlog."""
 
 import json
+import re
 import sqlite3
 from contextlib import closing
 
@@ -8,6 +9,7 @@ import pytest
 
 import curator
 from curator import cores
+from curator.model.mapping import FromField
 from curator.project import preparing, refreshing
 from curator.project.storage import store_parts
 from curator.store import pending
@@ -57,9 +59,14 @@ def test_a_new_protocol_suggests_compares_and_indexes_nothing(project, tmp_path,
     store_parts(project, trials(10))
     project.refresh()
     jobs.clear()
+    project.db.set_trace_callback((statements := []).append)
     project.use_protocol("rnaseq-survival")
     assert len(jobs) == 10
     assert not any(job.needs_clues or job.needs_entry or not job.suggestions for job in jobs)
+    assert all(job.has_same_columns for job in jobs)
+    written = set(re.findall(r"(?:INTO|DELETE FROM|UPDATE) (\w+)", " ".join(statements)))
+    assert "standings" in written
+    assert written.isdisjoint(["suggestions", "clues", "overlaps", "search_text", "search_groups"])
     with curator.open(tmp_path / "fresh.db") as fresh:
         fresh.use_protocol("rnaseq-survival")
         store_parts(fresh, trials(10))
@@ -96,6 +103,25 @@ def test_a_new_release_leaves_alone_a_study_whose_drugs_pass_in_both(project, tm
         store_parts(fresh, parts)
         fresh.refresh()
     assert derived(project.path) == derived(fresh.path)
+
+
+def test_a_correction_judges_only_the_studies_that_it_fits(project, jobs):
+    codes = ["ab", "ab", "ac"]
+    store_parts(project, [part(f"GSE{n}", {"rd": c}, first=9 * n) for n, c in enumerate(codes, 1)])
+    project.refresh()
+    jobs.clear()
+    project.set("GSE1", "sex", FromField("rd", values={"ab": "male"}))
+    assert [job.study.accession for job in jobs] == ["GSE1", "GSE2"]
+
+
+def test_a_decision_made_under_words_that_are_then_removed_leaves_no_trace_of_them(project):
+    store_parts(project, [part("GSE1", {"kjønn": ["female", "male"]})])
+    project.refresh()
+    (folder := project.path.with_suffix(".vocabulary")).mkdir()
+    (folder / "words.toml").write_text("[names]\nsex = 'kjønn'", encoding="utf-8")
+    project.flag("GSE1")
+    (folder / "words.toml").unlink()
+    assert [row.state for row in project.coverage("sex")] == ["absent"]
 
 
 def test_decisions_wait_for_the_disk_after_judging(project):

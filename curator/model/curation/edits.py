@@ -22,7 +22,7 @@ from curator.model.mapping import (
     read_value,
     walk,
 )
-from curator.model.study import Study
+from curator.model.study import Role, Study
 from curator.model.text import listed
 
 
@@ -40,12 +40,28 @@ def misfit(mapping: Mapping, study: Study) -> str:
     for part in walk(mapping):
         if isinstance(part, Constant) and part.quote and not is_quoted(part.quote, study):
             return f"the study does not say “{part.quote}”"
-        if isinstance(part, FromField) and part.values is not None:
-            texts = (part_of(text, part.pattern) for text in study.fields[part.key].values)
-            known = {*part.values, *part.missing}
-            if unread := [text for text in texts if text not in known and not is_missing(text)]:
-                return f"the value table of “{part.key}” lacks {listed(unread, 3)}"
+        if isinstance(part, FromField) and (unread := _unread(part, study.fields[part.key].values)):
+            return f"the value table of “{part.key}” lacks {listed(unread, 3)}"
     return ""
+
+
+def may_travel(mapping: FromField, role: Role, values: list[str]) -> bool:
+    """Whether a mapping from another study suits a field that has its key, and these values.
+
+    Every study has titles and descriptions, so those are alike only if their values are.
+    """
+    if mapping.values is None:
+        return role in ("characteristic", "table")
+    return not _unread(mapping, values)
+
+
+def _unread(mapping: FromField, values: list[str]) -> list[str]:
+    """The texts that the mapping's value table lacks, if it has one."""
+    if mapping.values is None:
+        return []
+    known = {*mapping.values, *mapping.missing}
+    texts = (part_of(text, mapping.pattern) for text in values)
+    return [text for text in texts if text not in known and not is_missing(text)]
 
 
 def with_reading(

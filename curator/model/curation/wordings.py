@@ -3,10 +3,10 @@
 import re
 
 from curator.model.columns import Variable, variable
-from curator.model.coverage import fields_of
-from curator.model.curation.suggestion import RECORD
+from curator.model.curation.suggestion import RECORD, Suggestion
 from curator.model.mapping import FromField, Mapping, part_of, read_value, walk
-from curator.model.review import Review, StudyColumn
+from curator.model.review import Review
+from curator.model.study import Study
 from curator.model.text import fold
 
 ANY = ""  # in place of a restricted field's texts, which are kept nowhere else
@@ -27,42 +27,44 @@ def is_code(text: str) -> bool:
 def taught_in(review: Review, declared: dict[str, Variable]) -> set[tuple[str, str, str]]:
     """The column, text and value of each row that a curator added to a value table.
 
-    A code, or the key of a field with no table, has no value here: it travels only as a precedent.
+    A code is left out: it travels only as a precedent, with its field.
     """
     taught = set()
     for column in review.columns.values():
         is_own = column.decision and column.decision.manner == "set" and column.confirmed
-        if not (is_own and column.mapping) or column.restricted:
-            continue
         defined, suggestion = variable(column.name, declared), column.suggestion
+        if not is_own or column.restricted or defined.unit or defined.kind == "identifier":
+            continue
         known = _rows(suggestion.mapping) if suggestion and suggestion.origin == RECORD else set()
-        is_worded = not defined.unit and defined.kind != "identifier"
         for text, value in _rows(column.mapping) - known:
-            travels = is_worded and defined.allows(value) and not is_code(text)
-            taught.add((column.name, fold(text), value if travels else ""))
+            if value and defined.allows(value) and not is_code(text):
+                taught.add((column.name, fold(text), value))
     return taught
 
 
-def open_texts(review: Review, column: StudyColumn) -> list[str]:
-    """The texts and field keys for which a lesson in another study could change a suggestion."""
-    suggestion = column.suggestion
-    if not suggestion or column.confirmed or suggestion.confidence == "high":
+def open_texts(study: Study, suggestion: Suggestion) -> list[str]:
+    """The texts for which a wording that is taught in another study could change a suggestion.
+
+    That matters for a confirmed column too, as other columns are suggested in the light of it.
+    """
+    if suggestion.confidence == "high":
         return []
-    if column.restricted:
-        return [ANY]
-    parts = [p for p in walk(column.mapping) if isinstance(p, FromField)] if column.mapping else []
-    is_all_open = not column.mapping or suggestion.origin != RECORD
-    # Every study has titles, so a lesson on another's titles is seldom one for these.
-    own = {field.key for field in review.study.with_role("characteristic", "table")}
-    texts = {key for key in fields_of(column) if is_all_open or key in own}
-    for part in parts or map(FromField, fields_of(column)):
-        field = review.study.fields.get(part.key)
+    cited = [FromField(each.field) for each in suggestion.evidence if not each.accession]
+    is_all_open = not suggestion.mapping or suggestion.origin != RECORD
+    texts = set()
+    for part in _fields_read(suggestion.mapping) if suggestion.mapping else cited:
+        if study.is_restricted(part.key):
+            return [ANY]
+        field = study.fields.get(part.key)
         for raw in field.values if field and len(field.values) <= MOST_TEXTS else ():
-            if is_all_open or not read_value(part, raw, column.name):
+            if is_all_open or not read_value(part, raw, suggestion.column):
                 texts.add(part_of(raw, part.pattern))
     return sorted({fold(text) for text in texts} - {ANY})
 
 
+def _fields_read(mapping: Mapping | None) -> list[FromField]:
+    return [part for part in walk(mapping) if isinstance(part, FromField)] if mapping else []
+
+
 def _rows(mapping: Mapping | None) -> set[tuple[str, str]]:
-    parts = [part for part in walk(mapping) if isinstance(part, FromField)] if mapping else []
-    return {row for p in parts for row in ([(p.key, "")] if p.values is None else p.values.items())}
+    return {row for part in _fields_read(mapping) for row in (part.values or {}).items()}

@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING
 
 from msgspec import structs
 
-from curator.model.curation.decision import Action, Decision, Manner, Target, heads
+from curator.model.curation.decision import Action, Decision, Manner, Target, changes_values, heads
 from curator.model.curation.suggestion import Evidence
 from curator.model.errors import CuratorError, NotFoundError
 from curator.model.restricted.gate import Gate
 from curator.model.review import Review
-from curator.project.refreshing import refresh_near
+from curator.project.refreshing import refresh_if_short, refresh_near
 from curator.project.storage import writing
 from curator.store import decisions, withheld
 from curator.store.records import now
@@ -158,6 +158,8 @@ def gate_of(project: Project, accession: str, seen: Review | None = None) -> Gat
 
 def _refresh_after(project: Project, made: list[Decision]) -> None:
     refresh_near(project, (accession for decision in made for accession in decision.target.studies))
+    if any(decision.target.topic == "column" and changes_values(decision) for decision in made):
+        refresh_if_short(project)  # the studies that are offered a correction, or no longer are
 
 
 def _steps(project: Project, accession: str | None) -> Iterator[list[Decision]]:

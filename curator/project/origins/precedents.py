@@ -6,7 +6,7 @@ from msgspec import structs
 
 from curator.model.columns import variable
 from curator.model.curation.decision import Map
-from curator.model.curation.edits import each_part, misfit
+from curator.model.curation.edits import each_part, may_travel, misfit
 from curator.model.curation.suggestion import Evidence, Offer
 from curator.model.mapping import (
     Constant,
@@ -51,9 +51,9 @@ def offers(db: Connection, study: Study) -> list[Offer]:
 
 
 def _travels(mapping: Mapping, study: Study) -> bool:
-    """Every study has titles and descriptions, so those are alike only if their values are."""
-    if isinstance(mapping, FromField) and mapping.values is None:
-        return study.fields[mapping.key].role in ("characteristic", "table")
+    if isinstance(mapping, FromField):
+        field = study.fields[mapping.key]
+        return may_travel(mapping, field.role, field.values)
     return not (mapping.key if isinstance(mapping, Constant) else isinstance(mapping, Listed))
 
 

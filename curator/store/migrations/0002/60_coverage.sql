@@ -13,7 +13,7 @@ CREATE TABLE coverage (
 ) WITHOUT ROWID;
 CREATE INDEX coverage_in_order ON coverage (name, is_candidate DESC, study, state, is_sure);
 
--- The rows that curators added to value tables. `value` is empty for a code, such as 1 or yes.
+-- The rows that curators added to value tables. Codes, such as 1 or yes, are left out.
 CREATE TABLE taught_wordings (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     study INTEGER NOT NULL REFERENCES studies,
