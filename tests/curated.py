@@ -58,12 +58,14 @@ def use(project, text):
     return project.use_protocol(path)
 
 
-def look_alikes(project, shared, order=("GSE1", "GSE2")):
-    """Two cohorts with no identifiers or survival times, of 120 and 130 patients."""
+def look_alikes(project, shared, order=("GSE1", "GSE2"), timed=()):
+    """Two cohorts with no identifiers, of 120 and 130 patients. The `timed` have unlike times."""
     draw = Random(1)
     ranges = {"age_years": (30, 75), "t_stage": (1, 4), "n_stage": (0, 3), "grade": (1, 3)}
     people = {name: [str(draw.randint(*ends)) for _ in range(250)] for name, ends in ranges.items()}
     spans = {"GSE1": slice(120), "GSE2": slice(120 - shared, 250 - shared)}
     for accession in order:
         own = {name: cells[spans[accession]] for name, cells in people.items()}
+        if accession in timed:
+            own["os_days"] = [str(draw.randint(1, 9999)) for _ in own["grade"]]
         curate(project, accession, len(own["grade"]), first=int(accession[3:]) * 1000, **own)

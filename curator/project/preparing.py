@@ -23,7 +23,7 @@ from curator.qualify import judging
 from curator.qualify.columns import resolve
 from curator.qualify.criteria import drugs_at_stake
 from curator.qualify.funnel import queue_entry_of
-from curator.qualify.overlap.traits import Traits
+from curator.qualify.overlap.traits import Clues, Traits
 from curator.qualify.rules import Rules
 from curator.search.documents import entry_of
 from curator.search.labels import judged_labels, labels_of
@@ -75,7 +75,7 @@ class Prepared(Struct, frozen=True):
     """The answer to a job. What was not needed is None."""
 
     suggestions: str | None
-    clues: tuple[list[int], list[int]] | None  # the sure ones and the weak ones
+    clues: Clues | None
     entry: Entry | None
     rows: Rows | None  # they hold only if the study turns out to have no relatives
 
@@ -107,8 +107,7 @@ def _prepared(job: Job, suggester: Suggester, rules: Rules) -> Prepared:
     if job.needs_clues or job.needs_rows:
         review = resolve(study, suggested, job.log)
     if job.needs_clues:
-        traits = Traits(review)
-        clues = sorted(traits.sure_clues()), sorted(traits.weak_clues())  # as the index has them
+        clues = Traits(review).clues()
     if job.needs_rows:
         with suppress(_UncheckedDrugError):
             alone = judging.alone(review, rules)

@@ -51,6 +51,7 @@ if TYPE_CHECKING:
 
     from curator.project import Project
     from curator.project.preparing import Job, Prepared, Rows
+    from curator.qualify.overlap.traits import Clues
 
 _BATCH = 25  # studies per transaction, so that other writers never wait long
 _SMALL_BATCH = 8  # for when others wait on this process, as a harvest's downloads do
@@ -256,7 +257,7 @@ def _finish(project: Project, batch: _Batch) -> set[str]:
                 indexing.put_entry(db, study, ticket.indexed_from, result.entry)
             relatives = overlaps.relatives(db, accession)
             if result.clues:
-                relatives |= _find_overlaps(reviewer, accession, *result.clues, relatives)
+                relatives |= _find_overlaps(reviewer, accession, result.clues, relatives)
             if relatives and depth > pending.RELATIVE:
                 marked |= (affected := _affected(reviewer, relatives) - {accession})
                 pending.mark(db, affected, pending.RELATIVE)
@@ -302,23 +303,22 @@ def _put_confirmed(db: Connection, study: int, review: Review) -> list[CohortCha
     return changes_of(review, last_seen.swap_cohorts(db, study, sizes), sizes)
 
 
-def _find_overlaps(
-    reviewer: Reviewer, accession: str, sure: list[int], weak: list[int], before: set[str]
-) -> set[str]:
+def _find_overlaps(reviewer: Reviewer, accession: str, clues: Clues, before: set[str]) -> set[str]:
     """Compare a study with those that have clues in common with it. Gives its relatives."""
     from curator.qualify.overlap.comparing import compare
     from curator.qualify.overlap.same_patients import FEWEST_PAIRS
 
     db, traits = reviewer.db, reviewer.traits
-    study, holders = studies.id_of(db, accession), overlaps.holders(db, weak)
+    study, holders = studies.id_of(db, accession), overlaps.holders(db, clues.weak)
     common = {clue for clue, n in Counter(clue for clue, _ in holders).items() if n > _COMMON_CLUE}
     shared = Counter(other for clue, other in holders if clue not in common and other != study)
     alike = studies.named(db, [other for other, n in shared.items() if n >= FEWEST_PAIRS])
     # A changed study seeks its own, when its turn comes.
     later = pending.depths(db, sorted(alike)) if alike else {}
     candidates = before | {other for other in alike if later.get(other) != pending.VALUES}
-    candidates |= studies.named(db, {other for _, other in overlaps.holders(db, sure)} - {study})
-    overlaps.add_clues(db, study, [*filterfalse(common.__contains__, weak), *sure])
+    sure = {other for _, other in overlaps.holders(db, clues.sought)}
+    candidates |= studies.named(db, sure - {study})
+    overlaps.add_clues(db, study, [*filterfalse(common.__contains__, clues.weak), *clues.left])
     if not candidates:
         return set()
     compared = (compare(traits(accession), traits(other)) for other in sorted(candidates))

@@ -466,9 +466,16 @@ def test_strangers_who_are_alike_by_chance_are_no_overlap(project):
     assert (project.overlaps(), project.funnel().qualified) == ([], ["GSE1", "GSE2"])
 
 
+def test_cohorts_whose_times_tell_them_apart_are_never_compared(project, monkeypatch):
+    monkeypatch.delattr("curator.qualify.overlap.comparing.excess")
+    look_alikes(project, 60, timed=("GSE1", "GSE2"))
+    assert (project.overlaps(), project.funnel().qualified) == ([], ["GSE1", "GSE2"])
+
+
+@pytest.mark.parametrize("timed", [(), ("GSE1",)])
 @pytest.mark.parametrize("order", [("GSE1", "GSE2"), ("GSE2", "GSE1")])
-def test_too_many_look_alikes_hold_one_cohort_back(project, tmp_path, order):
-    look_alikes(project, 60, order)
+def test_too_many_look_alikes_hold_one_cohort_back(project, tmp_path, order, timed):
+    look_alikes(project, 60, order, timed)
     [overlap] = project.overlaps()
     assert (overlap.shared, overlap.pairs) == (pytest.approx(60, abs=8), [])
     assert results(project.review("GSE1").best)["patients"] == "unknown"

@@ -5,6 +5,7 @@ one of them. So look-alikes tell about how many patients are shared, but not whi
 """
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from itertools import product
 from typing import NamedTuple
@@ -14,12 +15,19 @@ from curator.model.columns import BUILT_IN, columns_in
 # `node_status` is left out because it repeats `n_stage`.
 _CHOICES = (n for n in columns_in("covariate") if BUILT_IN[n].choices and n != "node_status")
 _COMPARED = list(dict.fromkeys([*_CHOICES, "grade", "response"]))
-COLUMNS = ("age_years", "disease", "cancer", *_COMPARED)
+TIMES = ("os_days", "rfs_days")
+COLUMNS = ("age_years", "disease", "cancer", *_COMPARED, *TIMES)
 _FEWEST_VALUES = 3
 _YEARS_APART = (-4, -3, -2, 2, 3, 4)  # one year may be no more than another way of rounding
+_MOST = 0.8
 
-# For each diagnosis and age, the distinct sets of values that patients have.
-Profiles = dict[tuple[str, int], set[frozenset[tuple[str, str]]]]
+
+class Profiles(NamedTuple):
+    """What is known of a study's patients, apart from their identifiers."""
+
+    # For each diagnosis and age, the distinct sets of values that patients have.
+    values: dict[tuple[str, int], set[frozenset[tuple[str, str]]]]
+    times: tuple[str, ...] = ()  # the survival times that most of them have
 
 
 class Excess(NamedTuple):
@@ -41,13 +49,15 @@ class Excess(NamedTuple):
 
 def profiles_of(rows: Iterable[Mapping[str, str]]) -> Profiles:
     """The profiles of the samples or patients of which enough is known. Repeats count once."""
-    found: Profiles = {}
+    found, timed, size = Profiles({}), Counter[str](), 0
     for row in rows:
         values = frozenset((name, row[name]) for name in _COMPARED if row.get(name))
         if row.get("age_years") and len(values) >= _FEWEST_VALUES:
             diagnosis = row.get("cancer") or row.get("disease", "")
-            found.setdefault((diagnosis, int(float(row["age_years"]))), set()).add(values)
-    return found
+            found.values.setdefault((diagnosis, int(float(row["age_years"]))), set()).add(values)
+            timed.update(filter(row.get, TIMES))
+            size += 1
+    return found._replace(times=tuple(time for time in TIMES if timed[time] > _MOST * size))
 
 
 def excess(left: Profiles, right: Profiles) -> Excess | None:
@@ -55,6 +65,8 @@ def excess(left: Profiles, right: Profiles) -> Excess | None:
 
     Chance is the share of look-alikes among the pairs that are a few years apart in age.
     """
+    if not set(left.times).isdisjoint(right.times):
+        return None  # equal times would have told which patients are shared, if any are
     alike, pairs = _tally(left, right, (0,))
     by_chance, others = _tally(left, right, _YEARS_APART)
     if others < pairs or not pairs:  # the ages are bands, or all but the same
@@ -67,8 +79,8 @@ def excess(left: Profiles, right: Profiles) -> Excess | None:
 def _tally(left: Profiles, right: Profiles, years_apart: Iterable[int]) -> tuple[int, int]:
     """Of the pairs whose ages differ by these years, the number that are alike, and of all."""
     alike = pairs = 0
-    for ((diagnosis, age), own), years in product(left.items(), years_apart):
-        for one, another in product(own, right.get((diagnosis, age + years), ())):
+    for ((diagnosis, age), own), years in product(left.values.items(), years_apart):
+        for one, another in product(own, right.values.get((diagnosis, age + years), ())):
             pairs += 1
             if len(one & another) >= _FEWEST_VALUES:
                 alike += len(dict(either := one | another)) == len(either)

@@ -9,7 +9,8 @@ from string import ascii_lowercase
 
 from curator.model.columns import BUILT_IN, columns_in
 from curator.model.text import counted
-from curator.qualify.overlap.traits import IDENTIFIER, TIMES, Traits
+from curator.qualify.overlap.profiles import TIMES
+from curator.qualify.overlap.traits import IDENTIFIER, Traits
 
 Pairs = set[tuple[str, str]]
 Match = tuple[Pairs, str]  # with its evidence

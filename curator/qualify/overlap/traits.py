@@ -8,20 +8,29 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from functools import cache, cached_property, partial
+from itertools import combinations
 from operator import invert
+from typing import NamedTuple
 from zlib import crc32
 
 from curator.model.review import Review
 from curator.model.study import Role
-from curator.qualify.overlap.profiles import COLUMNS, Profiles, profiles_of
+from curator.qualify.overlap.profiles import COLUMNS, TIMES, Profiles, profiles_of
 
 Samples = dict[str, list[str]]  # by what they are recognised by
 IDENTIFIER = re.compile(r"(?<![a-z\d])([a-z]*)0*(\d{1,12})([a-z\d]*)")
-TIMES = ("os_days", "rfs_days")
 _GSM = re.compile(r"GSM(\d{1,15})")
 _SEPARATED = re.compile(r"(?<![a-z\d])([a-z]+)[-_ .#]0*(\d{1,12})([a-z\d]*)")
 _TCGA = re.compile(r"tcga[-_.]([a-z\d]{2})[-_.]([a-z\d]{4})")
 _MOST_SAMPLES_PER_IDENTIFIER = 6
+
+
+class Clues(NamedTuple):
+    """What a study leaves in the index, and looks for there. Each list is in the index's order."""
+
+    left: list[int]
+    sought: list[int]  # any study that left one of these is worth comparing
+    weak: list[int]  # both left and sought; they count only if several rare ones are shared
 
 
 class Traits:
@@ -31,15 +40,29 @@ class Traits:
         self.by_sample = cache(partial(_by_sample, review))
         self.counts = cache(partial(_counts, review))
 
-    def sure_clues(self) -> set[int]:
-        """The clues of which one in common makes two studies worth comparing."""
+    def clues(self) -> Clues:
+        sure, (offered, sought) = self._sure_clues(), self._profile_clues()
+        return Clues(sorted(sure | offered), sorted(sure | sought), sorted(self._weak_clues()))
+
+    def _sure_clues(self) -> set[int]:
         accession, relations = self.study.accession, self.study.about.relations
         named = {accession, accession.replace("E-GEOD-", "GSE"), *(r.accession for r in relations)}
-        named |= {f"profiles of {diagnosis}" for diagnosis, _ in self.profiles}
         return set(map(int, self.related_gsms)) | _hashes(named)
 
-    def weak_clues(self) -> set[int]:
-        """The clues that count only if two studies share several rare ones, such as identifiers."""
+    def _profile_clues(self) -> tuple[set[int], set[int]]:
+        """The clues to this study's profiles, and to those that they must be compared with.
+
+        Those have the same diagnosis, and none of the same survival times.
+        """
+        diagnoses, own = {name for name, _ in self.profiles.values}, self.profiles.times
+        lacking = [time for time in TIMES if time not in own]
+        others = [each for n in range(len(lacking) + 1) for each in combinations(lacking, n)]
+        return (
+            _hashes(f"profiles {diagnosis} {own}" for diagnosis in diagnoses),
+            _hashes(f"profiles {diagnosis} {times}" for diagnosis in diagnoses for times in others),
+        )
+
+    def _weak_clues(self) -> set[int]:
         ages = dict(zip(self.study.samples, _whole(self.review, "age_years"), strict=True))
         aged = [f"{word} {ages[own[0]]}" for word, own in self.identifiers.items() if ages[own[0]]]
         # Bare numbers are believed only where ages agree, so without ages they say nothing.
@@ -105,11 +128,11 @@ class Traits:
     def profiles(self) -> Profiles:
         """The samples' ages with their other clinical values, once a cohort is confirmed.
 
-        No index can find these, so each study is compared with all that have its diagnosis. That
-        is only affordable among the few studies that are about to be exported.
+        No index can find look-alikes, so whole studies are compared. That is only affordable
+        among the few that are about to be exported.
         """
         if not any(target.topic == "cohort" for target in self.review.decisions):
-            return {}
+            return Profiles({})
         rows = set(zip(*map(self.review.cells, COLUMNS), strict=True))
         return profiles_of(dict(zip(COLUMNS, row, strict=True)) for row in rows)
 
