@@ -13,6 +13,9 @@ from operator import invert
 from typing import NamedTuple
 from zlib import crc32
 
+from msgspec import structs
+
+from curator.model.mapping import apply
 from curator.model.review import Review
 from curator.model.study import Role
 from curator.qualify.overlap.profiles import COLUMNS, TIMES, Profiles, profiles_of
@@ -35,6 +38,7 @@ class Clues(NamedTuple):
 
 class Traits:
     def __init__(self, review: Review) -> None:
+        review = _with_usual_response(review)
         self.review, self.study = review, review.study
         # A large study is compared with many others.
         self.by_sample = cache(partial(_by_sample, review))
@@ -135,6 +139,21 @@ class Traits:
             return Profiles({})
         rows = set(zip(*map(self.review.cells, COLUMNS), strict=True))
         return profiles_of(dict(zip(COLUMNS, row, strict=True)) for row in rows)
+
+
+def _with_usual_response(review: Review) -> Review:
+    """The review with each label, such as SD, counted as it is suggested for every study.
+
+    A protocol or a curator may count it otherwise in one study, and that makes no other patient.
+    """
+    column = review.columns.get("response")
+    if not (column and (column.decision or column.overrides)):
+        return review
+    mapping = column.suggestion and column.suggestion.mapping
+    usual = apply(mapping, review.study, column.name) if mapping else [""] * len(column.cells)
+    rows = zip(review.cells("response_label"), usual, column.cells, strict=True)
+    column = structs.replace(column, cells=[bit if label else own for label, bit, own in rows])
+    return structs.replace(review, columns=review.columns | {column.name: column})
 
 
 def _by_sample(review: Review, column: str) -> dict[str, str]:
