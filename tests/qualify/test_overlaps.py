@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import curator
+from curator.model.curation.decision import Target
 from curator.model.errors import CuratorError
 from curator.model.mapping import FromField
 from curator.model.study import About, Field, Part, Relation
@@ -283,6 +284,20 @@ def test_common_identifiers_are_found_by_their_ages(project):
     assert found(project) == [("GSE1", "GSE2", 120, "identifiers")]
 
 
+def test_what_counts_as_a_response_does_not_tell_patients_apart(project):
+    use(project, "[outcome]\nendpoints = ['os']\n[response]\nresponder = ['SD']")
+    for number, first in ((1, 0), (2, 30)):
+        people = [Random(person) for person in range(first, first + 60)]
+        fields = {
+            "age": [one.randint(30, 80) for one in people],
+            "overall survival (days)": [one.randint(30, 3000) for one in people],
+            "response": [one.choice(["CR", "SD", "PD"]) for one in people],
+        }
+        store_parts(project, [part(f"GSE{number}", fields, first=1000 * number)])
+    project.accept("GSE1", "response", "cohort")
+    assert [overlap.shared for overlap in project.overlaps()] == [30]
+
+
 def test_a_confirmed_overlap_outlives_its_evidence(project):
     twins(project, [f"P{i}" for i in range(120)])
     project.judge_overlap("GSE1", "GSE2", same=True)
@@ -494,10 +509,18 @@ def test_a_curator_settles_an_estimated_overlap(project, cli, tmp_path, ruling, 
     assert done.patients == patients and "twice" not in str(done.notes)
 
 
-def test_an_upgrade_that_sees_look_alikes_keeps_both_cohorts(project, tmp_path, monkeypatch):
+@pytest.mark.parametrize("ages_are_confirmed", [True, False])
+def test_an_upgrade_that_sees_look_alikes_keeps_both_cohorts(
+    project, tmp_path, monkeypatch, ages_are_confirmed
+):
     with monkeypatch.context() as earlier:
         earlier.setattr("curator.qualify.overlap.comparing.excess", lambda *_: None)
         look_alikes(project, 60)
+        if not ages_are_confirmed:
+            table = project.table("GSE1")[["sample", "age_years"]]
+            table.set_axis(["sample", "age"], axis=1).to_csv(tmp_path / "ages.csv", index=False)
+            project.attach("GSE1", tmp_path / "ages.csv")
+            project.withdraw(Target("GSE1", "column", "age_years"))
     monkeypatch.setattr(reviewing, "RULES_VERSION", reviewing.RULES_VERSION + 1)
     done = project.export(tmp_path / "out")
     assert done.patients == 250 and "counted twice" in str(done.notes)

@@ -13,7 +13,7 @@ from curator.model.curation.decision import Target
 from curator.model.errors import CuratorError
 from curator.model.near_names import near_miss
 from curator.model.text import counted, listed
-from curator.qualify.overlap.profiles import Excess, excess, profiles_of
+from curator.qualify.overlap.profiles import excess, profiles_of
 
 
 def check_values(contents: Contents) -> Iterator[str]:
@@ -69,21 +69,22 @@ def on_shared_patients(contents: Contents) -> Iterator[str]:
     waiting = {
         s.accession for s in contents.studies if (s.step, s.result) == ("patients", "unknown")
     }
-    for held, exported in sorted(pair for pair in _estimated(contents) if pair[0] in waiting):
+    for exported, held in sorted(pair for pair in contents.estimates if pair[1] in waiting):
         yield (
             f"{held} is left out, as it seems to share patients with {exported}. "
             f"`curator show {held}` tells how to settle that."
         )
-    for first, second, alike in unusually_alike(contents):
+    for first, second, shared in unusually_alike(contents):
         yield (
-            f"{first} and {second} seem to share about {alike.shared:,} patients, who are counted "
-            f"twice: {alike}. If the papers confirm it, keep one study with `curator overlaps "
-            f"--confirm {first} {second} --keep ACC --reason CITATION`."
+            f"{first} and {second} seem to share about {shared:,} patients, who are counted twice: "
+            "far more agree in age and all other clinical values than chance would give. If the "
+            f"papers confirm it, keep one study with `curator overlaps --confirm {first} {second} "
+            "--keep ACC --reason CITATION`."
         )
 
 
-def unusually_alike(contents: Contents) -> Iterator[tuple[str, str, Excess]]:
-    """The exported studies that seem to share patients, unless a curator has ruled on them.
+def unusually_alike(contents: Contents) -> Iterator[tuple[str, str, int]]:
+    """The exported studies that seem to share patients, and how many, unless a curator has ruled.
 
     Confirmed cohorts wait for that ruling. Those that --include-suggested adds do not, and nor do
     those that were finished before an upgrade.
@@ -92,21 +93,15 @@ def unusually_alike(contents: Contents) -> Iterator[tuple[str, str, Excess]]:
     for patient in contents.patients:
         patients.setdefault(patient["accession"], []).append(patient)
     suggested = {cohort.accession for cohort in contents.cohorts if cohort.basis == "suggested"}
-    pairs = {*_estimated(contents), *product(suggested, patients)}
+    pairs = {*(p for p in contents.estimates if p[1] in patients), *product(suggested, patients)}
     ruled = {decision.target for decision in contents.decisions}
     profiles = cache(lambda accession: profiles_of(patients.get(accession, ())))
     for a, b in sorted({(min(pair), max(pair)) for pair in pairs if pair[0] != pair[1]}):
-        if Target(a, "overlap", b) not in ruled and (alike := excess(profiles(a), profiles(b))):
-            yield a, b, alike
-
-
-def _estimated(contents: Contents) -> set[tuple[str, str]]:
-    """The overlaps that name no patients and await a ruling, with an exported study second."""
-    return {
-        (row.other_accession, row.accession)
-        for row in contents.overlaps
-        if (row.kind, row.status, row.other_sample) == ("clinical", "suggested", "")
-    }
+        # The project's own estimate also rests on the unconfirmed values that an export lacks.
+        if (a, b) in contents.estimates:
+            yield a, b, contents.estimates[a, b]
+        elif Target(a, "overlap", b) not in ruled and (alike := excess(profiles(a), profiles(b))):
+            yield a, b, alike.shared
 
 
 def on_stray_columns(contents: Contents) -> Iterator[str]:

@@ -62,6 +62,8 @@ class Contents:
     protocol: Protocol = _NO_RULES
     assumed_distinct: set[str] = field(default_factory=set)  # cohorts with a patient per sample
     counted_elsewhere: int = 0  # patients who were left out because another cohort has them
+    # About how many patients, nobody knows which, an exported study shares with another.
+    estimates: dict[tuple[str, str], int] = field(default_factory=dict)
     selected_by: dict[str, list[str]] = field(default_factory=dict)  # columns, by cohort
     endpoints: set[str] = field(default_factory=set)
     open_findings: list[Finding] = field(default_factory=list)  # for the curator, so never withheld
@@ -116,6 +118,9 @@ class Contents:
             d for t, d in review.decisions.items() if t.topic not in ("note", "flag")
         ]
         self.mappings += [row for column in shown.columns for row in _mappings(shown, column)]
+        for overlap in review.overlaps:
+            if overlap.is_estimate:
+                self.estimates[review.accession, overlap.other(review.accession)] = overlap.shared
         exported = {sample for c in cohorts for samples in c.members.samples for sample in samples}
         findings = [_placed(finding, exported) for finding in findings]
         self.findings += [_finding(shown, finding) for finding in findings]

@@ -238,9 +238,9 @@ def _results(contents: Contents, t: Tally) -> Iterator[str]:
         if contents.cohorts
         else "No cohort was included."
     )
-    for first, second, alike in unusually_alike(contents):
+    for first, second, shared in unusually_alike(contents):
         yield (
-            f"Clinical data suggest that {first} and {second} share about {alike.shared:,} "
+            f"Clinical data suggest that {first} and {second} share about {shared:,} "
             "patients, whom we could not identify and so counted twice."
         )
     names = {cohort.cohort: cohort.name for cohort in contents.cohorts}
