@@ -22,7 +22,7 @@ from curator.qualify.overlap.borrowed_values import Relative, recalled_loans, wi
 from curator.qualify.overlap.duplicates import duplicate_of, outranks
 from curator.qualify.overlap.shared_patients import holding
 from curator.qualify.upgrades import finished_of
-from curator.store import decisions, finished, settings, studies, suggestions
+from curator.store import decisions, finished, last_seen, settings, studies, suggestions
 from curator.vocabulary.drugs.names import DrugNames
 
 if TYPE_CHECKING:
@@ -42,6 +42,8 @@ def record_finished(project: Project) -> None:
             if state == "qualified" and not cohorts:  # a drug's verdict, say, has changed since
                 cohorts = [review.best] if review.best.confirmed else []
             finished.put(project.db, accession, _RULES_OF_FORMAT_1, finished_of(review, cohorts))
+            sizes = {cohort.id: len(cohort.members) for cohort in cohorts}
+            last_seen.swap_cohorts(project.db, studies.id_of(project.db, accession), sizes)
         settings.put(project.db, "format_1_studies", "")
 
 

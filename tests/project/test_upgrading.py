@@ -11,6 +11,8 @@ GSE6        a confirmed cohort whose response is not confirmed, so it was not ex
 """
 
 import gzip
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -65,6 +67,17 @@ def upgrade(monkeypatch, **suggested):
 def test_the_cohorts_of_format_1_are_exported_as_they_were(old):
     assert sizes(old) == EXPORTED
     assert old.cohort_changes() == []
+
+
+def test_a_cohort_beside_a_withdrawn_one_is_not_announced_as_new(old_file):
+    with closing(sqlite3.connect(old_file)) as db, db:
+        db.execute(
+            "INSERT INTO decisions SELECT NULL, 'f00d', accession, topic, 'GSE3-0', author, 0,"
+            " json_set(record, '$.id', 'f00d', '$.action', NULL, '$.target.subject', 'GSE3-0')"
+            " FROM decisions WHERE accession = 'GSE3' AND topic = 'cohort'"
+        )
+    with curator.open(old_file) as project:
+        assert (sizes(project), project.cohort_changes()) == (EXPORTED, [])
 
 
 def test_what_todays_rules_would_change_is_reported(old):

@@ -16,6 +16,3 @@ CREATE TABLE qualified_cohorts (
     patients INTEGER NOT NULL,
     PRIMARY KEY (study, cohort)
 ) WITHOUT ROWID;
-INSERT INTO qualified_cohorts
-SELECT study, min(subject), size FROM standings JOIN decisions USING (accession)
-WHERE state = 'qualified' AND topic = 'cohort' GROUP BY study HAVING count(DISTINCT subject) = 1;
