@@ -35,7 +35,7 @@ for gse in sys.argv[1:]:
 DOWNLOAD_ALONE = """
 import sys
 from curator.cli import main
-from curator.project.refreshing import Refresher
+from curator.project.refreshing.batches import Refresher
 Refresher.keep_up = Refresher.finish = lambda *_: None
 main()
 """

@@ -50,7 +50,7 @@ def open_project(*, create: bool = False, refresh: bool = True) -> Project:
 
 def open_to_read(*accessions: str) -> Project:
     """The project for a command that only reads, perhaps these studies. It never waits long."""
-    from curator.project.refreshing import refresh_or_hide
+    from curator.project.refreshing.scheduling import refresh_or_hide
 
     project = open_project(refresh=False)
     if waiting := refresh_or_hide(project, [name.strip().upper() for name in accessions]):

@@ -17,7 +17,6 @@ from curator.project import (
     drugs,
     exporting,
     outside,
-    refreshing,
     reviewing,
     searching,
     storage,
@@ -26,6 +25,7 @@ from curator.project import (
 )
 from curator.project.collecting import adding, fetching, harvesting, literature
 from curator.project.deciding import columns, curating, decision_log
+from curator.project.refreshing import scheduling
 from curator.project.reviewing import Basis, Memory
 from curator.qualify.protocols import stored_protocol
 from curator.store import connection, settings
@@ -104,8 +104,8 @@ class Project:
     review = reviewing.review
     public_review = reviewing.public_review
     reviews = reviewing.reviews
-    refresh = refreshing.refresh
-    cohort_changes = refreshing.cohort_changes
+    refresh = scheduling.refresh
+    cohort_changes = scheduling.cohort_changes
 
     table = viewing.table
     funnel = viewing.funnel

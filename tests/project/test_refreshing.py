@@ -10,7 +10,7 @@ import pytest
 import curator
 from curator import cores
 from curator.model.mapping import FromField
-from curator.project import preparing, refreshing
+from curator.project.refreshing import preparing, scheduling
 from curator.project.storage import store_parts
 from curator.store import pending
 from tests.curated import curate, store, use
@@ -163,7 +163,7 @@ def test_readers_leave_out_a_long_backlog_and_say_so(project, cli, monkeypatch):
     curate(project, "GSE50", first=9000)
     store_parts(project, trials(10))
     project.refresh()
-    monkeypatch.setattr(refreshing, "_SHORT_BACKLOG", 2)
+    monkeypatch.setattr(scheduling, "_SHORT_BACKLOG", 2)
     pending.mark(project.db, ["GSE50", *(f"GSE{n}" for n in range(3, 11))])
 
     def read(*words):
@@ -195,7 +195,7 @@ def test_readers_judge_a_short_backlog(project, cli):
 
 
 def test_a_judge_keeps_up_with_arrivals(project):
-    with refreshing.refresher_of(project, 1) as refresher:
+    with scheduling.refresher_of(project, 1) as refresher:
         for study in trials(20):
             store_parts(project, [study])
             refresher.keep_up()

@@ -16,13 +16,14 @@ from curator.model.protocol import Filters
 from curator.model.report import Change, Failure, Progress, Report, silent
 from curator.model.study import ARCHIVES, Study, archive_of
 from curator.model.text import counted, listed
-from curator.project.refreshing import Refresher, refresher_of
+from curator.project.refreshing.scheduling import refresher_of
 from curator.project.storage import as_accessions, reading, store_parts, writing
 from curator.store import harvests, studies
 from curator.store.harvests import Hit, Search
 
 if TYPE_CHECKING:
     from curator.project import Project
+    from curator.project.refreshing.batches import Refresher
     from curator.sources.http.client import Client
 
 

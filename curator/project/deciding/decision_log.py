@@ -15,7 +15,7 @@ from curator.model.curation.suggestion import Evidence
 from curator.model.errors import CuratorError, NotFoundError
 from curator.model.restricted.gate import Gate
 from curator.model.review import Review
-from curator.project.refreshing import refresh_if_short, refresh_near
+from curator.project.refreshing.scheduling import refresh_if_short, refresh_near
 from curator.project.storage import writing
 from curator.store import decisions, withheld
 from curator.store.records import now

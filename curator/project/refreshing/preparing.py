@@ -2,32 +2,25 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from contextlib import suppress
 
 from msgspec import Struct
 
-from curator.model.coverage import Coverage, coverage_of, may_qualify, of_cohorts
 from curator.model.curation.decision import Decision
 from curator.model.curation.suggestion import Offer
-from curator.model.curation.wordings import open_texts
 from curator.model.drugs import DrugVerdict
 from curator.model.protocol import Protocol
-from curator.model.restricted.gate import Gate
-from curator.model.review import QueueEntry, Review, Step
-from curator.model.search import Entry, Labels
+from curator.model.search import Entry
 from curator.model.study import Study
+from curator.project.refreshing.rows import Rows, rows_of
 from curator.project.reviewing import rules_with
 from curator.project.suggesting import Suggester
 from curator.qualify import judging
 from curator.qualify.columns import resolve
-from curator.qualify.criteria import drugs_at_stake
-from curator.qualify.funnel import queue_entry_of
 from curator.qualify.overlap.traits import Clues, Traits
 from curator.qualify.rules import Rules
 from curator.search.documents import entry_of
-from curator.search.labels import judged_labels, labels_of
-from curator.store import suggestions, withheld
+from curator.store import suggestions
 from curator.store.records import to_json
 
 
@@ -42,33 +35,6 @@ class Job(Struct, frozen=True):
     needs_entry: bool
     needs_rows: bool
     has_same_columns: bool  # as when its rows were last stored
-
-
-class Contents(Struct, frozen=True):
-    """All that the filters, the coverage list and the SQL views read of a study's review."""
-
-    withheld: list[tuple[str, str]]
-    coverage: list[Coverage]
-    open_texts: dict[str, list[str]]
-    labels: Labels
-    groups: Counter[Labels]
-
-
-class Judgement(Struct, frozen=True):
-    """The little of `Contents` that a protocol's criteria can change."""
-
-    labels: Labels
-    may_qualify: bool
-    cohorts: Coverage | None
-
-
-class Rows(Struct, frozen=True):
-    """What is stored of a study's review."""
-
-    queued: QueueEntry
-    stop: Step
-    drugs_at_stake: set[str]
-    details: Contents | Judgement
 
 
 class Prepared(Struct, frozen=True):
@@ -115,26 +81,3 @@ def _prepared(job: Job, suggester: Suggester, rules: Rules) -> Prepared:
             rows = rows_of(review, alone, rules, has_same_columns=job.has_same_columns)
     entry = entry_of(study, rules.vocabulary()) if job.needs_entry else None
     return Prepared(new, clues, entry, rows)
-
-
-def rows_of(review: Review, alone: Review, rules: Rules, *, has_same_columns: bool) -> Rows:
-    """A review's rows. `alone` is the study without its relatives, which is how those see it."""
-    at_stake = drugs_at_stake(review, rules)
-    if alone.columns is not review.columns:
-        at_stake |= drugs_at_stake(alone, rules)
-    details = _judgement_of(review) if has_same_columns else _contents_of(review, alone, rules)
-    return Rows(queue_entry_of(review), review.stop, at_stake, details)
-
-
-def _judgement_of(review: Review) -> Judgement:
-    return Judgement(judged_labels(review), may_qualify(review), of_cohorts(review))
-
-
-def _contents_of(review: Review, alone: Review, rules: Rules) -> Contents:
-    declared = rules.protocol.columns
-    return Contents(
-        withheld.rows_of(Gate(review)),
-        list(coverage_of(review, declared).values()),
-        {n: open_texts(alone.study, s) for n, c in alone.columns.items() if (s := c.suggestion)},
-        *labels_of(review, rules.vocabulary(), declared),
-    )

@@ -1,0 +1,1 @@
+"""Keeping current the derived rows that the queue, the search and the funnel read."""
