@@ -36,7 +36,10 @@ def put(db: Connection, accession: str, log: list[Decision]) -> None:
     db.executemany(f"DELETE FROM precedents WHERE key = ? AND decision = {position}", gone)
     db.executemany(f"INSERT INTO precedents VALUES (?, {position})", new)
     for key, decision in gone | new:
-        _mark_holders(db, key, mappings.get(decision))
+        if twin := _earlier_twin(db, key, decision):
+            pending.mark(db, [twin])  # all other studies are offered that one's mapping anyway
+        else:
+            _mark_holders(db, key, mappings.get(decision))
 
 
 def drop_common(db: Connection, keys: Iterable[str]) -> None:
@@ -46,6 +49,20 @@ def drop_common(db: Connection, keys: Iterable[str]) -> None:
         if _is_common(db, key):
             db.execute("DELETE FROM precedents WHERE key = ?", [key])
             _mark_holders(db, key, None)
+
+
+def _earlier_twin(db: Connection, key: str, decision: str) -> str:
+    """The first study, in the order of accessions, that offers the same mapping before this one."""
+    (twin,) = db.execute(
+        "SELECT min(other.accession) FROM decisions AS own,"
+        " precedents JOIN decisions AS other ON other.position = decision"
+        " WHERE own.id = :id AND key = :key"
+        " AND other.accession < own.accession AND other.subject = own.subject"
+        " AND json_extract(other.record, :path) = json_extract(own.record, :path)"
+        " AND json_extract(other.record, '$.restricted') ISNULL",
+        {"id": decision, "key": key, "path": "$.action.mapping"},
+    ).fetchone()
+    return str(twin or "")
 
 
 def _is_common(db: Connection, key: str) -> bool:

@@ -114,6 +114,17 @@ def test_a_correction_judges_only_the_studies_that_it_fits(project, jobs):
     assert [job.study.accession for job in jobs] == ["GSE1", "GSE2"]
 
 
+def test_a_correction_that_is_repeated_does_not_judge_the_other_studies_again(project, jobs):
+    store_parts(project, [part(f"GSE{n}", {"rd": "a"}, first=9 * n) for n in range(1, 5)])
+    project.refresh()
+    project.set("GSE1", "rd", FromField("rd"))
+    jobs.clear()
+    project.set("GSE2", "rd", FromField("rd"))
+    assert {job.study.accession for job in jobs} == {"GSE1", "GSE2"}
+    project.undo("GSE1")
+    assert project.coverage("rd")[-1].origin == "the curation of GSE2"
+
+
 def test_a_decision_made_under_words_that_are_then_removed_leaves_no_trace_of_them(project):
     store_parts(project, [part("GSE1", {"kjønn": ["female", "male"]})])
     project.refresh()
