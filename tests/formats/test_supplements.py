@@ -3,6 +3,7 @@
 import json
 import random
 import shlex
+import shutil
 from itertools import zip_longest
 
 import pytest
@@ -420,4 +421,17 @@ def test_tables_that_share_out_the_samples_are_all_taken(series, found):
     header, *rows = (line.split(",") for line in table("patient", each("P{}")).split("\n"))
     paper = docx("Table 1", [header, *rows[:3]], rows[3:7], "Table 2", [header, *rows[7:]])
     found(**{ACCESSION: paper})
+    assert cells("os_days") == TIMES
+
+
+def test_the_way_to_attach_a_doubtful_table_in_a_zip_can_be_followed(
+    cli, project, series, tmp_path, monkeypatch
+):
+    cells = series(each("P{}"))
+    (path := tmp_path / "all.zip").write_bytes(zipped({"a b/t.csv": table("patient", each("P{}"))}))
+    (passed,) = project.attach_clinical(ACCESSION, [path]).passed_over
+    assert f"unpack {path} here" in passed.reason
+    monkeypatch.chdir(tmp_path)
+    shutil.unpack_archive(path)
+    cli(*shlex.split(passed.reason.split("`")[1])[1:])
     assert cells("os_days") == TIMES

@@ -48,7 +48,8 @@ from curator.model.study import Part, Study
 from curator.model.text import listed
 
 File = str | os.PathLike[str] | tuple[str, bytes]  # a path, or a name with its content
-_Content = tuple[str, bytes, str]  # a file's name and bytes, and its path if it has one
+_Place = tuple[str, ...]  # a file's path, after those of the zip archives that it is in
+_Content = tuple[str, bytes, _Place]  # with a file's name and bytes
 
 LARGEST_TABLE = 32 * MB  # unpacked; a larger file is one of measurements
 LARGEST_ZIP = 1024 * MB  # unpacked
@@ -143,7 +144,7 @@ def _size(candidate: _Candidate) -> int:
 
 def _sorted_tables(
     files: Iterable[File], passed: list[PassedOver]
-) -> tuple[list[tuple[int, Table]], list[tuple[int, Table]], list[str], list[str]]:
+) -> tuple[list[tuple[int, Table]], list[tuple[int, Table]], list[str], list[_Place]]:
     """The clinical tables, those that only tie identifiers, and the files' names and paths."""
     clinical, keys, names, places = [], [], [], []
     for number, (name, data, place) in enumerate(_contents(files, passed)):
@@ -171,7 +172,7 @@ def _passed_over(name: str, error: InputError, sheet: str = "") -> PassedOver:
 
 
 def _joined(
-    tables: list[tuple[int, Table]], study: Study, places: list[str], restricted: bool
+    tables: list[tuple[int, Table]], study: Study, places: list[_Place], restricted: bool
 ) -> tuple[list[_Candidate], list[tuple[int, Table, PassedOver]]]:
     """The tables that join the study, and the others with the cause. Each is taken one way up."""
     found: dict[tuple[int, str], _Candidate] = {}
@@ -190,8 +191,10 @@ def _joined(
     kept = dict(found)
     for place, one in found.items():
         if not one.join.is_proven and (doubt := _doubt(one, found.values(), study)):
-            command = _command(one, study, places[one.file], restricted)
-            way_out = f"if it is not, attach it by itself: `{command}`"
+            *archives, path = places[one.file]
+            command = _command(one, study, path, restricted)
+            first = f"unpack {' and then '.join(archives)} here, and " * bool(archives)
+            way_out = f"if it is not, {first}attach it by itself: `{command}`"
             cause = f"{doubt}, so it may be another cohort's; {way_out}"
             why = PassedOver(one.table.source, one.table.sheet, cause, is_doubtful=True)
             misses[place] = one.file, one.table, why
@@ -353,20 +356,20 @@ def _contents(files: Iterable[File], passed: list[PassedOver]) -> Iterator[_Cont
     """Each file that may hold a table, also in folders and zip archives."""
     for file in files:
         if isinstance(file, tuple):
-            yield from _unpacked(file[0], file[1], passed)
+            yield from _unpacked(file[0], file[1], (file[0],), passed)
             continue
         path = user_path(file)
         paths = files_in(path) if path.is_dir() else [path]
         if len(paths) > MOST_FILES:
             raise InputError(str(file), f"it holds more than the limit of {MOST_FILES:,} files")
         for path in paths:
-            yield from _unpacked(name_of(path), path, passed)
+            name = name_of(path)
+            yield from _unpacked(name, path, (str(path.with_name(name)),), passed)
 
 
 def _unpacked(
-    name: str, content: Path | bytes, passed: list[PassedOver], depth: int = 0
+    name: str, content: Path | bytes, place: _Place, passed: list[PassedOver]
 ) -> Iterator[_Content]:
-    place = str(content.with_name(name)) if isinstance(content, Path) else name
     try:
         if not _is_worth_reading(name, passed):
             return
@@ -378,7 +381,7 @@ def _unpacked(
             return
         with zipfile.ZipFile(content if isinstance(content, Path) else BytesIO(content)) as archive:
             if not is_office_file(archive):
-                yield from _members(archive, name, passed, depth)
+                yield from _members(archive, name, place, passed)
                 return
         with opened(content, name) as stream:
             data = read_whole(stream, name)
@@ -390,16 +393,16 @@ def _unpacked(
 
 
 def _members(
-    archive: zipfile.ZipFile, source: str, passed: list[PassedOver], depth: int
+    archive: zipfile.ZipFile, source: str, place: _Place, passed: list[PassedOver]
 ) -> Iterator[_Content]:
     """The files in a zip archive. They are read in memory, so their paths do not matter."""
     hidden = re.compile(r"(^|/)(\.[^./]|__MACOSX|~\$)|/$")
     members = [member for member in archive.infolist() if not hidden.search(member.filename)]
-    most = LARGEST_DOCUMENT if depth else LARGEST_ZIP
+    most = LARGEST_DOCUMENT if len(place) > 1 else LARGEST_ZIP
     if len(members) > MOST_FILES or sum(member.file_size for member in members) > most:
         cause = f"it holds more than the limit of {MOST_FILES:,} files or {most // MB:,} MB"
         raise InputError(source, f"{cause}; unpack it and attach the tables")
-    if depth >= _DEEPEST_ZIP:
+    if len(place) > _DEEPEST_ZIP:
         raise InputError(source, "it is packed inside two other archives; unpack those first")
     for member in members:
         name = re.split(r"[/\\]", member.filename)[-1]
@@ -413,7 +416,7 @@ def _members(
         except (OSError, *BAD_ZIP) as error:
             passed.append(PassedOver(name, "", f"it cannot be unpacked from {source} ({error})"))
         else:
-            yield from _unpacked(name, data, passed, depth + 1)
+            yield from _unpacked(name, data, (*place, member.filename), passed)
 
 
 def _is_worth_reading(name: str, passed: list[PassedOver]) -> bool:
