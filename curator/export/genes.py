@@ -9,7 +9,7 @@ import pandas as pd
 from msgspec import structs
 
 from curator.formats.expression.measure import (
-    has_many_zeros,
+    FEWEST_ROWS,
     is_plainly_logged,
     logged_among_linear,
     measure_of,
@@ -153,22 +153,23 @@ class Expression:
 
 
 def judged(values: pd.DataFrame, file: str = "") -> Measure:
-    """What values of no recorded measure seem to be, by their numbers and their file's name.
-
-    Small ones that are neither from sequencing nor plainly logged, such as scores, stay as given.
-    """
+    """What values of no recorded measure are, by their numbers and the name of a user's file."""
     measure = _of_one_scale(values, file)
-    if measure.scale == "linear" and measure.unit == "unknown":
-        raise UnknownMeasureError(
-            f"the values of {file or 'the matrix'} do not show whether they are counts or "
-            "corrected for depth: give them in a file with “counts” or “normalised” in its name"
-        )
-    if measure.scale == "unknown" and (measure.unit != "unknown" or has_many_zeros(values)):
-        raise UnknownMeasureError(
-            f"the values of {file or 'the matrix'} do not show whether they are logged: give "
-            "log2 values, in a file with “log2” in its name"
-        )
-    return structs.replace(measure, scale="log") if measure.scale == "unknown" else measure
+    if measure.scale == "unknown":
+        doubt = "whether they are logged"
+        way_out = "if they are, or are to be used as they stand, put “log2” in the file's name"
+    elif (measure.scale, measure.unit) == ("linear", "unknown"):
+        doubt = "whether they are counts or corrected for depth"
+        way_out = "put “counts” or “normalised” in the file's name"
+    elif measure.unit == "counts" and len(values) < FEWEST_ROWS and file:
+        doubt = f"each sample's depth, as they seem to be counts of only {len(values)} genes"
+        way_out = "give all genes, or corrected values in a file with “normalised” in its name"
+    else:
+        return measure
+    way_out = way_out if file else "fetch them and export again"
+    raise UnknownMeasureError(
+        f"the values of {file or 'the matrix'} do not show {doubt}: {way_out}"
+    )
 
 
 def _of_one_scale(values: pd.DataFrame, file: str) -> Measure:

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -204,3 +205,44 @@ def test_reading_ahead_changes_no_result_and_hides_no_damage(folder, tmp_path, m
         file.write("\n")
     with pytest.raises(InputError, match="changed after the export"):
         validate_genes(copy, weights)
+
+
+@pytest.mark.parametrize(
+    ("values", "name", "expected"),
+    [
+        (COUNTS, "counts.csv", "only 40 genes"),
+        (COUNTS, "normalised.csv", np.log2(COUNTS + 1)),
+        (COUNTS, "tpm.csv", np.log2(COUNTS + 1)),
+        (LOGS["GSE2"].round(), "log2.csv", LOGS["GSE2"].round()),
+        (LOGS["GSE2"] / 8, "ratios.csv", "whether they are logged"),
+        (LOGS["GSE2"] / 8, "log2.csv", LOGS["GSE2"] / 8),
+    ],
+)
+def test_a_users_matrix_is_rescaled_only_as_it_must_be(folder, tmp_path, values, name, expected):
+    values.to_csv(tmp_path / name)
+    scored = partial(validate_genes, folder, {"G0": 1}, expression=tmp_path / name)
+    if isinstance(expected, str):
+        with pytest.raises(CuratorError, match=expected):
+            scored()
+    else:
+        auc = roc_auc_score(STUDIES["GSE2"].response, expected.loc["G0"])
+        assert scored().cohorts[0].auc == pytest.approx(auc)
+
+
+@pytest.mark.parametrize("decimals", [0, 1])
+def test_an_arrays_signals_are_no_counts_though_whole_or_zero(decimals):
+    signals = (np.random.default_rng(0).lognormal(5, 1.5, (200, 6)) - 20).clip(0).round(decimals)
+    values = pd.DataFrame(signals, [f"{i}_s_at" for i in range(200)])
+    np.testing.assert_allclose(Expression(values).logged().values, np.log2(signals.clip(1)))
+
+
+def test_rounded_logarithms_of_all_genes_are_no_counts():
+    values = pd.DataFrame(np.random.default_rng(0).normal(8, 1.5, (10_000, 4)).round())
+    pd.testing.assert_frame_equal(Expression(values).logged().values, values)
+
+
+def test_a_line_break_in_a_name_does_not_shift_the_names_below_it(tmp_path):
+    values = LOGS["GSE1"].rename({"G0": "G0\nold"})
+    export(tmp_path, {"GSE1": STUDIES["GSE1"]}, {"GSE1": values}, blind=False)
+    exported = curator.load_manifest(tmp_path / "manifest").expression("GSE1")
+    assert list(exported.index) == ["G0 old", *values.index[1:]]

@@ -106,4 +106,9 @@ def test_a_samples_counts_never_pass_for_the_ids_of_genes(file):
 
 def test_reads_of_no_gene_do_not_count_towards_the_depth(file):
     matrix = read_matrix(file("gene,GSM1\nTP53,400\nMYC,600\n__no_feature,9000\n"))
-    assert matrix.per_million().values["GSM1"].to_dict() == {"TP53": 4e5, "MYC": 6e5}
+    assert matrix.millions().to_dict() == {"GSM1": 0.001}
+
+
+def test_a_markdown_fence_is_no_row(file):
+    assert len(read_scores(file("```csv\r\nsample,score\r\nGSM1,1\r\nGSM2,2\r\n```\r\n"))) == 2
+    assert read_list(file("```\nTP53\nMYC\n```\n")) == ["TP53", "MYC"]

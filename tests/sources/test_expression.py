@@ -407,3 +407,17 @@ def test_tables_in_different_units_are_not_put_side_by_side(project, sequenced, 
     (tmp_path / "tpm.csv").write_text("gene,GSM1002,GSM1003\nTP53,90.5,80.1\nMYC,70.2,4.4\n")
     with pytest.raises(CuratorError, match="counts and tpm"):
         project.fetch("GSE1", file=[str(tmp_path / "counts.csv"), str(tmp_path / "tpm.csv")])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        TABLE.replace("TP53", '"TP53\n"'),
+        TABLE.replace("CXCL9", '"\r\nCXCL9"').replace(",", ";"),
+        TABLE.replace("P_2", "P_2,note").replace("200", '200,"a, b\nc"').replace("60", '60,"d"'),
+    ],
+)
+def test_a_line_break_in_a_cell_neither_renames_nor_swallows_a_gene(project, own, text):
+    own(text)
+    assert list(project.expression("GSE1").index) == ["TP53", "CXCL9"]
+    assert in_order(project) == BY_SAMPLE

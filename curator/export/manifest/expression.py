@@ -96,7 +96,8 @@ def write_header(file: BinaryIO, first: str, names: Iterable[str]) -> None:
 
 def write_rows(file: BinaryIO, names: Iterable[str], numbers: NDArray[Any]) -> None:
     """Write a line of tab-separated numbers after each name. A gap is an empty cell."""
-    cells = iter(delimited(["name"], ([spreadsheet_safe(n)] for n in names), "\t").split(b"\n")[1:])
+    lines = ([spreadsheet_safe(" ".join(name.splitlines()))] for name in names)
+    cells = iter(delimited(["name"], lines, "\t").split(b"\n")[1:])
     step = max(1, _CELLS_AT_ONCE // numbers.shape[1])
     for start in range(0, len(numbers), step):
         # JSON's encoder prints numbers about ten times as fast as pandas' writer does.

@@ -1,7 +1,7 @@
 """Telling what a table measures, from its numbers, its row names and its file's name."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 import numpy as np
 import numpy.typing as npt
@@ -14,7 +14,7 @@ from curator.model.study import Study
 
 Numbers = npt.NDArray[np.float64]
 _MOST_CELLS = 500_000  # evenly spread rows of a larger table are enough to judge it
-_FEWEST_ROWS = 100  # from which one sample's scale can be told
+FEWEST_ROWS = 100  # from which one sample's scale or depth can be told
 _HIGHEST_LOG = 30  # no signal or count reaches 2 ** 30
 _SHARE_OF_STRAYS = 0.001  # of cells, which may be typing errors in a logged table
 _ALL_GENES = 10_000  # rows, among which some gene's plain value is always over _HIGHEST_LOG
@@ -25,6 +25,7 @@ _EVEN_TOTALS = 1.05  # the largest sample's total over the smallest, if depth ha
 _NAMED_UNITS: dict[Unit, str] = {"tpm": "tpm", "fpkm": "[fr]pkm", "cpm": "[cr]pm"}
 _LOGGED = re.compile(r"(?<![a-z])(r?log|vs[td]|voom|(gc|f)?rma)(?![a-z])|log[a-z]*(2|pm|pkm)")
 _NORMALISED = re.compile(r"(?<!non)(?<!non.)(?<!un)(?<!un.)norm(?!al(?!i[sz]))|tmm|deseq")
+_PROBE = re.compile(r".+_[as]t|ILMN_\d+|A_\d+_P\d+")  # of Affymetrix, Illumina and Agilent
 _SYMBOL = re.compile(r"(?!.*\d{5})[A-Z][A-Za-z0-9-]{1,14}")
 
 
@@ -38,7 +39,7 @@ def is_sequenced(study: Study, samples: Collection[str]) -> bool | None:
     return kinds.pop() if len(kinds) == 1 else None
 
 
-def has_many_zeros(table: pd.DataFrame) -> bool:
+def _has_many_zeros(table: pd.DataFrame) -> bool:
     """Whether the values stop at 0 and often reach it, as those from sequencing do."""
     numbers = _numbers(Values(table, ""))
     return bool(len(numbers) and numbers.min() == 0 and (numbers == 0).mean() > _SHARE_OF_ZEROS)
@@ -51,23 +52,29 @@ def is_normalised(name: str) -> bool:
 def measure_of(values: Values, study: Study | None = None) -> Measure:
     """What the values measure. Without a study, whole numbers are taken for counts."""
     numbers, words = _numbers(values), _words(values)
+    features = [str(name) for name in values.table.index]
     is_whole = bool((numbers == numbers.round()).all() and (numbers >= 0).all())
     # RSEM and Salmon split only some genes' reads, so many of their counts are still whole.
     positive = numbers[numbers > 0]
     is_split = bool(4 * (positive % 1 == 0).sum() > len(positive) and numbers.min() == 0)
     sequenced = is_sequenced(study, set(values.table.columns)) if study else None
     if sequenced is None:  # an archive's standard table is of arrays
-        looks_so = is_whole or is_split or has_many_zeros(values.table)
-        sequenced = looks_so and not (study and values.origin == "archive")
+        looks_so = is_whole or is_split or _has_many_zeros(values.table)
+        is_array = bool(study and values.origin == "archive")
+        sequenced = looks_so and not (is_array or _are_mostly(features, _PROBE.fullmatch))
     sequenced = sequenced or values.origin == "ncbi"
-    ids = ids_of([str(name) for name in values.table.index], sequenced=sequenced)
+    ids = ids_of(features, sequenced=sequenced)
     named = next((unit for unit, sign in _NAMED_UNITS.items() if re.search(sign, words)), None)
     scale = scale_of(values)
     unit: Unit
+    # Other values may have been rounded. To take them for counts harms logarithms, and a few genes.
+    is_log = _LOGGED.search(words) or (len(features) >= _ALL_GENES and "count" not in words)
+    is_corrected = len(features) < FEWEST_ROWS and (named or is_normalised(words))
+    is_rounded = is_corrected or (is_log and scale != "linear")
     if not (sequenced or named or "count" in words):
         has_reference = bool(study and any(field.channel > 1 for field in study.fields.values()))
         unit = _array_unit(numbers, scale, has_reference)
-    elif is_whole:
+    elif is_whole and not is_rounded:
         unit, scale = "counts", "linear"
     else:
         if scale != "linear":
@@ -127,7 +134,7 @@ def _array_unit(numbers: Numbers, scale: Scale, has_reference: bool) -> Unit:
 def logged_among_linear(table: pd.DataFrame) -> list[str]:
     """The samples that are logged though others are not, as a SuperSeries' parts may be."""
     some = table.iloc[:: table.size // _MOST_CELLS + 1]
-    if len(some) < _FEWEST_ROWS or not ((some > _HIGHEST_LOG).mean() > 0.25).any():
+    if len(some) < FEWEST_ROWS or not ((some > _HIGHEST_LOG).mean() > 0.25).any():
         return []
     is_logged = (some.max() <= _HIGHEST_LOG) & (some.median() > 2) & (some % 1 > 0).any()
     return list(some.columns[is_logged])
@@ -146,19 +153,19 @@ def scale_of(values: Values) -> Scale:
 
 def ids_of(features: Sequence[str], *, sequenced: bool) -> GeneIds:
     """What most of the rows are named by. On an array, a bare number is a probe."""
-    some = features[:: len(features) // 1000 + 1]
-
-    def are_mostly(found: list[object]) -> bool:
-        return sum(map(bool, found)) > 0.6 * len(some)
-
-    if are_mostly([ENSEMBL_GENE.search(name) for name in some]):
+    if _are_mostly(features, ENSEMBL_GENE.search):
         return "ensembl"
-    if are_mostly([_SYMBOL.fullmatch(name) for name in some]):
+    if _are_mostly(features, _SYMBOL.fullmatch):
         return "symbol"
     if not sequenced:
         return "probe"
-    is_numbered = are_mostly([name.isdecimal() for name in some]) and not is_counter(features)
+    is_numbered = _are_mostly(features, str.isdecimal) and not is_counter(features)
     return "entrez" if is_numbered else "other"
+
+
+def _are_mostly(names: Sequence[str], test: Callable[[str], object]) -> bool:
+    some = names[:: len(names) // 1000 + 1]
+    return sum(bool(test(name)) for name in some) > 0.6 * len(some)
 
 
 def is_counter(names: Sequence[str]) -> bool:

@@ -48,6 +48,7 @@ UNASSIGNED = re.compile(
     r"|not_aligned|alignment_not_unique"
 )
 _TOTALS = re.compile(rf"{UNASSIGNED.pattern}|{SUMMARY_ROW.pattern}|totals?\b.*", re.I)
+_OPEN_CELL = re.compile(r'(^|[\t,;| ])"([^"]|"")*+$')  # which goes on in the next line
 _PLACE = re.compile(r"(gene|effective|tx)?(length|width|start|end|stop|chr|chrom(osome)?|strand)")
 _PROBE_PREFIX = r"(?i)^affymetrix[^:]*:CompositeSequence:[^:]+:"
 _DATE = re.compile(r"\d\d?-(Mar|Sep|Dec|Oct|Nov|Apr|Feb)|20\d\d-\d\d-\d\d.*")
@@ -97,17 +98,21 @@ def read_values(path: Path, matcher: Matcher, *, of_sample: str = "") -> Values:
 def _sheets(path: Path, source: str) -> list[_Sheet]:
     with opened(path) as stream:
         data = read_whole(stream, source, LARGEST_TABLE)
-    if data.startswith(WORKBOOK):
-        sheets = []
-        for name, rows in sheets_in(data, source).lines.items():
-            lines = [""] * max((number for number, _ in rows), default=0)
-            for number, cells in rows:
-                lines[number - 1] = "\t".join(re.sub(r'[\t\r\n"]', " ", cell) for cell in cells)
-            sheets.append(_Sheet(name, lines, "\t", rows[:_HEADER_WITHIN]))
-        return sheets
-    lines = document(data, source).replace("\r\n", "\n").replace("\r", "\n").split("\n")
-    start = sheets_in("\n".join(lines[:_HEADER_WITHIN]).encode(), source)
-    return [_Sheet("", lines, start.separator, start.lines[""])]
+    if not data.startswith(WORKBOOK):
+        lines = document(data, source).replace("\r\n", "\n").replace("\r", "\n").split("\n")
+        if not any(line.count('"') % 2 and _OPEN_CELL.search(line) for line in lines):
+            start = sheets_in("\n".join(lines[:_HEADER_WITHIN]).encode(), source)
+            return [_Sheet("", lines, start.separator, start.lines[""])]
+    # Cells may hold line breaks, so each row is written again as one line.
+    found, sheets = sheets_in(data, source), []
+    separator = found.separator or "\t"
+    for name, rows in found.lines.items():
+        lines = [""] * max((number for number, _ in rows), default=0)
+        for number, cells in rows:
+            texts = (re.sub(r'[\t\r\n"]+', " ", cell) for cell in cells)
+            lines[number - 1] = separator.join(f'"{t}"' if separator in t else t for t in texts)
+        sheets.append(_Sheet(name, lines, separator, rows[:_HEADER_WITHIN]))
+    return sheets
 
 
 def _layout(sheet: _Sheet, matcher: Matcher, sample: str, source: str) -> _Layout | None:

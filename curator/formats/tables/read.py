@@ -24,6 +24,7 @@ SUMMARY_ROW = re.compile(
     r"(?: [a-z]+| ?\(.*\))?[:.]?",
     re.I,
 )
+_FENCE = re.compile(r"(?<![^\r\n])```\w*")  # around a table that was copied from Markdown
 _MOST_STACKED = 100  # tables on one sheet
 _DIGIT = re.compile(r"\d")
 _HEADER_WITHIN = 50  # rows that hold anything
@@ -177,7 +178,8 @@ def sheets_in(data: bytes, source: str, sheet: str = "") -> Sheets:
     else:
         text = document(data, source)
         is_legacy = len(text) == len(data) and not data.isascii()
-        separator = _separator(text := tidy(text))
+        text = tidy(_FENCE.sub("", text) if "```" in text else text)
+        separator = _separator(text)
         return Sheets(
             {"": list(delimited(text, source, separator))}, separator, is_legacy=is_legacy
         )
