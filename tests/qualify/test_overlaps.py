@@ -487,6 +487,14 @@ def test_cohorts_whose_times_tell_them_apart_are_never_compared(project, monkeyp
     assert (project.overlaps(), project.funnel().qualified) == ([], ["GSE1", "GSE2"])
 
 
+def test_look_alikes_are_sought_where_times_are_rounded_differently(project):
+    look_alikes(project, 60, timed=("GSE1", "GSE2"))
+    months = {days: str(int(days) // 30) for days in project.review("GSE1").cells("os_days")}
+    mapping = project.review("GSE1").columns["os_days"].mapping
+    project.set("GSE1", "os_days", FromField(mapping.key, values=months, unit="months"))
+    assert project.funnel().qualified == ["GSE2"]
+
+
 @pytest.mark.parametrize("timed", [(), ("GSE1",)])
 @pytest.mark.parametrize("order", [("GSE1", "GSE2"), ("GSE2", "GSE1")])
 def test_too_many_look_alikes_hold_one_cohort_back(project, tmp_path, order, timed):

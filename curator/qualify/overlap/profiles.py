@@ -5,21 +5,24 @@ one of them. So look-alikes tell about how many patients are shared, but not whi
 """
 
 import math
-from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import product
 from typing import NamedTuple
 
-from curator.model.columns import BUILT_IN, columns_in
+from curator.model.columns import BUILT_IN, DAYS_IN, columns_in
 
 # `node_status` is left out because it repeats `n_stage`.
 _CHOICES = (n for n in columns_in("covariate") if BUILT_IN[n].choices and n != "node_status")
 _COMPARED = list(dict.fromkeys([*_CHOICES, "grade", "response"]))
 TIMES = ("os_days", "rfs_days")
 COLUMNS = ("age_years", "disease", "cancer", *_COMPARED, *TIMES)
+# What times are rounded to, in days, coarsest first. The last stands for anything finer.
+_YEAR, _MONTH = DAYS_IN["years"], DAYS_IN["months"]
+_STEPS = (_YEAR, _YEAR / 10, _MONTH, DAYS_IN["weeks"], _YEAR / 100, _MONTH / 10, 1)
 _FEWEST_VALUES = 3
 _YEARS_APART = (-4, -3, -2, 2, 3, 4)  # one year may be no more than another way of rounding
 _MOST = 0.8
+Times = tuple[tuple[str, float], ...]  # columns, each with what its times are rounded to
 
 
 class Profiles(NamedTuple):
@@ -27,7 +30,7 @@ class Profiles(NamedTuple):
 
     # For each diagnosis and age, the distinct sets of values that patients have.
     values: dict[tuple[str, int], set[frozenset[tuple[str, str]]]]
-    times: tuple[str, ...] = ()  # the survival times that most of them have
+    times: Times = ()  # the survival times that most of them have
 
 
 class Excess(NamedTuple):
@@ -49,15 +52,28 @@ class Excess(NamedTuple):
 
 def profiles_of(rows: Iterable[Mapping[str, str]]) -> Profiles:
     """The profiles of the samples or patients of which enough is known. Repeats count once."""
-    found, timed, size = Profiles({}), Counter[str](), 0
+    found, timed, size = Profiles({}), {time: list[float]() for time in TIMES}, 0
     for row in rows:
         values = frozenset((name, row[name]) for name in _COMPARED if row.get(name))
         if row.get("age_years") and len(values) >= _FEWEST_VALUES:
             diagnosis = row.get("cancer") or row.get("disease", "")
             found.values.setdefault((diagnosis, int(float(row["age_years"]))), set()).add(values)
-            timed.update(filter(row.get, TIMES))
+            for time in filter(row.get, TIMES):
+                timed[time].append(float(row[time]))
             size += 1
-    return found._replace(times=tuple(time for time in TIMES if timed[time] > _MOST * size))
+    times = ((time, _step(days)) for time, days in timed.items() if len(days) > _MOST * size)
+    return found._replace(times=tuple(times))
+
+
+def _step(days: list[float]) -> float:
+    fitting = (step for step in _STEPS if all(abs(math.remainder(d, step)) < 0.01 for d in days))
+    return next(fitting, _STEPS[-1])
+
+
+def unlike(own: Times) -> Iterator[Times]:
+    """All the `times` that another study could have with none that is rounded as these are."""
+    others = ([None, *((t, step) for step in _STEPS if (t, step) not in own)] for t in TIMES)
+    return (tuple(filter(None, times)) for times in product(*others))
 
 
 def excess(left: Profiles, right: Profiles) -> Excess | None:
@@ -66,7 +82,7 @@ def excess(left: Profiles, right: Profiles) -> Excess | None:
     Chance is the share of look-alikes among the pairs that are a few years apart in age.
     """
     if not set(left.times).isdisjoint(right.times):
-        return None  # equal times would have told which patients are shared, if any are
+        return None  # times that are rounded alike would have told which patients are shared
     alike, pairs = _tally(left, right, (0,))
     by_chance, others = _tally(left, right, _YEARS_APART)
     if others < pairs or not pairs:  # the ages are bands, or all but the same

@@ -8,7 +8,6 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from functools import cache, cached_property, partial
-from itertools import combinations
 from operator import invert
 from typing import NamedTuple
 from zlib import crc32
@@ -18,7 +17,7 @@ from msgspec import structs
 from curator.model.mapping import apply
 from curator.model.review import Review
 from curator.model.study import Role
-from curator.qualify.overlap.profiles import COLUMNS, TIMES, Profiles, profiles_of
+from curator.qualify.overlap.profiles import COLUMNS, TIMES, Profiles, profiles_of, unlike
 
 Samples = dict[str, list[str]]  # by what they are recognised by
 IDENTIFIER = re.compile(r"(?<![a-z\d])([a-z]*)0*(\d{1,12})([a-z\d]*)")
@@ -56,11 +55,10 @@ class Traits:
     def _profile_clues(self) -> tuple[set[int], set[int]]:
         """The clues to this study's profiles, and to those that they must be compared with.
 
-        Those have the same diagnosis, and none of the same survival times.
+        Those have the same diagnosis, and no survival time that is rounded alike in both.
         """
         diagnoses, own = {name for name, _ in self.profiles.values}, self.profiles.times
-        lacking = [time for time in TIMES if time not in own]
-        others = [each for n in range(len(lacking) + 1) for each in combinations(lacking, n)]
+        others = list(unlike(own)) if diagnoses else []
         return (
             _hashes(f"profiles {diagnosis} {own}" for diagnosis in diagnoses),
             _hashes(f"profiles {diagnosis} {times}" for diagnosis in diagnoses for times in others),
