@@ -159,6 +159,8 @@ def _is_disease_specific(case: Case) -> bool:
 def _platform(case: Case) -> Ruling:
     study, allowed = case.review.study, case.rules.platforms
     used = sorted(set(case.tally("platform")) - {""})
+    if not (case.roster.members or case.arm):  # nobody is left, which other criteria explain
+        used = case.cohort.where.get("platform") or [p for p in used if p in allowed] or used
     elsewhere = [p for p in study.platforms if p in allowed and p not in study.cells("platform")]
     if not (used or study.platforms):
         return Ruling("unknown", "the platform is not stated", _IF_ABSENT)

@@ -177,6 +177,13 @@ def test_a_patient_whose_samples_disagree_on_the_outcome_is_left_out(project):
     assert reasons(best) == {"samples disagree on response": 1}
 
 
+def test_a_study_with_no_eligible_patient_is_not_failed_for_its_second_chip(project):
+    store_parts(project, [part(platform="GPL96"), part(platform="GPL97", first=11)])
+    project.set("GSE1", "sample_type", "normal")
+    review = project.review("GSE1")
+    assert (results(review.best)["platform"], review.obstacle.name) == ("pass", "sample_type")
+
+
 @pytest.mark.parametrize(("platform", "result"), [("A-AFFY-44", "pass"), ("GPL10558", "fail")])
 def test_platforms_of_both_archives(project, platform, result):
     best = curate(project, platform=platform).best
