@@ -37,9 +37,14 @@ class Overlap(Struct, frozen=True):
         return self.status in ("certain", "confirmed")
 
     @property
+    def is_unpaired(self) -> bool:
+        """Whether some patients are shared, and nobody can say which."""
+        return self.kind in ("clinical", "stated") and not self.pairs
+
+    @property
     def is_estimate(self) -> bool:
         """Whether clinical values suggest how many patients are shared, but not which."""
-        return self.kind == "clinical" and self.status == "suggested" and not self.pairs
+        return self.is_unpaired and self.status == "suggested"
 
     def other(self, accession: str) -> str:
         return self.b if accession == self.a else self.a

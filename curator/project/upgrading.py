@@ -1,7 +1,7 @@
 """Working out what a store of format 1 had finished, as that format did not record it.
 
 Its studies are judged once more on the suggestions and overlaps that it holds, before any of those
-is computed again, and by the two rules of that release that have since changed.
+is computed again, and by the rules of that release that have since changed.
 """
 
 from __future__ import annotations
@@ -19,7 +19,7 @@ from curator.qualify import judging
 from curator.qualify.cohorts import Claim, cohorts_of
 from curator.qualify.columns import columns_of, resolve
 from curator.qualify.overlap.borrowed_values import Relative, recalled_loans, with_loans
-from curator.qualify.overlap.duplicates import duplicate_of, outranks
+from curator.qualify.overlap.duplicates import duplicate_among, outranks
 from curator.qualify.overlap.shared_patients import holding
 from curator.qualify.upgrades import finished_of
 from curator.store import decisions, finished, last_seen, settings, studies, suggestions
@@ -47,6 +47,12 @@ def record_finished(project: Project) -> None:
         settings.put(project.db, "format_1_studies", "")
 
 
+def _has_given_way(review: Review) -> bool:
+    """In format 1, a study that gave any patients to another no longer stood for its parts."""
+    kept = (getattr(decision.action, "keep", "") for decision in review.decisions.values())
+    return any(accession not in ("", review.accession) for accession in kept)
+
+
 class _FormerReviewer(Reviewer):
     def __init__(self, project: Project) -> None:
         super().__init__(project)
@@ -67,7 +73,8 @@ class _FormerReviewer(Reviewer):
         if not relatives:
             return own
         columns = columns_of(own, with_loans(own, relatives), recalled_loans(own, relatives))
-        review = structs.replace(own, columns=columns, duplicate_of=duplicate_of(own, relatives))
+        duplicate = duplicate_among(own, relatives, _has_given_way)
+        review = structs.replace(own, columns=columns, duplicate_of=duplicate)
         cohorts = cohorts_of(review, self.rules, self._claims(own, relatives))
         return structs.replace(review, cohorts=cohorts)
 
@@ -80,7 +87,7 @@ class _FormerReviewer(Reviewer):
         claims: dict[str, Claim] = {}
         for overlap, other in relatives:
             chosen = [r for r in self._relatives(other.accession) if r[0].keep and r[0].is_firm]
-            if outranks(other, own, overlap) and not duplicate_of(other, chosen):
+            if outranks(other, own, overlap) and not duplicate_among(other, chosen, _has_given_way):
                 awaited = "an overlap" if overlap.status == "suggested" else ""
                 held = {s: c.id for c in holding(other) for m in c.members for s in m.samples}
                 for ours, theirs in overlap.pairs_from(own.accession):

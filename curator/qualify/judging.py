@@ -9,9 +9,9 @@ from curator.qualify.cohorts import cohorts_of, endpoint_of
 from curator.qualify.columns import columns_of
 from curator.qualify.funnel import steps_of
 from curator.qualify.overlap.borrowed_values import Relative, recalled_loans, with_loans
-from curator.qualify.overlap.duplicates import duplicate_of
+from curator.qualify.overlap.duplicates import RelativesOf, duplicate_of
 from curator.qualify.overlap.estimates import held_back
-from curator.qualify.overlap.shared_patients import RelativesOf, claims_on
+from curator.qualify.overlap.shared_patients import claims_on
 from curator.qualify.response import by_protocol
 from curator.qualify.rivals import with_rivals_heard
 from curator.qualify.rules import Rules
@@ -54,7 +54,7 @@ def among(review: Review, relatives_of: RelativesOf, rules: Rules) -> Review:
 
     claims, overlaps = {}, [overlap for overlap, _ in relatives_of(review)]
     if relatives := real(review):
-        duplicate = duplicate_of(review, relatives)
+        duplicate = duplicate_of(review, real)
         claims = {} if duplicate else claims_on(review, real, rules)
         suggestions = with_loans(review, relatives)
         columns = columns_of(review, suggestions, recalled_loans(review, relatives))

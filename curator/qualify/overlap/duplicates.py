@@ -3,18 +3,49 @@
 The question is put to studies as judged alone, so the answer depends on no order of work.
 """
 
+from collections.abc import Callable
+
 from curator.model.overlap import Overlap
 from curator.model.review import Review
 from curator.qualify.overlap.borrowed_values import Relative
 from curator.qualify.overlap.precedence import has_clinical, precedence
 
+RelativesOf = Callable[[Review], list[Relative]]
 
-def duplicate_of(review: Review, relatives: list[Relative]) -> str:
+
+def duplicate_of(review: Review, relatives_of: RelativesOf) -> str:
     """The study that stands for this one, if any."""
+
+    def rivals(study: Review) -> list[Relative]:
+        """The studies that a curator has set against this one as a whole."""
+        is_ruled = any(target.topic == "overlap" for target in study.decisions)
+        return [(o, rival) for o, rival in relatives_of(study) if o.inside] if is_ruled else []
+
+    def has_given_way(study: Review) -> bool:
+        return any(o.keep == rival.accession and not rival.exclusion for o, rival in rivals(study))
+
     if review.kept.cohorts:
         return ""
-    standing_for = (o.accession for pair, o in relatives if _stands_for(o, review, pair))
-    return next(standing_for, "") or _finished_part(review, relatives)
+    relatives = relatives_of(review)
+    settled = {other.accession for overlap, other in relatives if overlap.is_firm}
+    # If a whole is left out for patients whom nobody can name, any part of it may have them.
+    left_out = (
+        whole.accession
+        for within, whole in relatives
+        if review.accession in within.inside and not (within.keep or within.is_unpaired)
+        for overlap, rival in rivals(whole)
+        if overlap.is_unpaired and rival.accession not in settled
+        if _stands_for(rival, whole, overlap, has_given_way)
+    )
+    return next(left_out, "") or duplicate_among(review, relatives, has_given_way)
+
+
+def duplicate_among(
+    review: Review, relatives: list[Relative], has_given_way: Callable[[Review], bool]
+) -> str:
+    """The relative that stands for this study by their own overlap, if any."""
+    standing = (o.accession for pair, o in relatives if _stands_for(o, review, pair, has_given_way))
+    return next(standing, "") or _finished_part(review, relatives)
 
 
 def _finished_part(review: Review, relatives: list[Relative]) -> str:
@@ -30,26 +61,22 @@ def _finished_part(review: Review, relatives: list[Relative]) -> str:
     return parts[0][1].accession if is_covered else ""
 
 
-def _has_given_way(review: Review) -> bool:
-    """Whether a curator has chosen another study over this one."""
-    kept = (getattr(decision.action, "keep", "") for decision in review.decisions.values())
-    return any(accession not in ("", review.accession) for accession in kept)
-
-
 def _fails_a_criterion(excluded: Review) -> bool:
     """Whether a study is excluded for a criterion. The funnel then counts it, and not its parts."""
     ground = getattr(excluded.exclusion and excluded.exclusion.action, "ground", "")
     return any(verdict.criterion == ground for verdict in excluded.best.verdicts)
 
 
-def _stands_for(other: Review, own: Review, overlap: Overlap) -> bool:
+def _stands_for(
+    other: Review, own: Review, overlap: Overlap, has_given_way: Callable[[Review], bool]
+) -> bool:
     if not overlap.inside:
         return False
     if other.exclusion and (own.best.qualified or overlap.keep or not _fails_a_criterion(other)):
         return False
     if overlap.keep:
         return overlap.keep == other.accession
-    if _has_given_way(other):
+    if has_given_way(other):
         return False  # to a third study, so it cannot stand for this one
     if own.accession not in overlap.inside:
         return has_clinical(other) and not has_clinical(own) and not own.best.qualified

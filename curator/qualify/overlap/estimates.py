@@ -5,9 +5,8 @@ from msgspec import structs
 from curator.model.cohort import Judged
 from curator.model.overlap import overlap_name
 from curator.model.review import Review
-from curator.qualify.overlap.duplicates import duplicate_of
+from curator.qualify.overlap.duplicates import RelativesOf, duplicate_of
 from curator.qualify.overlap.precedence import precedence
-from curator.qualify.overlap.shared_patients import RelativesOf
 
 _ADVICE = (
     "Run `curator overlaps --confirm {0} {1}` to count only one of the studies (--keep chooses "
@@ -25,7 +24,7 @@ def held_back(cohorts: list[Judged], own: Review, relatives_of: RelativesOf) -> 
         if not (overlap.is_estimate and other.qualified_cohorts):
             continue
         is_first = other.kept.cohorts or precedence(other) < precedence(own)
-        if is_first and not duplicate_of(other, relatives_of(other)):
+        if is_first and not duplicate_of(other, relatives_of):
             doubt = f"about {overlap.shared:,} of the study's patients may be in {other.accession}"
             advice, awaited = _ADVICE.format(overlap.a, overlap.b), overlap_name(other.accession)
             cohorts = [

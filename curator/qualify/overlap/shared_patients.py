@@ -7,20 +7,16 @@ alone, so the answer depends on no order of work.
 """
 
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from curator.model.cohort import Judged, disjoint
 from curator.model.overlap import Overlap, overlap_name
 from curator.model.review import Review
 from curator.qualify.cohorts import Claim, cohorts_of
-from curator.qualify.overlap.borrowed_values import Relative
-from curator.qualify.overlap.duplicates import duplicate_of
+from curator.qualify.overlap.duplicates import RelativesOf, duplicate_of
 from curator.qualify.overlap.people import People, Sample
 from curator.qualify.overlap.precedence import precedence
 from curator.qualify.rules import Rules
-
-RelativesOf = Callable[[Review], list[Relative]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +78,7 @@ def _chain(own: Review, relatives_of: RelativesOf) -> tuple[list[Review], list[O
         for overlap, other in relatives_of(review):
             if other.accession not in takes_part:
                 takes_part[other.accession] = bool(
-                    holding(other) and not duplicate_of(other, relatives_of(other))
+                    holding(other) and not duplicate_of(other, relatives_of)
                 )
                 studies += [other] * takes_part[other.accession]
             if takes_part[other.accession]:

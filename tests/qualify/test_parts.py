@@ -1,0 +1,41 @@
+"""What becomes of a series' parts when a curator rules on the whole."""
+
+import pytest
+
+from tests.curated import curate, store
+
+
+def states(project):
+    """Each study's state, which the stored lists and a fresh review must agree on."""
+    listed = {entry.accession: entry.state for entry in project.queue()}
+    assert listed == {accession: project.review(accession).state for accession in listed}
+    return listed
+
+
+def test_a_part_stays_a_duplicate_when_its_whole_only_gives_up_some_patients(project):
+    store(project, "GSE1", size=240)
+    store(project, "GSE2")
+    store(project, "GSE3", size=130, first=231)
+    project.judge_overlap("GSE1", "GSE3", same=True, keep="GSE3")
+    assert states(project) == {"GSE1": "started", "GSE2": "duplicate", "GSE3": "started"}
+
+
+@pytest.mark.parametrize("is_finished", [False, True])
+def test_a_part_is_left_out_with_a_whole_that_shares_unknown_patients(project, is_finished):
+    store(project, "GSE1", size=240)
+    curate(project, "GSE2", cohort=is_finished)
+    curate(project, "GSE3", first=500)
+    before = states(project)
+    project.judge_overlap("GSE1", "GSE3", same=True, keep="GSE3", reason="the paper says so")
+    assert states(project) == {"GSE1": "duplicate", "GSE2": "duplicate", "GSE3": "qualified"}
+    project.exclude(["GSE3"], "off_topic")
+    assert states(project)["GSE2"] == before["GSE2"]
+
+
+def test_a_curator_can_keep_the_part_that_has_none_of_the_shared_patients(project):
+    store(project, "GSE1", size=240)
+    curate(project, "GSE2")
+    curate(project, "GSE3", first=500)
+    project.judge_overlap("GSE1", "GSE3", same=True, keep="GSE3", reason="the paper says so")
+    project.judge_overlap("GSE1", "GSE2", same=True, keep="GSE2")
+    assert project.funnel().qualified == ["GSE2", "GSE3"]
