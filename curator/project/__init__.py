@@ -45,6 +45,7 @@ class Project:
         self._author = author
         self.memory: dict[Basis, Memory] = {}
         self.unannounced: list[CohortChange] = []  # kept for `cohort_changes`
+        self.waits_for_offers = True  # whether a correction judges the studies it is offered to
         if settings.get(self.db, "format_1_studies"):
             from curator.project.upgrading import record_finished
 

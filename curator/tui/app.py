@@ -20,6 +20,7 @@ from curator.model.errors import CuratorError, NotFoundError, StoreError
 from curator.model.report import Progress
 from curator.model.text import listed
 from curator.project import Project
+from curator.project.coverage import behind
 from curator.project.storage import recall, remember
 from curator.tui.dialogs.help import help_for, key_name, keys_of
 from curator.tui.queue.screen import QueueScreen
@@ -29,6 +30,7 @@ from curator.tui.widgets.basic import Box
 from curator.tui.widgets.style import BAD, OPEN, WIDE, mark, words
 
 T = TypeVar("T")
+_FEW = 25  # so many studies are judged again without a background job
 FirstScreen = Callable[[], Screen[None]]
 
 
@@ -54,6 +56,7 @@ class CuratorApp(App[None]):
     ) -> None:
         super().__init__()
         self.project = project
+        project.waits_for_offers = False  # each list calls `judge_pending` instead
         self.message = Text()
         self.jobs: dict[str, str] = {}  # how far each has got, by name
         self.drafts: dict[str, list[str]] = {}  # what was typed for a job that failed, by heading
@@ -158,6 +161,18 @@ class CuratorApp(App[None]):
         self.jobs[name] = ""
         self.status_changed.publish(None)
         return self.run_worker(oversee())
+
+    def judge_pending(self, reload: Callable[[], object]) -> None:
+        """Judge the studies that wait for it, such as those that a correction is offered to.
+
+        Many are judged in the background, and `reload` is called when that is done.
+        """
+        if self.jobs or not (waiting := behind(self.project)):
+            return
+        if waiting <= _FEW:
+            self.project.refresh()
+        else:
+            self.in_background("Judging", Project.refresh, lambda _: reload())
 
     async def on_event(self, event: events.Event) -> None:
         is_input = isinstance(event, events.InputEvent) and not event.is_forwarded

@@ -6,6 +6,7 @@ import threading
 import pytest
 
 import curator
+from curator.model.mapping import FromField
 from curator.project.storage import store_parts, writing
 from curator.tui.queue import live_list, screen
 from tests.tui.driving import NEVER, trial
@@ -157,3 +158,15 @@ async def test_an_unchanged_store_is_not_read_again(theirs, drive):
         before = ui.app.queue.live.snapshot
         await ui.idle()
         assert ui.app.queue.live.snapshot is before
+
+
+@pytest.mark.parametrize("studies", [3, 30])
+async def test_the_queue_follows_a_correction_into_other_studies(project, drive, studies):
+    codes = {"rd": "a"}
+    store_parts(project, [trial(f"GSE{n}", codes, first=1000 * n) for n in range(1, studies + 1)])
+    async with drive("GSE1") as ui:
+        project.set("GSE1", "debulking", FromField("rd", values={"a": "optimal"}))
+        assert project.matching("debulking:optimal") == ["GSE1"]  # the key did not wait for them
+        await ui.press("escape")
+        await ui.wait()
+        assert len(project.matching("debulking:optimal")) == studies

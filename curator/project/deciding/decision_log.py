@@ -158,7 +158,8 @@ def gate_of(project: Project, accession: str, seen: Review | None = None) -> Gat
 
 def _refresh_after(project: Project, made: list[Decision]) -> None:
     refresh_near(project, (accession for decision in made for accession in decision.target.studies))
-    if any(decision.target.topic == "column" and changes_values(decision) for decision in made):
+    is_correction = any(each.target.topic == "column" and changes_values(each) for each in made)
+    if is_correction and project.waits_for_offers:
         refresh_if_short(project)  # the studies that are offered a correction, or no longer are
 
 

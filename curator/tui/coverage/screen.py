@@ -19,7 +19,7 @@ from curator.model.report import Progress
 from curator.model.review import Review
 from curator.model.text import counted
 from curator.project import Project
-from curator.project.coverage import Listing, behind, confirm, confirm_all, variables
+from curator.project.coverage import Listing, confirm, confirm_all, variables
 from curator.project.storage import store_version
 from curator.tui import jobs
 from curator.tui.actions import COMMON_KEYS, STUDY_ACTIONS
@@ -51,7 +51,6 @@ from curator.tui.widgets.style import (
 PATIENCE = 5.0  # seconds that keys wait for a job, which then goes on in the background
 _PAGE = 100
 _FRAME = 7  # lines of the banner, the header, the rule and the foot
-_FEW = 25  # so many studies are judged again without a background job
 
 
 def variable_picker(project: Project, take: Callable[[str], Effect]) -> Picker:
@@ -122,7 +121,7 @@ class CoverageScreen(ListScreen):
             raise CuratorError("The list has just changed, so nothing was confirmed. Look again.")
 
     def reload(self) -> None:
-        self._catch_up()
+        self.app.judge_pending(self._reload_if_shown)
         self.version, self.pages = store_version(self.project), {}
         self.listing = listing = Listing(self.project, self.variable, self.search)
         said = text.about(self.variable, self.project.protocol.columns)
@@ -131,15 +130,6 @@ class CoverageScreen(ListScreen):
         self._fit()
         cursor = self._row_of(self.review.accession) if self.review else listing.first_waiting()
         self.rows.reset(listing.size, self.rows.cursor if cursor is None else cursor)
-
-    def _catch_up(self) -> None:
-        """Judge the studies that wait for it, such as those that a taught wording changes."""
-        if self.app.jobs or not (waiting := behind(self.project)):
-            return
-        if waiting <= _FEW:
-            self.project.refresh()
-        else:
-            self.app.in_background("Judging", Project.refresh, lambda _: self._reload_if_shown())
 
     def _reload_if_shown(self) -> None:
         if self.is_attached:

@@ -83,6 +83,7 @@ class QueueScreen(ListScreen):
         await self.live.catch_up(lambda: self.is_active)
 
     def reload(self) -> None:
+        self.app.judge_pending(self.live.reload)
         self.live.reload()
 
     async def follow(self, effect: Effect) -> None:
