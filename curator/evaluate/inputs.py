@@ -52,7 +52,8 @@ def read_scores(path: Path, extra: Iterable[str] = ()) -> pd.DataFrame:
 
 def read_gene_list(path: Path) -> dict[str, float]:
     """Each gene's weight. In a file of one column, which needs no heading, every weight is 1."""
-    if len(read_table(path).header) == 1:
+    whole = read_table(path)
+    if not any(any(row[1:]) for row in (whole.header, *whole.rows)):
         weights = dict.fromkeys(read_list(path), 1.0)
     else:
         table = read_table(path, expected=(*_GENE, *_WEIGHT))

@@ -163,6 +163,7 @@ def test_depth_alone_predicts_nothing(tmp_path):
         ('"","coef"\n"TP53",1.5\n', {"TP53": 1.5}),
         ("TP53\nMYC\n", {"TP53": 1, "MYC": 1}),
         ("Gene\nTP53\n", {"TP53": 1}),
+        ("Gene,\nTP53,\nMYC,\n", {"TP53": 1, "MYC": 1}),
         ("gene,logFC\nTP53,2\n", "no column weight"),
         ("gene,weight\nTP53,\n", "line 2: weight"),
         ("gene,weight\nTP53,1\ntp53,2\n", "line 3: tp53 is there twice"),
