@@ -110,3 +110,8 @@ def test_tables_may_share_a_column_on_which_they_agree(project, write, attached)
     project.attach(ACCESSION, write("a.csv", ",gsm,sex,pcr\n1,GSM1,F,1\n2,GSM2,NA,0"))
     project.attach(ACCESSION, write("b.csv", ",gsm,sex,dead\n1,GSM2,m,1\n2,GSM1,f,0\n3,GSM3,f,0"))
     assert attached()["dead"] == ["0", "1", "0"]
+
+
+def test_a_hidden_sheet_may_be_named_like_a_table(project, book, attached):
+    project.attach(ACCESSION, book(["Table1"], empty=[], Table1=FINAL), sheet="Table1")
+    assert attached() == {"pcr": ["1", "0", ""]}

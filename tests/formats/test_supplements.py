@@ -435,3 +435,47 @@ def test_the_way_to_attach_a_doubtful_table_in_a_zip_can_be_followed(
     shutil.unpack_archive(path)
     cli(*shlex.split(passed.reason.split("`")[1])[1:])
     assert cells("os_days") == TIMES
+
+
+@pytest.mark.parametrize("count", [12, 8])
+def test_a_key_outweighs_numbers_that_only_look_alike(
+    cli, project, series, found, write, monkeypatch, count
+):
+    cells = series(each("P{}"))
+    pairs = zip(project.study(ACCESSION).samples, each("Case {}")[::-1], strict=True)
+    key = "\n".join(map(",".join, [("sample id", "case id"), *pairs]))
+    result = found(key=key, t=(text := table("case id", each("Case {}")[:count])))
+    monkeypatch.chdir(write("t", text).parent)
+    for passed in result.passed_over:
+        assert count < 12
+        cli(*shlex.split(passed.reason.split("`")[1])[1:])
+    assert cells("os_days")[::-1][:count] == TIMES[:count]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_of_rows_that_name_their_study_only_its_own_are_joined(series, found, order):
+    cells = series(each("P{}"))
+    rows = [f"P{n},{100 + n},{ACCESSION}" for n in NUMBERS] + each("P{},7,GSE88")
+    assert found(t="\n".join(["patient,os_days,cohort", *rows[::order]])).attached
+    assert cells("os_days") == TIMES
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        table("patient", each("P{}"), cohort=[ACCESSION] * 3 + ["GSE88"] * 9),
+        f"Patients of GSE88 who validate {ACCESSION}\n" + table("patient", each("P{}")),
+    ],
+)
+def test_to_name_the_study_beside_another_proves_nothing(series, found, text):
+    series(each("P{}"))
+    result = found(t=text)
+    assert not result.attached and ("`" in result.passed_over[0].reason) != ("cohort" in text)
+
+
+@pytest.mark.parametrize(("count", "last"), [(12, "n=12 (±SD),4"), (9, "± 1 day,")])
+def test_a_last_line_in_windows_encoding_is_no_misread_identifier(series, found, count, last):
+    cells = series(each("HN{}"))
+    text = table("patient", each("HN{}")[:count]) + f"\n{last}\n"
+    assert found(t=text.encode("cp1252")).attached
+    assert cells("os_days")[:count] == TIMES[:count]

@@ -114,8 +114,11 @@ def _check_identifiers_legible(table: Table, join: Join, study: Study) -> None:
         return
     values = study.samples if join.field == SAMPLE_KEY else study.fields[join.field].values
     known = set("".join(values).casefold())
-    for name, line in zip(table.column(join.column), table.lines, strict=True):
-        is_identifier = any(map(str.isdigit, name)) and len(name.split()) < 4
+    lacks_rows = len({at for own in join.samples.values() for at in own}) < len(study.samples)
+    for row, (cells, line) in enumerate(zip(table.rows, table.lines, strict=True)):
+        name = cells[join.column]
+        may_join = row in join.samples or (lacks_rows and sum(map(bool, cells)) > 1)
+        is_identifier = may_join and any(map(str.isdigit, name)) and len(name.split()) < 4
         if is_identifier and not known.issuperset(_FOREIGN.findall(name.casefold())):
             cause = f"the file is not in UTF-8, so “{name}” may be misread; {_SAVE_AGAIN}"
             raise InputError(table.source, cause, line)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import pairwise, zip_longest
 from pathlib import Path
@@ -148,9 +149,9 @@ def tables_in(
 ) -> list[Table]:
     """A table for each visible sheet that has one, or only for the one named."""
     if TABLE_LABEL.search(sheet):  # it may be one of several on a sheet
-        named = [t for t in tables_in(data, source) if plain(t.sheet) == plain(sheet)]
-        if named:
-            return named
+        with suppress(InputError):  # which may be about another sheet
+            if named := [t for t in tables_in(data, source) if plain(t.sheet) == plain(sheet)]:
+                return named
     sheets = sheets_in(data, source, sheet)
     tables = [
         _table(lines, top, source, f"{name * sheets.are_several} {label}".strip(), sheets)

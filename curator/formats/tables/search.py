@@ -5,7 +5,7 @@ import re
 import shlex
 import zipfile
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -114,8 +114,13 @@ def find_tables(
     # A table may name patients whom only another table ties to the samples.
     for key in [*found, *(join(keys, Study.of(own))[0] if misses else ())]:
         if misses and any(names_things(field.name) for field in key.attached[0].fields):
-            linked, left = join([miss[:2] for miss in misses], Study.of([*own, key.attached[0]]))
-            if linked := _without_rivals(linked, own, passed):
+            keyed = Study.of([*own, key.attached[0]])
+            linked, left = join([miss[:2] for miss in misses], keyed, keys=[key])
+            # A table that stays in doubt needs the key too, for the command that attaches it.
+            before, after = (
+                {why for *_, why in side if why.is_doubtful} for side in (misses, left)
+            )
+            if (linked := _without_rivals(linked, own, passed)) or before != after:
                 found += [key] * (key not in found) + linked
                 misses = left
     passed += [why for *_, why in misses]
@@ -172,7 +177,11 @@ def _passed_over(name: str, error: InputError, sheet: str = "") -> PassedOver:
 
 
 def _joined(
-    tables: list[tuple[int, Table]], study: Study, places: list[_Place], restricted: bool
+    tables: list[tuple[int, Table]],
+    study: Study,
+    places: list[_Place],
+    restricted: bool,
+    keys: Sequence[_Candidate] = (),
 ) -> tuple[list[_Candidate], list[tuple[int, Table, PassedOver]]]:
     """The tables that join the study, and the others with the cause. Each is taken one way up."""
     found: dict[tuple[int, str], _Candidate] = {}
@@ -190,11 +199,13 @@ def _joined(
             misses.setdefault(place, (file, table, why))
     kept = dict(found)
     for place, one in found.items():
-        if not one.join.is_proven and (doubt := _doubt(one, found.values(), study)):
+        if not one.join.is_proven and (doubt := _doubt(one, found.values(), keys, study)):
             *archives, path = places[one.file]
             command = _command(one, study, path, restricted)
             first = f"unpack {' and then '.join(archives)} here, and " * bool(archives)
             way_out = f"if it is not, {first}attach it by itself: `{command}`"
+            if all(one.table is not table for _, table in tables):  # it is one cohort of several
+                way_out = "if it is not, save the study's own rows by themselves, and attach those"
             cause = f"{doubt}, so it may be another cohort's; {way_out}"
             why = PassedOver(one.table.source, one.table.sheet, cause, is_doubtful=True)
             misses[place] = one.file, one.table, why
@@ -214,7 +225,9 @@ def _clinical_join(table: Table, study: Study) -> tuple[Table, Join]:
     """The table, or the one cohort in it that is the study's, with its join."""
     try:
         join = find_join(table, study)
-        if are_several_people(table, join.rows.values()):
+        named = _studies_of_rows(table, join)
+        is_mixed = not join.is_proven and len(named) > 1 and not named <= _own_accessions(study)
+        if is_mixed or are_several_people(table, join.rows.values()):
             cause = "it has the same numbers for different people; attach only the study's own rows"
             raise NoMatchError(table.source, cause)
     except NoMatchError:
@@ -244,7 +257,19 @@ def _cohort_columns(table: Table) -> list[int]:
     return [at for at, heading in enumerate(table.header) if _COHORT.search(_words(heading))]
 
 
-def _doubt(one: _Candidate, found: Iterable[_Candidate], study: Study) -> str:
+def _own_accessions(study: Study) -> set[str]:
+    return {study.accession, *(relation.accession for relation in study.about.relations)}
+
+
+def _studies_of_rows(table: Table, join: Join) -> set[str]:
+    """The accessions that the joined rows give as their cohort."""
+    cells = {table.rows[row][at] for at in _cohort_columns(table) for row in join.samples}
+    return set(_ACCESSION.findall(" ".join(cells)))
+
+
+def _doubt(
+    one: _Candidate, found: Collection[_Candidate], keys: Sequence[_Candidate], study: Study
+) -> str:
     """Why a join by a plain numbering, which any cohort may have, is not taken; "" if it is."""
     table, join = one.table, one.join
     # A file's sheets may share out the study's patients between them.
@@ -255,16 +280,15 @@ def _doubt(one: _Candidate, found: Iterable[_Candidate], study: Study) -> str:
         return "its numbering only partly matches the study's"
     if differing := [str(check.agreement) for check in join.checks if check.is_at_odds]:
         return listed(differing)
-    own = {study.accession, *(relation.accession for relation in study.about.relations)}
+    own = _own_accessions(study)
     titles = [table.source, table.sheet, *table.notes[:1], *map(" ".join, table.above)]
-    titles += [table.rows[0][at] for at in _cohort_columns(table)]
-    named = set(_ACCESSION.findall(" ".join(titles)))
+    named = {*_ACCESSION.findall(" ".join(titles)), *_studies_of_rows(table, join)}
     if named and named.isdisjoint(own):
         return f"its title names {min(named)}"
     # A paper numbers a cohort once, so a proven table vouches for another of the same patients.
-    vouched = (other.attached[0].samples for other in found if other.join.is_proven)
-    is_whole = not one.attached[1].unmatched_rows
-    if named or are_corroborating(join.checks) or (is_whole and one.attached[0].samples in vouched):
+    vouched = (other.attached[0].samples for other in (*found, *keys) if other.join.is_proven)
+    is_vouched = not one.attached[1].unmatched_rows and one.attached[0].samples in vouched
+    if (named and named <= own) or are_corroborating(join.checks) or is_vouched:
         return ""
     return "only a plain numbering ties it to the study"
 
