@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from curator.vocabulary.lexicon import Lexicon, phrases, words
 
-_NOUN, _SITE, _NOT_CANCER = "noun", "site:", "not a cancer"
+_NOUN, _SITE, _FORM, _NOT_CANCER = "noun", "site:", "form:", "not a cancer"
 _NOUNS = "cancer, carcinoma, adenocarcinoma, tumor, neoplasm, malignancy, malignancies, ca"
 _LOOKALIKES = (
     "tumor necrosis, leukemia inhibitory, leukemia virus, sarcoma virus, tumor virus, "
@@ -37,6 +37,7 @@ class Cancer(Struct, frozen=True, forbid_unknown_fields=True):
     umbrella: bool = False  # its narrower cancers are different diseases, never one cohort
     liquid: bool = False  # blood and marrow are samples of the tumour
     course: Literal["", "rapid", "slow"] = ""  # deaths come within two years, or over decades
+    forms: str = ""  # subtypes that have no entry of their own
 
 
 class Cancers:
@@ -51,6 +52,7 @@ class Cancers:
                 (_NOUN, _NOUNS),
                 (_NOT_CANCER, _LOOKALIKES),
                 *((_SITE + name, entry.sites) for name, entry in entries.items()),
+                *((_FORM + name, entry.forms) for name, entry in entries.items()),
                 *((name, f"{name}, {entry.names}") for name, entry in entries.items()),
             ]
         )
@@ -64,7 +66,7 @@ class Cancers:
         entry = self.entries[name]
         nouns = ("cancer", "carcinoma", "tumor", "tumour")
         by_site = [f"{site} {noun}" for site in phrases(entry.sites) for noun in nouns]
-        every = [*phrases(entry.names), *phrases(entry.abbreviations), *by_site]
+        every = [*phrases(f"{entry.names}, {entry.forms}, {entry.abbreviations}"), *by_site]
         return [synonym for synonym in dict.fromkeys(every) if synonym != name]
 
     def broader(self, name: str) -> list[str]:
@@ -96,7 +98,7 @@ class Cancers:
         """The standard name for each mention of a cancer."""
         said = words(text)
         hits = self._lexicon.scan(said)
-        found = [hit.meaning for hit in hits if hit.meaning in self.entries]
+        found = [name for hit in hits if (name := hit.meaning.removeprefix(_FORM)) in self.entries]
         for first, second in pairwise(hits):
             between = said[first.end : second.start]
             if first.meaning.startswith(_SITE) and second.meaning == _NOUN:
@@ -107,7 +109,11 @@ class Cancers:
         shorts = (
             () if self._short_words.isdisjoint(_UPPER.findall(text)) else _CAPITALS.findall(text)
         )
-        return found + [self._abbreviations[s] for s in shorts if s in self._abbreviations]
+        found += [self._abbreviations[s] for s in shorts if s in self._abbreviations]
+        # Beside another form of glioma, such as oligodendroglioma, glioblastoma is only one of two.
+        for wider in (h.meaning.removeprefix(_FORM) for h in hits if h.meaning.startswith(_FORM)):
+            found = [wider if wider in self.broader(name) else name for name in found]
+        return found
 
     def sites(self, text: str) -> list[str]:
         """The usual cancers of the organs that `text` names."""

@@ -101,6 +101,7 @@ def _extended(old: Cancer, new: Cancer) -> Cancer:
         new.umbrella or old.umbrella,
         new.liquid or old.liquid,
         new.course or old.course,
+        f"{old.forms}, {new.forms}",
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec import structs
 
-from curator.model.curation.suggestion import Option
+from curator.model.curation.suggestion import Evidence, Option
 from curator.model.mapping import Constant
 from curator.suggest.building import passed_over, question, quoted, tabled
 from curator.suggest.candidate import Candidate, Doubt, Finding, Reader
@@ -113,6 +113,10 @@ def _from_prose(view: StudyView, within: str = "") -> Candidate | None:
     name, mentions = found
     sentence = min((s for n, s in mentions if name in cancers.lineage(n)), key=_depth)
     stated = quoted(COLUMN, "cancer.text", name, sentence)
+    if others := _other_tumours(view, name):
+        asked = f"The text speaks of {name}, but the samples name other tumours. Which are they?"
+        evidence = [*stated.evidence, *others]
+        return question(COLUMN, "cancer.others", asked, evidence, _options(cancers, every))
     is_alone = len({cancers.lineage(each)[-1] for each, _ in every}) == 1
     is_subject = (sentence.is_direct and not view.laboratory) or (
         len(every) > 1 and view.is_of_patients
@@ -122,6 +126,19 @@ def _from_prose(view: StudyView, within: str = "") -> Candidate | None:
     return structs.replace(
         stated, doubts=doubts, rank=rank, options=_options(cancers, every, but=name)
     )
+
+
+def _other_tumours(view: StudyView, cancer: str) -> list[Evidence]:
+    """The samples' titles, if many name tumours that are not of this cancer and none names it."""
+    diseases = view.vocabulary.diseases
+    for fact in (fact for fact in view.facts if fact.field.role == "title" and not fact.pattern):
+        tumours = {v: [*filter(diseases.is_neoplasm, diseases.find(v))] for v in fact.glimpse}
+        names = {name for found in tumours.values() for name in found}
+        # One other name is usually a precursor, such as an adenoma, or a synonym.
+        is_apart = len(names) > 1 and all(cancer not in diseases.lineage(name) for name in names)
+        if is_apart and sum(map(bool, tumours.values())) > _HALF * len(tumours):
+            return fact.evidence(value for value in tumours if tumours[value])
+    return []
 
 
 def _depth(sentence: Sentence) -> int:

@@ -11,11 +11,12 @@ from curator.model.mapping import Constant, Mapping
 from curator.suggest.building import passed_over, question, quoted, tabled
 from curator.suggest.candidate import Candidate, Doubt, Finding, Reader
 from curator.suggest.columns.sample_type.materials import disease_flag
+from curator.suggest.columns.sample_type.whole_study import has_code_for_healthy
 from curator.suggest.columns.some_samples import only_for
 from curator.suggest.view.facts import Fact
 from curator.suggest.view.study import StudyView
 from curator.suggest.view.values import flags
-from curator.vocabulary.lexicon import words
+from curator.vocabulary.lexicon import split, words
 from curator.vocabulary.negation import denies_what_follows
 
 COLUMN = "disease"
@@ -114,6 +115,9 @@ def _from_prose(view: StudyView) -> Candidate | None:
     if not (view.is_clinical if view.size else any(view.about("patients"))):
         return None
     titled = [each for each in view.diseases if each[1].passage == "title"]
+    if titled:  # "NEC and Crohn's disease" names two
+        codes, title = view.disease_codes, titled[0][1]
+        titled += [(codes[word], title) for word in split(title.text) if word in codes]
     mentions = titled or [each for each in view.diseases if each[1].is_direct]
     if not mentions and view.is_of_patients:
         times = Counter(name for name, _ in view.diseases)
@@ -137,7 +141,9 @@ def _from_prose(view: StudyView) -> Candidate | None:
 
 def _speaks_of_controls(view: StudyView) -> bool:
     said = {word for each in view.sentences if each.is_direct for word in words(each.text)}
-    return bool(view.size and said & {"controls", "healthy"})
+    types = view.decided.get("sample_type")
+    is_coded = types and types.rule == "sample_type.normals" and has_code_for_healthy(view)
+    return bool(is_coded or (view.size and said & {"controls", "healthy"}))
 
 
 def _without_healthy(view: StudyView, mapping: Mapping) -> Mapping:

@@ -8,7 +8,8 @@ from curator.model.study import Scope, Study
 from curator.vocabulary.numerals import NUMERAL, count_of
 
 _END = re.compile(r"[.!?\n](?:(?<=\n)|(?<!\bvs.)(?<!\bal.)(?<!\b[a-z]\.[a-z].)\s+(?=[A-Z\d]))")
-_FEW_VALUES = 3
+_FEW_VALUES, _LONGEST_NAME = 3, 50
+_ABBREVIATION = re.compile(r" (?:\(|- )([A-Z]{2,5})[),;]")
 PEOPLE = r"(?:patients|pts|women|men|children|subjects|individuals|participants|cases)\b"
 _TUMOURS = r"(?:cancers|tumou?rs|[a-z]+omas|metastases|controls|donors)\b"
 _NOT_A_QUALIFIER = (
@@ -98,6 +99,17 @@ def _counts(study: Study, pattern: re.Pattern[str]) -> list[tuple[int, Evidence]
         # A small number in words counts something else: "two independent breast cancer cases".
         if (count := count_of(numeral := found[1] or found[2])) >= 10 or numeral.isdigit()
     ]
+
+
+def abbreviations(text: str) -> dict[str, str]:
+    """The words of each abbreviation that a text defines, as "necrotizing enterocolitis (NEC)"."""
+    found: dict[str, str] = {}
+    for short in _ABBREVIATION.finditer(text):
+        before = text[max(0, short.start() - _LONGEST_NAME) : short.start()]
+        letters = "[a-z' -]*".join(short[1])
+        if spelt := re.search(rf"(?is).*\b({letters}[a-z]*)$", before):
+            found.setdefault(short[1], spelt[1])
+    return found
 
 
 def cue(pattern: str) -> re.Pattern[str]:

@@ -13,6 +13,7 @@ from curator.suggest.columns.sample_type.materials import Materials
 from curator.suggest.view.facts import Fact, field_fact, read_facts
 from curator.suggest.view.prose import (
     Sentence,
+    abbreviations,
     explanations,
     sentences,
     stated_counts,
@@ -116,6 +117,12 @@ class StudyView:
         """Each mention of any disease in the prose."""
         find = self.vocabulary.diseases.find
         return [(name, sentence) for sentence in self.sentences for name in find(sentence.text)]
+
+    @cached_property
+    def disease_codes(self) -> dict[str, str]:
+        """The disease of each abbreviation that the prose defines as one."""
+        find, defined = self.vocabulary.diseases.find, abbreviations(self.study.about.summary)
+        return {short: found[-1] for short, spelt in defined.items() if (found := find(spelt))}
 
     @cached_property
     def cancer_names(self) -> set[str]:

@@ -163,6 +163,12 @@ class Grouping:
         differing = _differing(words(" ".join(mark)) for mark in self._marks)
         return all(len(word) <= _LONGEST_CODE for word in differing)
 
+    def joins(self, other: "Grouping") -> bool:
+        """Whether it merges the other's groups into a few even ones, as S1 does S1A and S1B."""
+        is_even = self.count == len(self.groups) and len({*map(len, self.groups)}) == 1
+        is_fewer = _FEWEST_PAIRS <= self.count < other.count
+        return is_fewer and is_even and self.is_plausible and self._comes_first
+
     def _mark(self, row: int) -> tuple[str, str]:
         """The text before the identifier, and the text after it."""
         found = self._found[row]
@@ -228,7 +234,8 @@ class Grouping:
         is_code = is_lettered or (len(shapes) <= _FEWEST_PAIRS and shapes != {""})
         is_whole = not any(tail[:1].isalnum() and len(tail) > 2 for tail in tails)
         is_sparse = median(map(len, self.groups)) <= _FEWEST_PAIRS
-        return is_code and is_whole and is_sparse and 2 * self.count >= self._marks.total()
+        is_likely = is_code and is_whole and is_sparse and 2 * self.count >= self._marks.total()
+        return is_likely and not self.people.is_experiment
 
     @property
     def strength(self) -> tuple[bool, int]:

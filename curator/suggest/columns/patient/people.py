@@ -11,6 +11,7 @@ from curator.vocabulary.lexicon import words
 
 Groups = list[list[int]]  # the rows of each value that several samples have
 _MATERIALS = ("tumour", "normal", "benign", "blood", "immune", "model", "lining")
+_OF_EXPERIMENTS = frozenset(("cell", "cells", "rep", "replicate", "clone", "mixture"))
 _FOLLOWED_YEARS = 6  # by how much the ages of one patient's samples may differ
 _ADULT = 18  # younger ages may be the stages of an experiment
 _MOST_CLASHES = 0.2  # the share of groups in which a typing error is likelier than two people
@@ -54,6 +55,16 @@ class People:
         """The words that show each sample to be one cell, as a large study of single cells has."""
         said = (sentence for sentence in self.view.about("cells") if sentence.is_direct)
         return next(said, None) if self.view.size >= _FEWEST_CELLS else None
+
+    @cached_property
+    def is_experiment(self) -> bool:
+        """Whether the fields name cells, replicates or conditions, and say nothing of people."""
+        view = self.view
+        if view.is_clinical or any(each.is_direct for each in view.about("people")):
+            return False
+        said = {word for f in view.facts for word in f"{f.name.lower()} {f.wording}".split()}
+        is_varied = any(len(fact.counts) > 1 for fact in view.tagged("therapy", "time"))
+        return is_varied or not _OF_EXPERIMENTS.isdisjoint(said)
 
     @cached_property
     def has_twins(self) -> bool:

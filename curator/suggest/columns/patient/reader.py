@@ -124,7 +124,7 @@ def _not_an_identifier(people: People, fact: Fact) -> str:
 def _identified(people: People, fact: Fact) -> Candidate:
     """The reading of a field of identifiers."""
     view = people.view
-    mapping = structs.replace(fact.mapping(), missing=_nobody(view, fact))
+    mapping = structs.replace(fact.mapping(), missing=_nobody(view, fact) + _blanks(fact))
     groups = groups_of(view.cells(mapping, COLUMN))
     within = None if groups else next(_in_names(people, fact), None)
     if within and within.rank == _GROUPED:
@@ -170,6 +170,10 @@ def _in_names(people: People, fact: Fact) -> Iterator[Candidate]:
                 "Are they all the samples of one patient?"
             )
             yield _ask(people, "patient.one_time", asked, fact, best.mapping, best.groups)
+            return
+        if best.sign == "prefix" and (fewer := next((e for e in found if e.joins(best)), None)):
+            asked = f"Are samples with the same number in {fact.shown} of one patient?"
+            yield _ask(people, "patient.numbers", asked, fact, fewer.mapping, fewer.groups)
             return
         why = f"A part of {fact.shown} identifies the patient. {SIGNS[best.sign]}"
         # If "K3" is a patient, "K3.control.2" is not another one.
@@ -270,8 +274,8 @@ def _grouped(
     view = people.view
     cells = view.cells(mapping, COLUMN)
     own = [*compress(cells, people.are_people)]
-    # A sample with no identifier may be one more cell line, or one more cell.
-    is_open = people.are_cells or "cell_line" in people.types
+    # A sample with no identifier may be one more cell line, one more cell or an empty well.
+    is_open = people.are_cells or "cell_line" in people.types or _blanks(fact)
     if lacking := own.count(""):
         fate = "is left empty" if is_open else "counts as a patient"
         doubts = [*doubts, Doubt(f"Each of the {counted(lacking, 'sample')} without one {fate}.")]
@@ -314,6 +318,11 @@ def _nobody(view: StudyView, fact: Fact) -> list[str]:
     """Repeated values such as "reference" or "control", which name no one person."""
     repeated = (value for value, count in fact.counts.items() if count > 1)
     return sorted(v for v in repeated if view.vocabulary["material"].exact(words(v)) in _IMPERSONAL)
+
+
+def _blanks(fact: Fact) -> list[str]:
+    """Values which say that a sample is of no person at all."""
+    return sorted(fact.counts.keys() & {"none", "None", "blank", "Blank", "empty", "Empty"})
 
 
 def _plainly_spelt(fact: Fact) -> dict[str, str]:

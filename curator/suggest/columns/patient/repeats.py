@@ -21,7 +21,6 @@ _PERSONAL = (
     *("os", "rfs", "dfs", "pfs", "efs", "dmfs", "survival", "death", "relapse", "followup"),
 )
 _REPEATS = frozenset(("repeat", "duplicate", "technical", "rerun"))
-_OF_EXPERIMENTS = frozenset(("cell", "cells", "rep", "replicate", "clone", "mixture"))
 _FEWEST_AGES, _FEWEST_TWINS, _MOST_CITED = 10, 3, 8
 _MOST_BY_CHANCE = 0.1  # the share of twins that may be strangers, for grouping to be offered
 _FEW, _MOST = 0.05, 0.75
@@ -60,7 +59,7 @@ def signs_of_repeats(people: People) -> Iterator[Candidate]:
         if len(sizes) > 1 and min(sizes) >= max(_MOST * max(sizes), 3) and fact not in telling:
             sign = f"Each kind of {fact.shown} has about as many samples"
             yield _ask("materials", sign, *fact.evidence())
-    if types["cell_line"] > types["tumour"] or _is_experiment(view):
+    if types["cell_line"] > types["tumour"] or people.is_experiment:
         yield _ask("experiment", "The samples may be an experiment on a few people's cells")
 
 
@@ -79,14 +78,6 @@ def signs_of_pairs(people: People) -> Iterator[Candidate]:
     is_even = types["normal"] == types["tumour"] > 1
     if is_even and not any(" healthy " in fact.wording for fact in view.facts):
         yield _ask("even", "There are as many normal samples as tumours")
-
-
-def _is_experiment(view: StudyView) -> bool:
-    """Whether the fields name cells, replicates or conditions, and say nothing of people."""
-    said = {word for fact in view.facts for word in f"{fact.name.lower()} {fact.wording}".split()}
-    is_varied = any(len(fact.counts) > 1 for fact in view.tagged("therapy", "time"))
-    is_of_people = view.is_clinical or any(each.is_direct for each in view.about("people"))
-    return not is_of_people and (is_varied or not _OF_EXPERIMENTS.isdisjoint(said))
 
 
 def all_differ(view: StudyView) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import filterfalse, islice
 from typing import TYPE_CHECKING, NamedTuple
@@ -44,6 +45,7 @@ _PERSON = r"\b(?:patient|donor|subject|individual|survivor)s?\b"
 _BESIDE_DONOR = re.compile(rf"(?i)(.+?)(?: of | from |, | \().*{_PERSON}|.*{_PERSON}(.+)")
 _DOSED = re.compile(r"(?i:dmso|vehicle|ethanol(?! (?:inj|abl))|etoh|[nµμu]g/ml)|\d ?[nµμu]M\b")
 _NUMBERED_CELLS = re.compile(r"^(?!CD|Pt|PT)[A-Z][\w-]*\d\w*,? [a-z ]+ cells$")
+_XENOGRAFT = re.compile(r"(?is)(?!.*(?:derived|established|\bno))[^.]{0,40}xenograft")
 _NUMBER = re.compile(r"\d+")
 _FIGURE = re.compile(r"[\d.%]+")
 _SERIAL = re.compile(r"[A-Z]+\d{3,}")  # TB2682 is no tuberculosis
@@ -100,6 +102,13 @@ class Materials:
         """The field that names a cell line for every sample, as most studies have."""
         lines, size = self.view.tagged("line"), self.view.size
         return next((fact for fact in lines if self.read(fact).samples("cell_line") == size), None)
+
+    def xenografts(self) -> Iterator[tuple[Fact, list[str]]]:
+        """Each field of a few values that calls some samples xenografts, with those values."""
+        for fact in self.view.facts:
+            is_label = len(fact.counts) <= _FEW and _rank(fact) < NAME
+            if is_label and (grafts := [*filter(_XENOGRAFT.match, fact.counts)]):
+                yield fact, grafts
 
     @cached_property
     def labels(self) -> list[Label]:
@@ -252,6 +261,8 @@ class Materials:
         letters, _, number = hits.get("cell_line", "").partition(" ")
         if number.isdigit() and f" {letters} {int(number) + 1} " in fact.wording:
             del hits["cell_line"]  # PC3 among PC1, PC2 and PC4
+        elif letters and not number and letters.upper() in self.view.disease_codes:
+            hits["disease"] = hits.pop("cell_line")  # as LCL in a study of leishmaniasis
         if self.is_of_blood or _rank(fact) != OF_MATERIAL:
             hits.pop("immune", None)
         if self.is_of_blood:

@@ -6,7 +6,7 @@ cultures", is a candidate for the samples that the fields leave open.
 
 import re
 from collections.abc import Iterator
-from itertools import product
+from itertools import islice, product
 
 from msgspec import structs
 
@@ -21,6 +21,7 @@ from curator.suggest.columns.sample_type.whole_study import (
     SHORT_TABLE,
     Default,
     defaults,
+    has_code_for_healthy,
     names_cancer,
     other_materials,
     strange_values,
@@ -60,7 +61,11 @@ def candidates(view: StudyView, only: Fact | None) -> Iterator[Finding]:
         yield Candidate(COLUMN, "sample_type.animal", Constant(kind), reason, evidence)
     elif view.size and (lines := view.materials.all_lines):
         evidence, reason = lines.evidence(), f"{lines.shown} names a cell line for every sample."
-        mapping = Constant("cell_line", evidence[0].quote)
+        mapping: Mapping = Constant("cell_line", evidence[0].quote)
+        for fact, grafts in islice(view.materials.xenografts(), 1):
+            mapping = first_filled([fact.mapping(dict.fromkeys(grafts, "other")), mapping])
+            evidence += fact.evidence(grafts)[:1]
+            reason += f" Those that {fact.shown} calls xenografts were grown in animals."
         yield Candidate(COLUMN, "sample_type.lines", mapping, reason, evidence)
     elif view.size:
         readings = [_with_fields(view, default) for default in defaults(view)]
@@ -259,7 +264,9 @@ def _unless_some_are_normal(view: StudyView, best: Candidate) -> list[Candidate]
         return [best.doubted(Doubt("The text also counts normal samples, which seem left out."))]
     if said and types in ({"tumour"}, {"other"}):
         sign = "The text speaks of normal or healthy samples, and no field says which they are."
-    elif types == {"other"} and (codes := unexplained_codes(view)):
+    elif (codes := unexplained_codes(view)) and (
+        types == {"other"} or (types == {"other", "normal"} and has_code_for_healthy(view))
+    ):
         fact, values = codes
         sign, said = f"Some codes in {fact.shown} may mean healthy people.", fact.evidence(values)
     else:

@@ -19,8 +19,10 @@ _TUMOUR_SAMPLES = re.compile(
 )
 _PATIENTS_WITH = re.compile(r"(?i)\b(?:patients? with(?: [\w-]+){1,3}|[\w-]+ patients?)\b")
 _RISK = re.compile(r"(?i)cancer (?:risk|susceptibility|predisposition|prevention)")
+_OF_BLOOD = re.compile(r"(?i)\b[BT][ -]cells?$")
 _CODE = re.compile(r"[A-Z]{1,3}\d?")
-_FRESH = frozenset(("primary", "donors", "isolated", "blood", "cd"))  # cultures that are no lines
+# Words for cultures that are no lines.
+_FRESH = frozenset(("primary", "donors", "isolated", "blood", "cd"))
 _OF_DONORS = ("tumour", "disease", "blood", "immune", "benign", "control", "lining")
 _OF_CULTURES = frozenset(("cell", "cells", "rep", "replicate", "clone", "wt", "ko", "control"))
 _BARE = {("tumor",), ("cancer",), ("tumor", "tissue"), ("tumor", "cells")}
@@ -183,7 +185,10 @@ def strange_values(label: Label) -> list[str]:
         return []
     unread = [value for value in label.fact.counts if value not in label.kinds]
     is_minority = label.fact.has("tissue") and label.fact.share(unread) > ENOUGH
-    return unread if is_minority or any(words(value) in _BARE for value in label.kinds) else []
+    if is_minority or any(words(value) in _BARE for value in label.kinds):
+        return unread
+    # Beside "lymphoma", "B cells" may be the normal ones that it was compared with.
+    return [value for value in unread if label.fact.has("tissue") and _OF_BLOOD.search(value)]
 
 
 def unexplained_codes(view: StudyView) -> tuple[Fact, list[str]] | None:
@@ -194,6 +199,12 @@ def unexplained_codes(view: StudyView) -> tuple[Fact, list[str]] | None:
         if len(codes := [code for code in codes if code not in kinds]) > 1:
             return fact, codes
     return None
+
+
+def has_code_for_healthy(view: StudyView) -> bool:
+    """Whether a code that nothing explains starts as "healthy" or "normal" does."""
+    _, codes = unexplained_codes(view) or (None, [])
+    return any(code[0] in "HN" and code not in view.disease_codes for code in codes)
 
 
 def _adjacent(view: StudyView) -> list[Label]:
