@@ -13,10 +13,10 @@ NOT = frozenset(
 _NOT_AFTER = frozenset(("free", "no", "not", "negative", "neg", "absent", "none", "false"))
 _SEEN = ("observed", "detected", "achieved")
 _BETWEEN = frozenset(
-    "a any of evidence sign signs known yet have had achieve achieved achieving to distant "  # noqa: SIM905
+    "a any of in evidence sign signs known yet have had achieve achieved achieving to distant "  # noqa: SIM905
     "local tumor disease biochemical clinical pathologic pathological durable objective "
     "documented detected confirmed observed develop developed experience show major psa "
-    "os dss rfs dfs pfs efs dmfs".split()
+    "longer os dss rfs dfs pfs efs dmfs".split()
 )
 _ADJECTIVE = re.compile(r"\w{3,}(?:al|ic|lar|ary|ive|(?<!m)ent)")
 _SIGNS = re.compile(

@@ -31,7 +31,7 @@ from curator.vocabulary.responses import OPEN, category
 COLUMN, LABEL = "response", "response_label"
 _MOST_CATEGORIES, _MOST_CODES, _MOST_OTHER_MEASURES = 15, 8, 2
 _MOST_WORDINGS = 100  # of a few categories, in a field that was typed by hand
-_MOST_UNKNOWN_WORDS = 2  # in the name of a field whose yes and no are still read
+_MOST_UNKNOWN_WORDS = 3  # in the name of a field that is still asked about
 _LONGEST_CODE, _MOST_JOINED_CODES = 3, 3
 _SCALE = Doubt("Trials cut this scale in different places.")
 _REASONS = {
@@ -109,7 +109,7 @@ def _candidates(view: StudyView, only: Fact | None) -> Iterator[Finding | None]:
     yield from (_ask(f) for f in view.facts if not read.get(f) and _is_unread_outcome(view, f))
 
 
-READER = Reader((COLUMN, LABEL), _candidates, needs=("sample_type",))
+READER = Reader((COLUMN, LABEL), _candidates, needs=("sample_type", "timepoint"))
 
 
 def _of_donors(view: StudyView) -> Iterator[Finding]:
@@ -202,6 +202,14 @@ def _chosen(view: StudyView, fields: list[_Field]) -> Iterator[Finding | None]:
         if public := next(same, None):
             best, others = public, [best, *(each for each in others if each is not public)]
     response, label = _of_field(view, best)
+    if _follows_the_time(view, best):
+        asked = (
+            f"{best.fact.shown} only tells the samples before treatment from the later ones. "
+            "Is it the patients' response?"
+        )
+        options = [Option("yes", best.fact.mapping(best.table))]
+        yield question(COLUMN, "response.of_sample", asked, response.evidence, options)
+        return
     for other in others:
         theirs = _of_field(view, other)
         is_alike = {*other.labels.values()} <= {*best.labels.values()}
@@ -223,6 +231,16 @@ def _chosen(view: StudyView, fields: list[_Field]) -> Iterator[Finding | None]:
         reason = f"{best.fact.shown} is taken first, and measures of response are never mixed."
         yield passed_over(COLUMN, "response.other_measure", other.fact, reason)
     yield from (for_patients(view, each, of_text=False) for each in (response, label))
+
+
+def _follows_the_time(view: StudyView, field: _Field) -> bool:
+    """Whether first samples are on one side and later ones on the other, as resistance arises."""
+    times = view.column("timepoint")
+    if "resistant" not in field.labels.values():
+        return False
+    table, rows = field.table, zip(times, field.fact.cells, view.column("sample_type"), strict=True)
+    sides = {(when == "pre", table.get(cell)) for when, cell, kind in rows if kind != "cell_line"}
+    return {side for side in sides if side[1]} == {(True, "1"), (False, "0")}
 
 
 def _includes(field: _Field, other: _Field) -> bool:
@@ -295,6 +313,8 @@ def _read(view: StudyView, fact: Fact, *, is_named: bool) -> _Field | None:
     if fact.share(field.categories) < ENOUGH or len(sides) < (1 if is_named else 2):
         return None
     is_unread = fact.share([v for v, (label, _) in field.categories.items() if label]) < ENOUGH
+    if len({*field.labels.values()}) == 1 < len({*map(words, field.labels)}):
+        return None  # what sets the values apart was not understood
     if misses_a_denial(fact, field.table) or (sides == {"1"} and (is_unread or field.doubts)):
         return None
     if not fact.has("response"):
@@ -316,19 +336,22 @@ def _answered(view: StudyView, fact: Fact) -> _Field | None:
     answered = flags(fact, view.vocabulary["answer"])
     if not kind or fact.share(answered) < ENOUGH:
         return None
-    is_bare, unknown = bool(bits(fact)), _unknown(view, fact)
-    sides = {(m[-1], is_not) for m, is_not in stated(fact.name, view.vocabulary["response"])}
+    is_bare = bool(bits(fact))
+    named = [_category(*each) for each in stated(fact.head, view.vocabulary["response"])]
+    sides = {bit for _, bit in named} - {OPEN}
+    strange = {*_unknown(view, fact)}.intersection(_strange_words(view, fact.head))
     if (
-        (is_bare and (len(sides) > 1 or fact.has("best")))  # "pCR/RD: 1" could be either
-        or len(unknown) > _MOST_UNKNOWN_WORDS
-        or (unknown and words(fact.name)[0] in unknown and (is_bare or kind != "response"))
+        len(sides) > 1  # "pCR/RD: 1" and "best response PD: yes" could be either
+        or (is_bare and fact.has("best"))
+        or named == [("PR", "1")]  # a "no" may be a complete response
+        or strange  # any word may turn the answer round, as in "loss of response"
         or "foreign" in view.vocabulary["response_word"].meanings(fact.name)
-        or fact.has("scale", "aside")
+        or fact.has("scale", "aside", "technical")
         or (fact.has("sensitive") and fact.has("resistant"))
         or " pos" in fact.wording
     ):
         return None
-    is_inverse = (kind == "resistant") != (fact.has("not") or words(fact.name)[0] == "no")
+    is_inverse = sides == {"0"} if sides else (kind == "resistant") != fact.has_denial
     answered = flipped(answered) if is_inverse else answered
     found = {value: (_ANSWERS[kind][bit == "0"], bit) for value, bit in answered.items()}
     # "pCR: 1" says what 1 is, and "response: 1" only implies it.
@@ -396,6 +419,8 @@ def _in_context(fact: Fact, found: dict[str, list[Category]]) -> dict[str, Categ
         meant = {"nCR": ("no CR", "0")}
     elif not labels & {"VGPR", "PR"}:
         meant = {"nCR": ("", OPEN), "MR": ("moderate", OPEN)}
+    if "sensitive" in labels and not fact.value_words.isdisjoint(("r", "res")):
+        meant["responder"] = ("resistant", "0")
     if not labels & {"CR", "PR", "PD"}:
         meant["NC"] = ("", OPEN)  # a normal control, as often as no change
     if " gr " in fact.wording:
@@ -415,14 +440,14 @@ def _in_context(fact: Fact, found: dict[str, list[Category]]) -> dict[str, Categ
         if len({bit for _, bit in said}) == 1 and said[0][0]:
             categories[value] = "/".join(dict.fromkeys(label for label, _ in said)), said[0][1]
     if categories and all(bit != "0" for _, bit in categories.values()):  # else it may be no answer
-        denials = (value for value in fact.counts if value.lower() in ("none", "no", "non"))
+        denials = (v for v in fact.counts if v.lower() in ("none", "no", "non", "n"))
         categories |= dict.fromkeys(denials, ("non-responder", "0"))
     return categories
 
 
 def _ask(fact: Fact, *, picked: bool = False) -> Candidate | None:
     """The question about codes or a scale. Each place to cut the scale is an option."""
-    is_foreign = len(fact.unknown) > _MOST_UNKNOWN_WORDS + 1 or fact.has("measure")
+    is_foreign = len(fact.unknown) > _MOST_UNKNOWN_WORDS or fact.has("measure")
     is_worded = fact.share([value for value in fact.counts if value[0].isalpha()]) >= ENOUGH
     most = _MOST_WORDINGS if is_worded else _MOST_CATEGORIES
     if not 1 < len(fact.counts) <= most or (is_foreign and not picked):

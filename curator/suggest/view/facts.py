@@ -88,6 +88,7 @@ class Fact:
         self.counts: dict[str, int] = dict(Counter(filter(None, self.cells)))
         self.filled = sum(self.counts.values())
         head, self.legend = split_legend(name, self.counts)
+        self.head = head  # the name without its legend
         self.tags, self.unknown, self.start = read_label(head, lexicon)
         if gloss := find_gloss(name, prose, self.counts):
             head, legend = split_legend(gloss, self.counts)
@@ -140,6 +141,12 @@ class Fact:
 
     def has(self, *tags: str) -> bool:
         return not self.tag_set.isdisjoint(tags)
+
+    @property
+    def has_denial(self) -> bool:
+        """Whether the name denies something, as "no relapse" and "chemotherapy refused" do."""
+        # A "no" has the tag of a number, unless it is that of "(yes/no)".
+        return self.has("not") or (self.has("id") and "no" in words(self.head))
 
     @property
     def is_from_table(self) -> bool:

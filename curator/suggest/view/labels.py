@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from curator.vocabulary.lexicon import Lexicon, Words, words
 
-_DEFINITION = re.compile(r"defined[\s_]+as.*", re.IGNORECASE | re.DOTALL)
+_DEFINITION = re.compile(r"defined[\s_.]*as.*", re.IGNORECASE | re.DOTALL)
 _UNITS = frozenset(("days", "weeks", "months", "years"))
 _RELAPSES = frozenset(("relapse", "progression", "metastasis"))
 _SHORTEST_COMPOUND, _LONGEST_COMPOUND = 5, 30
@@ -25,7 +25,8 @@ def read_label(name: str, lexicon: Lexicon) -> Label:
     if not label.unknown:
         return label
     said = tuple(lexicon.respelt(word) if word in label.unknown else word for word in said)
-    unglued = (_unglued(word, lexicon) if word in label.unknown else () for word in said)
+    glued = [word for word in label.unknown if word[:2] != "in"]  # "inefficacy" is one word
+    unglued = (_unglued(word, lexicon) if word in glued else () for word in said)
     pieces = (parts or (word,) for word, parts in zip(said, unglued, strict=True))
     return _label(tuple(piece for parts in pieces for piece in parts), lexicon)
 
@@ -47,6 +48,7 @@ def _label(said: Words, lexicon: Lexicon) -> Label:
             origin += said[start:end]
             tags += ["later"] * (meaning in _RELAPSES)
     (origin if in_origin else unknown).extend(said[done:])
+    tags += ["predicted" for word in unknown if "predict" in word]
     start_of_clock = " ".join(origin).removesuffix(" in")
     return Label(tuple(tag for tag in tags if tag != "filler"), tuple(unknown), start_of_clock)
 

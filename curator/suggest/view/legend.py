@@ -14,6 +14,8 @@ _UNIT_FIRST = re.compile(r"[^\d]{0,40}\b(?:days|weeks|months|years)\b[^\d]*$", r
 _IS_CODED = r" (?:is|was|are|were)(?: (?:\w*coded|given|scored|recorded)(?: as)?:?)? (?=\d\b)"
 _GLOSS_START = re.compile(rf"[:=(]|{_IS_CODED}")
 _RANGE = re.compile(r"\(\d(?:-| to )\d\)")  # "grade (1-3)" explains no code
+_DOT_FOR_SPACE = re.compile(r"(?<!\d)\.(?! )|\.(?![\d ])")  # as R writes names
+_IN_PARALLEL = re.compile(r"\b(\d)/(\d) ?[=:] ?([^/()]+)/([^/()]+)")  # "1/0 = alive/dead"
 _ENTRY = re.compile(r"(?i)[(\[,;] ?([a-z]{1,4}\d?)(?: - | ?[=:] ?)([a-z]{3}[^,;=()\[\]]*)")
 _EDGE = " _,;:=/|.()[]\"'\n"
 
@@ -22,20 +24,24 @@ def split_legend(text: str, values: Collection[str]) -> tuple[str, dict[str, str
     """`text` up to its legend, and what the legend says of each of `values` that it explains."""
     if not 0 < len(values) <= _MOST_CODES:
         return text, {}
-    known = {value.lower(): value for value in values}
+    text = _IN_PARALLEL.sub(r"\1=\3, \2=\4", text)
+    known = {value.lower().removesuffix(".0"): value for value in values}
     entries = [*_ENTRY.finditer(text)]
     glossary = {known[code]: e[2].strip() for e in entries if (code := e[1].lower()) in known}
     if len(glossary) > 1:
         return text[: entries[0].start()], glossary
-    return _short_codes(text, known) if any(len(value) <= 2 for value in values) else (text, {})
+    return _short_codes(text, known) if any(len(code) <= 2 for code in known) else (text, {})
 
 
 def _short_codes(text: str, known: dict[str, str]) -> tuple[str, dict[str, str]]:
     """Digits and letters, before or after their meanings, with or without signs."""
-    text = _RANGE.sub("", text)
+    text = _DOT_FOR_SPACE.sub(" ", _RANGE.sub("", text))
     signed = "=" in text
     letters = "|[a-z]{1,2}" if signed else ""
-    codes = rf"(?<![a-z\d.])(?:\d|na{letters})(?![a-z\d]|\.\d)|(?<=[a-z]{{4}})[01](?==)"
+    codes = (
+        rf"(?<![a-z\d.])(?:\d|na{letters})(?![a-z\d]|\.\d)"
+        r"|(?<=[a-z]{4})[01](?==)|(?<==)[01](?=[a-z]{3})"
+    )
     marks = [
         mark
         for mark in re.finditer(codes, text, re.IGNORECASE)

@@ -19,6 +19,8 @@ _NUMBER = r"(-?[\d.,]*\d)"
 _QUANTITY = re.compile(rf"(\D*?)(?<![<≤])(?<![<≤] ){_NUMBER}(\D*)")
 _YEARS_AND_MONTHS = re.compile(r"(?i)(\d{1,3}) ?y[a-z]*,? ?(?:and )?(\d{1,2}) ?m[a-z]*")
 _DIVIDED = re.compile(r"(?i)(?:days|weeks|months) ?/ ?\d")
+# The "5-year" of "5-year survival time" is how long patients were followed, and no unit.
+_HORIZON = re.compile(r"(?i)(?:[2-9]|\d\d|(?<![a-z])1(?=[ _-]?y))[ _.-]?([ym][a-z]*)")
 _BRACKETED = re.compile(r"[(\[](?:in )?([a-z]+)[)\]]", re.IGNORECASE)
 _UNKNOWN_CODES = (999, 9999, 99999)
 
@@ -41,7 +43,9 @@ class Quantities:
         for value, settled in settled_numbers(fact.counts).items():
             self.numbers[value], self.rests[value] = settled, ""
         self._drop_unknown_codes()
-        self._units = {rest: unit_in(rest, lexicon) for rest in set(self.rests.values())}
+        rests = {*self.rests.values()}
+        # A capital that every value has cannot mark some patients out, so "12 M" is in months.
+        self._units = {r: unit_in(r.lower() if rests < {"M", "W"} else r, lexicon) for r in rests}
         self._named_unit = unit_in(fact.field.unit, lexicon) or _named_unit(fact, lexicon)
 
     def _drop_unknown_codes(self) -> None:
@@ -101,7 +105,8 @@ class Quantities:
 
 def _named_unit(fact: Fact, lexicon: Lexicon) -> Unit | None:
     """The unit in a field's name. Of several, only one that is alone in brackets counts."""
-    units = [unit for unit in DAYS_IN if fact.has(unit)]
+    horizons = [unit_in(word, lexicon) for word in _HORIZON.findall(fact.name)]
+    units = [unit for unit in DAYS_IN if fact.tags.count(unit) > horizons.count(unit)]
     if len(units) == 1 and not _DIVIDED.search(fact.name):
         return units[0]
     bracketed = _BRACKETED.search(fact.name)

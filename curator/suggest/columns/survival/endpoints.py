@@ -12,7 +12,6 @@ from curator.suggest.view.values import (
     completed,
     flags,
     is_unsure,
-    misses_a_denial,
     opposite,
 )
 from curator.vocabulary.lexicon import words
@@ -24,7 +23,7 @@ _ENDED_BY_DEATH = ("dfs", "pfs", "efs")
 FOLLOW_UP, UNNAMED = "followup", ""
 _UNLIKE = (
     *("age", "date", "predicted", "measure", "local", "prior", "later", "visit", "stage"),
-    *("competing", "unlike"),
+    *("competing", "unlike", "grade", "ihc"),
 )
 BARE = {"event", "status", "outcome", "censor", "followup", "patient", "clinical", "id"}
 _OTHER_EVENTS = (*DEATHS, "death", "alive", "survival", "status", "event", "censor", "relapse")
@@ -174,8 +173,10 @@ def read_status(view: StudyView, fact: Fact, endpoint: str) -> Status | None:
             table |= {v: "1" for v in deaths if deaths[v] == "1" and "cens" not in texts[v].lower()}
         if endpoint == "dmfs":
             table = {v: bit for v, bit in table.items() if not _ONLY_LOCAL.fullmatch(texts[v])}
-        is_split = len(set(table.values())) > 1 or (is_named and len(table) == len(fact.counts))
-        if fact.share(table) >= ENOUGH and is_split and not misses_a_denial(fact, table):
+        # If different wordings are all read alike, what sets them apart was not understood.
+        is_constant = len(table) == len(fact.counts) and len({*map(words, texts.values())}) == 1
+        is_split = len({*table.values()}) > 1 or (is_named and is_constant)
+        if fact.share(table) >= ENOUGH and is_split:
             if not is_named:
                 endpoint = _endpoint_in(view, [texts[value] for value in table], kind)
             return Status(endpoint, fact, table, True)
@@ -238,8 +239,8 @@ def _endpoint_in(view: StudyView, texts: list[str], kind: str) -> str:
 def _is_about_outcome(view: StudyView, status: Status, times: list[Time]) -> bool:
     fact = status.fact
     says_so = fact.has("event", "status", "censor", "followup")
-    if len(fact.counts) == 1 and not times:  # "disease-free" describes who was enrolled
-        return False
+    if len(fact.counts) == 1 and not (times and (says_so or status.endpoint not in RELAPSES)):
+        return False  # "disease-free" and "recurrent tumour: no" describe who was enrolled
     if fact.has("response", "therapy", "tissue", "sample") and not says_so:
         return False
     is_span = fact.has("weeks", "months", "years") and not (fact.unknown or says_so)

@@ -48,6 +48,8 @@ def settle(
         return tabled(column, "status.words", fact, table, why).doubted(*doubts)
 
     named, weight = _named_direction(status)
+    if not all(map(str.isdigit, fact.unknown)):
+        weight = min(weight, 1)  # the word may change everything, as in "father deceased"
     # Where the name does not even say that this is an event, times alone are too little.
     is_bare = {*fact.tags} <= {"status", "outcome", "patient", "clinical", "followup"}
     seen = lean(status.cells, outcomes if is_bare else [*times, *outcomes])
@@ -89,7 +91,8 @@ def _named_direction(status: Status) -> tuple[int, int]:
         return 0, 0
     if fact.has("censor"):
         return (-1, 2) if is_answer and not fact.has(*_EVENTS) else (0, 0)
-    if fact.has("not") or (fact.has("alive") and fact.has("death")):
+    has_both_sides = fact.has("alive") and fact.has("death", "event")
+    if fact.has_denial or has_both_sides or (is_digits and "0" in fact.unknown):
         return 0, 0
     if fact.has("alive", "free") and not fact.has("event", "survival"):
         return (-1, 3) if is_answer else (0, 0) if fact.has("status") else (-1, 2)
@@ -101,7 +104,7 @@ def _named_direction(status: Status) -> tuple[int, int]:
         and not "".join(fact.unknown).strip("0123456789")
     ):
         return -1, 2
-    if is_answer or fact.unknown:
+    if is_answer or fact.unknown or fact.has("group"):
         return 0, 0
     # By convention "OS status" is 1 for a death; "survival" and "status" are less bound by it.
     return (1, 2) if fact.has(*DEATHS, *RELAPSES) else (1, 1)

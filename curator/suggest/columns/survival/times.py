@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from curator.model.columns import DAYS_IN, Unit
 from curator.suggest.building import doubts_about
 from curator.suggest.candidate import Candidate, Doubt
-from curator.suggest.columns.survival.endpoints import UNNAMED, Time
+from curator.suggest.columns.survival.endpoints import UNNAMED, Time, is_landmark
 from curator.suggest.view.study import StudyView
 
 _SURELY_DAYS = 1500
@@ -68,6 +68,8 @@ def _unit(view: StudyView, time: Time, times: list[Time]) -> Inferred | None:
         is_mixed = any(values.rests.values())
         is_possible = is_mixed or values.largest * DAYS_IN[values.unit] <= _LONGEST_LIFE_DAYS
         return Inferred(values.unit, "time.stated", "as it states") if is_possible else None
+    if is_landmark(time.fact):
+        return None  # "10-year survival" with no unit may be a percentage
     alike = [other for other in times if other.endpoint != UNNAMED and _share_a_unit(time, other)]
     for other in alike:
         if other.values.unit:

@@ -52,6 +52,13 @@ class StudyDrugs:
         drug = self.names.drugs.get(name)
         return bool(drug and drug.nscs and _BEYOND_CANCER.isdisjoint(drug.classes))
 
+    def are_for_something_else(self, mentions: list[Mention]) -> bool:
+        """Whether these are everyday drugs, in a study of cancer whose text never names them."""
+        drugs = {drug for mention in mentions for drug in mention.drugs}
+        is_everyday = all(self.view.vocabulary["comedication"].meanings(drug) for drug in drugs)
+        is_aside = self.view.has_cancer and drugs.isdisjoint(self.view.drugs_in_prose)
+        return bool(drugs) and is_everyday and is_aside
+
     def of(self, mention: Mention) -> tuple[str, ...]:
         """A mention's drugs. Of several meanings, it takes the one that fits the study."""
         if not mention.alternatives:
@@ -67,6 +74,10 @@ class StudyDrugs:
         """Whether the study's title names all of these, so that it is likely to be about them."""
         titles = (found for s, found in self.view.mentions.items() if s.passage == "title")
         return {m.name for found in titles for m in found} >= {m.name for m in mentions}
+
+    def may_shorten_a_drug(self, word: str) -> bool:
+        """Whether a drug's name begins with this word, as lapatinib does with "lapa"."""
+        return len(word) > 2 and any(drug.startswith(word) for drug in self.names.drugs)
 
     def shortened_to(self, word: str) -> str:
         """The one drug of the text that begins with this word, or has its letters in order."""

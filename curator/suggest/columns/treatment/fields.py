@@ -11,24 +11,26 @@ from curator.suggest.building import ENOUGH, passed_over, question
 from curator.suggest.candidate import Candidate, Doubt, PassedOver
 from curator.suggest.columns.treatment.codes import StudyDrugs
 from curator.suggest.columns.treatment.dish import is_in_a_dish
-from curator.suggest.columns.treatment.values import ENDOCRINE, Reading, read_value
+from curator.suggest.columns.treatment.values import EITHER, ENDOCRINE, Reading, read_value
 from curator.suggest.view.facts import Fact
 from curator.suggest.view.study import StudyView
-from curator.suggest.view.values import answers, flags, flipped
-from curator.vocabulary.lexicon import words
+from curator.suggest.view.values import answers, bits, flags, flipped
+from curator.vocabulary.lexicon import unknown_words, words
 
 COLUMN = "drugs"
 IN_A_DISH = "drugs.dish"  # the rule that passes over treatments of cells
 MOST_ARMS = 30
 MOSTLY_NAMED = 0.5  # of the treated samples, for a field to count as naming the drugs
 _NO_BUT = re.compile(r"no ?[(,;]", re.IGNORECASE)
+_CAPITALS = re.compile(r"\(([A-Z]{2,})\)")
+_TOGETHER = re.compile(r"\+|plus|and|with", re.IGNORECASE)
 _MOST_VALUES = 400
 _MOST_UNKNOWN_WORDS = 3  # in the name of a field that is still taken for a treatment
 _SOME = 0.3  # the share of a treatment field's samples that must be understood
 _TIMES = ("date", "days", "months", "years")
 _OTHER_MATTERS = (
     *("measure", "response", "surgical", "age", "stage"),
-    *("os", "pfs", "er", "event", "unlike"),
+    *("os", "pfs", "er", "event", "death", "unlike"),
 )
 _REASONS = {
     "predicted": "It is a prediction.",
@@ -114,6 +116,10 @@ def read_field(
     if not picked and is_in_a_dish(view, fact):
         reason = "It seems to tell what was done to cells, and not to people."
         return passed_over(COLUMN, IN_A_DISH, fact, reason)
+    asked = f"Which drugs does each value of {fact.shown} stand for?"
+    if _is_unclear_answer(study, fact, own):
+        rank = Rank.UNREAD_FIELD if own or not fact.unknown else Rank.ODD_FIELD
+        return question(COLUMN, "drugs.answer", asked, fact.evidence()).ranked(rank)
     if_yes = join_drugs(drug for mention in own for drug in mention.drugs)
     if_yes = if_yes or (ENDOCRINE if fact.has("hormone") else UNSPECIFIED)
     table = _answered(view, fact, if_yes) if own or (is_treatment and not fact.has("arm")) else {}
@@ -146,7 +152,6 @@ def read_field(
     is_odd = not 1 < len(fact.counts) <= MOST_ARMS or len(fact.unknown) > 1 or fact.has("vague")
     if is_odd and not has_drugs:
         return passed_over(COLUMN, "drugs.unread", fact, "Its values name no known drug.")
-    asked = f"Which drugs does each value of {fact.shown} stand for?"
     # A treatment field that is not understood shows that there are arms, whatever the text says.
     rank = Rank.ODD_FIELD if fact.unknown and not has_drugs else Rank.UNREAD_FIELD
     return question(COLUMN, "drugs.unread", asked, fact.evidence()).ranked(rank)
@@ -176,6 +181,8 @@ def _why_not(study: StudyDrugs, fact: Fact) -> str:
     is_other = fact.has(*_OTHER_MATTERS) or (fact.has(*_TIMES) and not _names_drugs(study, fact))
     if is_other or (fact.has("aside") and says_yes(view, fact)):
         return "Its name shows that it tells something other than what was given."
+    if not fact.has("therapy") and study.are_for_something_else(named_in(view, fact)):
+        return "It tells of a drug that patients with cancer take for other conditions."
     if fact.has("radiation") and not fact.has("chemo"):
         return "It tells of radiation, which is other therapy."
     if fact.has("short") and (fact.unknown or not view.has_cancer):
@@ -189,12 +196,28 @@ def _answers(view: StudyView, fact: Fact) -> dict[str, str]:
     return answers(fact, view.vocabulary["answer"])
 
 
+def _is_unclear_answer(study: StudyDrugs, fact: Fact, own: list[Mention]) -> bool:
+    """Whether yes or 1 leaves the drugs open, as under "chemotherapy refused" and "X or Y"."""
+    view = study.view
+    if fact.share(flags(fact, view.vocabulary["answer"])) < ENOUGH or not says_yes(view, fact):
+        return False
+    is_choice = len(own) > 1 and (EITHER.search(" ".join(fact.name_words)) or bits(fact))
+    # A word that is not understood may be the study's own short name for its treatment.
+    capitals = {word.lower() for each in view.sentences for word in _CAPITALS.findall(each.text)}
+    strange = unknown_words(" ".join(unknown_in(fact, own)), [view.vocabulary["flag_word"]])
+    strange = [w for w in strange if w not in capitals and not study.may_shorten_a_drug(w)]
+    is_unclear = (
+        fact.has("free") or (fact.has_denial and fact.name_words[0] != "no") or bool(strange)
+    )
+    return is_unclear or bool(is_choice and not _TOGETHER.search(fact.name))
+
+
 def _answered(view: StudyView, fact: Fact, if_yes: str) -> dict[str, str]:
     """The values that say yes or no. A test's "positive" and a visit's "0" do not."""
     if fact.has("time", "visit", "after") or " pos" in fact.wording:
         return {}
     answered = flags(fact, view.vocabulary["answer"])
-    answered = flipped(answered) if words(fact.name)[:1] == ("no",) else answered
+    answered = flipped(answered) if fact.name_words[:1] == ("no",) else answered
     table = {
         value: if_yes if bit == "1" else NO_DRUG
         for value, bit in answered.items()
@@ -230,6 +253,11 @@ def _table(view: StudyView, readings: dict[str, Reading], if_yes: str) -> dict[s
     is_trial = has_placebo and any("placebo" in sentence.text for sentence in view.sentences)
     if is_trial and not arms and len(unknown) == len(view.drugs_in_prose) == 1:
         by_kind["unknown"] = if_yes
+    # Beside "X Y", "X placebo" may be X with a placebo for Y.
+    shared = {drug for arm in arms if "+" in arm for drug in arm.split("+")} - arms
+    for value in [v for v in readings if readings[v].drugs == NO_DRUG and "placebo" in words(v)]:
+        if any(shared.intersection(m.drugs) for m in view.vocabulary.drugs.mentions(value)):
+            readings = readings | {value: Reading()}
     return {
         value: by_kind.get(reading.kind, if_yes if reading.drugs == UNSPECIFIED else reading.drugs)
         for value, reading in readings.items()

@@ -14,8 +14,8 @@ DrugUse = Literal["given", "denied", "aside", "other"]
 
 _REACH = 120  # characters on either side of a name
 _CLAUSE_START = re.compile(r"[;:]|\.\s|,(?! not)")
-_CLAUSE_END = re.compile(r"[;+/]|\.\s|,(?! not)")
-_ZERO = re.compile(r"^ ?[=:] ?[0nN]\s*$")
+_CLAUSE_END = re.compile(r"[;+/]|\.\s|,(?! not| never)")
+_ZERO = re.compile(r"^(?: ?[=:] ?[0nN]| N| \(?0 ?mg\S*)\s*$")
 _IN_ONE_LIST = re.compile(r"/|,? (?:n?or|and) ")
 _OF_WHOM = frozenset(("the", "patient", "patients", "them"))  # "none of the patients received"
 _CYTOTOXIC = frozenset(
@@ -75,13 +75,15 @@ def has_unnamed(vocabulary: Vocabulary, text: str, given: list[Mention]) -> bool
 def _by_lead(vocabulary: Vocabulary, text: str, mention: Mention) -> DrugUse:
     """Go back over words such as "been treated with", to whatever they hang on."""
     head = _CLAUSE_START.split(text[max(0, mention.start - _REACH) : mention.start])[-1]
+    if head == "-":
+        return "denied"
     before = spelt_out(head.rstrip("- "))
     end = len(before)
     for meaning, start, stop in reversed(vocabulary["before_drug"].scan(before)):
         if stop < end:
             break
         match meaning:
-            case "aside" | "other":
+            case "aside" | "other" | "denied":
                 return meaning
             case "optional":
                 return "given"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import pairwise, product
 from typing import NamedTuple
 
 from msgspec import structs
@@ -28,7 +29,7 @@ from curator.suggest.view.prose import Sentence
 from curator.suggest.view.study import StudyView
 from curator.vocabulary.drugs.names import DrugNames, around
 from curator.vocabulary.drugs.phrases import DRUG_LIKE
-from curator.vocabulary.lexicon import Words, words
+from curator.vocabulary.lexicon import Words, unknown_words, words
 from curator.vocabulary.negation import spelt_out
 
 COLUMN = "drugs"
@@ -42,7 +43,23 @@ _UNNAMED = re.compile(
     re.IGNORECASE,
 )
 _VAGUE = {"class:biologic", "class:antibody"}  # these describe the drug named beside them
+# A patient has one drug of such a class, so a list of several is of different patients.
+_ONE_OF = (
+    *("platinum", "taxane", "anthracycline", "aromatase inhibitor", "anti-tnf"),
+    *("anti-pd-1|anti-pd-l1", "tyrosine kinase inhibitor"),
+)
 _ARM = re.compile(r"\b(?i:arm|group|cohort)[ _]([A-H1-9]|I{1,3})\b")
+_HYPHEN = re.compile(r"(?<!\+/)-[- ]*$")  # before a name, where it is no minus sign
+_PASSIVE = re.compile(r" w(?:as|ere) (?:given|administered)\b")
+# A drug with no known name, added to the end of a list.
+_ANOTHER = re.compile(
+    r",? (?:and|plus|\+|(?:combined|in combination|together) with) (?:"
+    r"[A-Z]{2,5}-?\d{3}|-[A-Z]|immunotherapy"
+    r"|an? (?:\S+ ){0,2}(?:agent|antibody|drug|inhibitor|vaccine)\b)"
+)
+_LISTED_BEFORE = re.compile(r"\b(([A-Z]{2,5}-?\d{3,})|[A-Z][\w-]*)(?: and | plus | ?\+ ?)$")
+_LISTED_AFTER = re.compile(r" (?:and|plus|\+) ([a-z]{8,})\b")
+_TO_CLOSING_BRACKET = re.compile(r"(?:^|\()[^()]*\)")
 _IN_BRACKETS = re.compile(r"\([^()]*\)")
 
 
@@ -86,6 +103,10 @@ def from_text(study: StudyDrugs, said: list[Statement]) -> Candidate | None:
         asked = "The samples are of several diseases. Which patients had the drugs in the text?"
         return structs.replace(_ask(names, trusted), reason=asked)
     drugs = next((more for each in related if (more := _refined(names, each, said)) > drugs), drugs)
+    if further := next(_further_drugs(study, trusted, drugs), None):
+        found = _ask(names, trusted)
+        asked = "The text names further drugs, but does not say who had them. What was given?"
+        return structs.replace(found, reason=asked, evidence=[*found.evidence, further.evidence])
     best = max([best, *related], key=lambda each: len(each.drugs & drugs))
     evidence = [*dict.fromkeys(each.sentence.evidence for each in [best, *trusted])]
     found = quoted(COLUMN, "drugs.text", join_drugs(drugs), best.sentence)
@@ -128,8 +149,8 @@ def _read(study: StudyDrugs, sentence: Sentence, mentions: list[Mention]) -> Sta
     is_trial = _is_trial(view)
     if not any(cues) and not (given and sentence.passage == "title" and is_trial):
         return None
-    if sentence.passage != "title":
-        first = next(mention for mention, cue in zip(given, cues, strict=True) if cue)
+    first = next((mention for mention, cue in zip(given, cues, strict=True) if cue), given[0])
+    if sentence.passage != "title" and not _PASSIVE.match(text, first.end):
         given = [mention for mention in given if mention.start >= first.start - _LIST_REACH]
     is_of_patients = "patients" in view.topics(sentence) or "sequel" in told
     if sentence.is_direct:
@@ -145,19 +166,21 @@ def _read(study: StudyDrugs, sentence: Sentence, mentions: list[Mention]) -> Sta
 
 def _statement(study: StudyDrugs, sentence: Sentence, given: list[Mention]) -> Statement:
     text = sentence.text
-    gaps = [spelt_out(gap.rstrip("- ")) for gap in around(text, given)]
+    gaps = [spelt_out(_HYPHEN.sub("", gap)) for gap in around(text, given)]
     lead, *between, tail = gaps
     drugs = {drug for mention in given for drug in study.of(mention) or [UNSPECIFIED]}
-    drugs = drugs - _VAGUE or drugs
+    drugs = (drugs - _VAGUE or drugs) | {*_listed_beside(study.names, text, given)}
     near = [*(gap[-_CHOICE_REACH:] for gap in gaps[:-1]), *(g[:_CHOICE_REACH] for g in gaps[1:])]
     unknown = (w for gap in near for w in gap if DRUG_LIKE.fullmatch(w))
-    if has_unnamed(study.view.vocabulary, text, given) or not all(
-        map(study.names.mentions, unknown)
-    ):
+    has_another = _ANOTHER.match(text, study.view.mentions.get(sentence, given)[-1].end)
+    has_more = has_another or has_unnamed(study.view.vocabulary, text, given)
+    if has_more or not all(map(study.names.mentions, unknown)):
         drugs.add(UNSPECIFIED)
     told, within = _told(study, *gaps), _told(study, *between)
+    has_rivals = any(sum(_is_one_of(study.names, d, kind) for d in drugs) > 1 for kind in _ONE_OF)
     may_differ = bool(
         "arms" in told
+        or has_rivals
         or "choice" in _told(study, *near)
         or "optional" in _told(study, lead[-_HINT_REACH:], *between, tail[:_HEDGE_REACH])
         or "some" in _told(study, lead)
@@ -169,10 +192,48 @@ def _statement(study: StudyDrugs, sentence: Sentence, given: list[Mention]) -> S
         or ("adjuvant" in _told(study, *between, tail[:2]) and "neoadjuvant" in told and between)
         or is_for_some(study, sentence, given)
     )
-    everyone = frozenset(drugs if "all" in told else ())
+    listed = _first_list(study, text, given)
+    sure = drugs if listed == given else {drug for mention in listed for drug in mention.drugs}
+    everyone = frozenset(sure if "all" in told else ())
     everyone = _backbone(study, given, gaps) if may_differ else everyone
-    is_choice = bool(within & {"choice", "optional"})
+    may_differ |= listed != given
+    is_choice = bool(within & {"choice", "optional"}) or has_rivals
     return Statement(sentence, frozenset(drugs), may_differ, everyone, is_choice)
+
+
+def _is_one_of(names: DrugNames, drug: str, classes: str) -> bool:
+    return is_named_drug(drug) and any(
+        names.covers([drug], f"class:{c}") for c in classes.split("|")
+    )
+
+
+def _listed_beside(names: DrugNames, text: str, given: list[Mention]) -> Iterator[str]:
+    """Drugs that are no mention by themselves: the BRAF of "BRAF and MEK inhibitors", or a slip."""
+    for mention in given:
+        if found := _LISTED_BEFORE.search(text, max(0, mention.start - _LIST_REACH), mention.start):
+            target = names.resolve(f"{found[1]} inhibitor", near=False).drugs
+            yield from target if mention.kind == "class" else ()
+            yield from [UNSPECIFIED] if found[2] and not names.mentions(found[1]) else []
+        after = _LISTED_AFTER.match(text, mention.end)
+        if after and not names.mentions(after[1]) and names.meant_by(after[1]):
+            yield UNSPECIFIED
+
+
+def _first_list(study: StudyDrugs, text: str, given: list[Mention]) -> list[Mention]:
+    """The drugs that only a regimen's words join. Any other word may start another matter."""
+    lexicons = [study.view.vocabulary[section] for section in ("between_drugs", "course")]
+    seen: set[str] = set()
+    for place, (earlier, later) in enumerate(pairwise(given), 1):
+        seen.update(earlier.drugs)
+        is_new = not any(
+            study.names.covers([a], b) or study.names.covers([b], a)
+            for a, b in product(seen, later.drugs)
+        )
+        gap = _TO_CLOSING_BRACKET.sub(" ", text[earlier.end : later.start])
+        strange = [word for word in unknown_words(gap, lexicons) if len(word) > 1]
+        if is_new and not all(map(study.names.mentions, strange)):
+            return given[:place]
+    return given
 
 
 def _told(study: StudyDrugs, *stretches: Words) -> set[str]:
@@ -265,6 +326,22 @@ def _never_treated(study: StudyDrugs) -> Candidate | None:
         return None
     doubt = Doubt("The text speaks only of the time until the samples were taken.")
     return quoted(COLUMN, "drugs.naive", NO_DRUG, naive[0]).doubted(doubt)
+
+
+def _further_drugs(study: StudyDrugs, said: list[Statement], drugs: set[str]) -> Iterator[Sentence]:
+    """Sentences that name another drug, either straight after a statement or beside its drugs."""
+    view, covers = study.view, study.names.covers
+    stating = {each.sentence for each in said}
+    following = {b for a, b in pairwise(view.sentences) if a in stating and a.place == b.place}
+    for sentence, mentions in view.mentions.items():
+        given = given_in(view.vocabulary, sentence.text, mentions)
+        named = {drug for mention in given if not mention.is_code for drug in mention.drugs}
+        others = {d for d in named if not any(covers([d], a) or covers([a], d) for a in drugs)}
+        is_near = sentence in following or named & drugs
+        if others - _VAGUE and is_near and not sentence.is_general():
+            is_aside = _told(study, spelt_out(sentence.text)) & {"finding", "elsewhere"}
+            if not (is_aside or tells_of_a_dish(view, sentence)):
+                yield sentence
 
 
 def _comparison_groups(study: StudyDrugs) -> Iterator[Sentence]:

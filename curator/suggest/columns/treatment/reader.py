@@ -171,8 +171,15 @@ def _by_patient(view: StudyView, found: Candidate) -> Candidate:
         rows = [(who, drugs) for who, drugs in zip(fact.cells, cells, strict=True) if who and drugs]
         untreated = {who for who, drugs in rows if drugs == NO_DRUG}
         is_person = len(fact.counts) * _MOST_SAMPLES_EACH >= view.size
-        if is_person and any(who in untreated and drugs != NO_DRUG for who, drugs in rows):
-            found = found.doubted(Doubt("Some patients have samples with and without the drugs."))
+        both = {(who, drugs) for who, drugs in rows if who in untreated and drugs != NO_DRUG}
+        if is_person and both and found.mapping:
+            why = "Some patients have samples with and without the drugs."
+            is_crossover = any(" placebo " in each.wording for each in view.tagged("therapy"))
+            if len({*cells} - {"", NO_DRUG}) == 1 and not is_crossover:
+                given = first_filled([fact.mapping(dict(both)), found.mapping])
+                found = structs.replace(found, mapping=given)
+                why += " All their samples are given the drugs."
+            found = found.doubted(Doubt(why))
     if not found.mapping or all(cells) or "timepoint" not in view.decided:
         return found
     for fact in view.tagged("patient"):

@@ -41,6 +41,7 @@ _HISTORY = cue(
 )
 _WHEN = cue(rf"^{NUMERAL} (?:day|week|month)s? (?:later |(?:before|after) \w+ )")
 _COUNT = cue(rf"^(?:(?:only|the|all|these|in total|a total of) )*({NUMERAL})\b|\(n ?= ?(\d+)\)")
+_ARM_SIZE = cue(r"[(\[]n ?= ?\d+[)\]]|\(\d+\)")
 _CONTRAST = cue(r"(?<!\S)\S+(?: (?:and|or|versus|vs\.?) |/)\S+")
 _OF_PEOPLE = ("disease", "group", "status", "patient", "tissue")
 OF_DONORS = Doubt("It is taken to tell of the patients whom the samples were grown from.")
@@ -128,7 +129,7 @@ def _unless_healthy(view: StudyView, found: Candidate) -> Candidate:
 def is_for_some(study: StudyDrugs, sentence: Sentence, given: list[Mention]) -> bool:
     """Whether its subject may be a subgroup. Any word that is not understood may single one out."""
     view, text = study.view, sentence.text
-    counts = [_COUNT.search(text, a.end, b.start) for a, b in pairwise(given)]
+    counts = [_ARM_SIZE.search(text, a.end, b.start) for a, b in pairwise(given)]
     is_repeated = len(given) > 1 and min(text.count("patients"), text.count("received")) > 1
     if any(counts) or is_repeated or _ALSO_GOT.search(text, given[0].end, given[-1].start):
         return True
@@ -136,6 +137,8 @@ def is_for_some(study: StudyDrugs, sentence: Sentence, given: list[Mention]) -> 
     who = passive[1] if passive else _subject(_WHEN.sub("", text[: given[0].start]))
     if counted := _COUNT.search(who):
         return _is_too_few(view, count_of(counted[1] or counted[2]))
+    if passive and {"some", "hedge"} & {*view.vocabulary["statement"].meanings(who)}:
+        return True
     if not _WHO.search(who) or _introduces_the_cohort(view, sentence, who):
         return False
     if study.is_in_title(given) and not _is_marked(view, who):

@@ -39,7 +39,8 @@ def after_the_endpoint(view: StudyView, read: list[Treatment]) -> list[Treatment
 
 def is_neoadjuvant(view: StudyView) -> bool:
     said = (view.vocabulary["setting"].meanings(each.text) for each in view.sentences)
-    return bool(view.tagged("neoadjuvant", "pcr")) or any("neoadjuvant" in m for m in said)
+    has_pcr = any(fact.has("pathological") or not fact.unknown for fact in view.tagged("pcr"))
+    return has_pcr or bool(view.tagged("neoadjuvant")) or any("neoadjuvant" in m for m in said)
 
 
 def setting_of(view: StudyView, fact: Fact) -> Candidate | None:

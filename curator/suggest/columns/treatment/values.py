@@ -16,7 +16,10 @@ ENDOCRINE = "class:endocrine therapy"
 _NAME = "\0"  # stands for a known drug or regimen
 _ITEMS = re.compile(r"(?<!\bw)/|[+,;&→]|-?>|\b(?:plus|then|and|followed by)\b", re.IGNORECASE)
 _AFTER_SURGERY = re.compile(r"\([^()]*\bpost[ -]?(?:sx|op|surg)[^()]*\)", re.IGNORECASE)
-_EITHER = re.compile(r"\b(?:or|vs|versus)\b|(\+/-|±|with or without)", re.IGNORECASE)
+# What stands for a space: "nab_paclitaxel", "Zoledronic.acid", "noTrastuzumab".
+_GAP = re.compile(r"_|(?<=[A-Za-z]{3})\.(?=[A-Za-z]{2})|(?<=[nN]o)(?<![A-Za-z]..)(?=[A-Z][a-z])")
+_EARLIER = re.compile(r"\b(?:after|post|following)\W*$", re.IGNORECASE)
+EITHER = re.compile(r"\b(?:or|vs|versus)\b|(\+/-|±|with or without)", re.IGNORECASE)
 # A maker's code, or an initial other than that of surgery.
 _SURELY_A_DRUG = re.compile(r"\b[A-Z]{2,5}-?\d{3}|^[\d\sx]*[A-RT-Z](?: ?x ?\d+)?\s*$")
 # A word tied to a regimen, as in "Xy-CHOP". "A-CHOP" is rather the name of an arm.
@@ -42,7 +45,7 @@ class Reading(NamedTuple):
 
 def read_value(study: StudyDrugs, text: str, *, is_treatment: bool) -> Reading:
     """Read a value's drugs. Unless its field `is_treatment`, only unmistakable words count."""
-    vocabulary, text = study.view.vocabulary, _AFTER_SURGERY.sub("", text).replace("_", " ")
+    vocabulary, text = study.view.vocabulary, _GAP.sub(" ", _AFTER_SURGERY.sub("", text))
     if text.endswith("?"):
         return Reading()
     if is_treatment and (defined := study.codes.get(text.lower())):
@@ -63,8 +66,10 @@ def read_value(study: StudyDrugs, text: str, *, is_treatment: bool) -> Reading:
     given = [m for m in given if not any(map(spelt_out.issuperset, m.alternatives))]
     if unsure := next((mention for mention in given if not study.of(mention)), None):
         return Reading(unsure=unsure)
+    if any(_EARLIER.search(gap) for gap in around(text, given)[1:-1]):
+        return Reading()  # in "X after Y", Y may be an earlier line of treatment
     each = [{*study.of(mention)} for mention in given]
-    if either := _EITHER.search(text, given[0].end, given[-1].start):
+    if either := EITHER.search(text, given[0].end, given[-1].start):
         sure = each[0] if either[1] and len(each) == 2 else set.intersection(*each)
         return Reading(join_drugs([*sure, UNSPECIFIED]))
     denied = [mention for mention in mentions if uses[mention] == "denied"]
@@ -107,12 +112,16 @@ def _of_item(study: StudyDrugs, item: str, text: str) -> Reading:
     if study.names.covers(drugs, "class:checkpoint inhibitor"):
         return Reading(join_drugs(drugs), doubt=f"“{item.strip()}” is taken to mean {drugs[0]}.")
     for word in unknown:
+        if word.endswith("x") and study.names.mentions(word[:-1].upper(), bold=True):
+            return Reading(kind="unknown")  # "acx4" may be four cycles of AC
         is_sole = is_alone and len(unknown) == 1
         short = is_sole and (join_drugs(study.codes.get(word, ())) or study.shortened_to(word))
         if drug := short or study.names.meant_by(word):
             return Reading(drug, doubt=f"“{word}” is taken to mean {drug}.")
     tied = [word for pair in _TIED.findall(item) for word in words(" ".join(pair))]
     is_drug = any(DRUG_LIKE.fullmatch(word) or word in tied for word in unknown)
+    if not is_alone or item.islower():  # any other unknown word leaves the value unread
+        is_drug |= any(map(study.may_shorten_a_drug, unknown)) or "ctla" in unknown
     is_listed = item != text
     is_drug |= bool(_INITIAL.search(item))
     if (is_listed and _SURELY_A_DRUG.search(item)) or (is_drug and (is_listed or not is_alone)):
