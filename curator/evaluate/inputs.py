@@ -41,9 +41,7 @@ def read_scores(path: Path, extra: Iterable[str] = ()) -> pd.DataFrame:
     _place(table, "score")
     places = {name: table.find(name) for name in (*SCORE_COLUMNS, *extra)}
     columns = {name: _numbers(table, place) for name, place in places.items() if place is not None}
-    names = _names(table, _key_place(table, *_SAMPLE))
-    _refuse_totals(table, names, "sample")
-    samples = list(map(sample_key, names))
+    samples = list(map(sample_key, _names(table, _key_place(table, *_SAMPLE))))
     place = table.find("cohort", "accession")
     cohorts = [""] * len(samples) if place is None else [c.upper() for c in table.column(place)]
     index = pd.MultiIndex.from_arrays([cohorts, samples], names=["cohort", "sample"])

@@ -13,7 +13,13 @@ from msgspec.json import encode as json_of
 from sklearn.metrics import roc_auc_score
 
 import curator
-from curator.evaluate import ConfidencePlan, Plan, clinical_confidence, validate_genes
+from curator.evaluate import (
+    ConfidencePlan,
+    Plan,
+    clinical_confidence,
+    validate_genes,
+    validate_scores,
+)
 from curator.evaluate.inputs import read_gene_list
 from curator.export.genes import Expression
 from curator.export.manifest import package
@@ -247,3 +253,11 @@ def test_a_line_break_in_a_name_does_not_shift_the_names_below_it(tmp_path):
     export(tmp_path, {"GSE1": STUDIES["GSE1"]}, {"GSE1": values}, blind=False)
     exported = curator.load_manifest(tmp_path / "manifest").expression("GSE1")
     assert list(exported.index) == ["G0 old", *values.index[1:]]
+
+
+def test_a_row_of_means_in_a_score_file_changes_no_result(folder, tmp_path):
+    text = STUDIES["GSE1"].score.to_csv(index_label="sample")
+    (tmp_path / "scores.csv").write_text(text + "Mean score,99\n")
+    found = validate_scores(folder, tmp_path / "scores.csv", cohorts=["GSE1"])
+    auc = roc_auc_score(STUDIES["GSE1"].response, STUDIES["GSE1"].score)
+    assert found.cohorts[0].auc == pytest.approx(auc) and "Ignored 1 score" in found.notes[0]

@@ -41,8 +41,6 @@ def test_scores(file, text):
         (read_scores, "sample;score\nGSM1;0,5\nGSM2;1.234\n", "line 3: score is “1.234”"),
         (read_scores, "sample,score\nGSM1,1\ngsm1,2\n", "line 3: GSM1 is there twice"),
         (read_scores, "sample,score\n,1\n", "line 2: this row has nothing under sample"),
-        (read_scores, "sample,score\nGSM1,1\nTotal,1\n", "line 3: a row of totals"),
-        (read_scores, "sample,score\nGSM1,1\nMean score,1\nSD,0\n", "line 3: a row of totals"),
         (read_matrix, "probe,A\np,1\nAverage:,1\nq,2\n", "line 3: a row of totals"),
         (read_matrix, "probe,A,B\n100_g_at,1,2\n100_g_at,1,2\n", "line 3: the feature 100_g_at"),
         (read_matrix, "probe,A\np,1\nTotal,1\n", "line 3: a row of totals"),
