@@ -24,6 +24,7 @@ RULE = (
     "log2(x + 1), and intensities with a floor of 1. A gene is its row of highest mean among those "
     "with the fewest gaps. A row that names several genes counts only for those with no other."
 )
+_BETWEEN_GENES = re.compile(" ?/// ?")  # GEO's annotation files have no spaces
 _ENSEMBL_VERSION = re.compile(r"(ENS[A-Z]*G\d+)\.\d+")
 
 
@@ -196,7 +197,7 @@ def gene_rows(
     wanted = {_key(name): name for name in only or ()}
     for row, feature in enumerate(features):
         cell = _unversioned(feature) if symbols is None and only is None else named.get(feature)
-        genes = cell.split(" /// ") if cell else []
+        genes = _BETWEEN_GENES.split(cell) if cell else []
         is_shared = len(genes) > 1
         if only is None:
             yield from ((row, gene, is_shared) for gene in genes)
@@ -211,7 +212,8 @@ def gene_rows(
 def symbols_among(symbols: "pd.Series[str]", genes: Iterable[str]) -> "pd.Series[str]":
     """The symbols of only those features that measure one of these genes."""
     wanted = {_key(gene) for gene in genes}
-    return symbols[[not wanted.isdisjoint(str(s).upper().split(" /// ")) for s in symbols.tolist()]]
+    named = (_BETWEEN_GENES.split(str(cell).upper()) for cell in symbols.tolist())
+    return symbols[[not wanted.isdisjoint(each) for each in named]]
 
 
 def _unversioned(name: str) -> str:

@@ -261,3 +261,9 @@ def test_a_row_of_means_in_a_score_file_changes_no_result(folder, tmp_path):
     found = validate_scores(folder, tmp_path / "scores.csv", cohorts=["GSE1"])
     auc = roc_auc_score(STUDIES["GSE1"].response, STUDIES["GSE1"].score)
     assert found.cohorts[0].auc == pytest.approx(auc) and "Ignored 1 score" in found.notes[0]
+
+
+def test_a_row_names_several_genes_also_without_spaces():
+    symbols = pd.Series({"1_at": "MIR4640///DDR1", "2_at": "A /// B"})
+    matrix = Expression(pd.DataFrame({"GSM1": [5.5, 6.5]}, symbols.index), symbols)
+    assert matrix.by_gene()["GSM1"].to_dict() == {"MIR4640": 5.5, "DDR1": 5.5, "A": 6.5, "B": 6.5}
