@@ -110,3 +110,8 @@ def test_reads_of_no_gene_do_not_count_towards_the_depth(file):
 def test_a_markdown_fence_is_no_row(file):
     assert len(read_scores(file("```csv\r\nsample,score\r\nGSM1,1\r\nGSM2,2\r\n```\r\n"))) == 2
     assert read_list(file("```\nTP53\nMYC\n```\n")) == ["TP53", "MYC"]
+
+
+def test_separators_inside_cells_of_several_lines_are_not_counted(file):
+    text = 'sample,score,note\nGSM1,1,"a;\nb;\nc"\nGSM2,2,"d;\ne;\nf"\n'
+    assert list(read_scores(file(text)).score) == [1, 2]

@@ -26,6 +26,7 @@ SUMMARY_ROW = re.compile(
     re.I,
 )
 _FENCE = re.compile(r"(?<![^\r\n])```\w*")  # around a table that was copied from Markdown
+_QUOTED = re.compile(r'(?<![^\s;,|])"(?:[^"]|"")*+"')  # a cell, which may hold line breaks
 _MOST_STACKED = 100  # tables on one sheet
 _DIGIT = re.compile(r"\d")
 _HEADER_WITHIN = 50  # rows that hold anything
@@ -216,12 +217,10 @@ def _found(cells: list[str], expected: Collection[str]) -> int:
 
 def _separator(text: str) -> str:
     """The separator that cuts most rows to one width; of equals, the least likely inside a cell."""
-    top = [line for line in re.split(r"[\r\n]+", text[: 2**17]) if line.strip()][:200]
-
-    if top and re.fullmatch(r'"[^"]*"(?: "[^"]*")+', top[0]):
+    if re.match(r'"[^"\r\n]*"(?: "[^"\r\n]*")+(?![^\r\n])', text.lstrip()):
         return " "  # as R's write.table saves
-
-    unquoted = [re.sub(r'"[^"]*"', "", line) for line in top]
+    lines = re.split(r"[\r\n]+", _QUOTED.sub("", text[: 2**17]))
+    unquoted = [line for line in lines if line.strip()][:200]
 
     def regularity(separator: str) -> tuple[int, bool]:
         widths = Counter(filter(None, (line.count(separator) for line in unquoted)))
