@@ -199,11 +199,19 @@ async def test_codes_that_an_answer_leaves_empty_are_named_and_filled_in_turn(pr
     async with drive("GSE1") as ui:
         await ui.press("right", "right", "1")
         assert "“Q7”, “Z9”" in ui.text
-        await ui.press(
-            "v", "space", ["cisplatin"], "enter", "space", ["docetaxel"], "enter", "enter"
-        )
+        await ui.press("v", ["cisplatin"], "enter", ["docetaxel"], "enter", "enter")
         assert "Left empty" not in ui.text
     assert project.review("GSE1").cells("drugs")[-3:] == ["cisplatin", "docetaxel", "docetaxel"]
+
+
+async def test_a_typed_meaning_replaces_the_old_one_and_outlasts_a_move(project, drive):
+    store_parts(project, [trial(more={"arm": ["A"] * (SIZE - 5) + ["B"] * 3 + ["C"] * 2})])
+    project.set("GSE1", "drugs", FromField("arm", values=dict.fromkeys("ABC", "cisplatin")))
+    async with drive("GSE1") as ui:
+        await ui.press("right", "right", "v", "down", ["ketoconazole + taxol"], "down")
+        await ui.press("backspace", "enter", "enter")
+    drugs = project.review("GSE1").cells("drugs")
+    assert drugs[-6:] == ["cisplatin", *["ketoconazole+paclitaxel"] * 3, "", ""]
 
 
 async def test_enter_passes_over_a_lent_column_that_no_cohort_needs(project, drive):

@@ -12,10 +12,12 @@ from curator.model.columns import is_missing
 from curator.model.curation.edits import each_part, value_table
 from curator.model.errors import CuratorError
 from curator.model.mapping import FromField, Mapping, part_of, walk
+from curator.model.text import printable
 from curator.project.deciding.columns import checked_mapping, typed_value
-from curator.tui.dialogs.basic import Dialog, Entry, Form
+from curator.tui.dialogs.basic import Dialog
 from curator.tui.screens import ListScreen, key
 from curator.tui.study.values import Values, meaning
+from curator.tui.widgets.basic import Box
 from curator.tui.widgets.style import QUIET, cell, line, one_line, squeezed
 
 
@@ -28,6 +30,8 @@ class _Row:
 
 
 class ValueTable(Dialog, ListScreen):
+    """A column of choices has them turned with space. For any other, meanings are typed."""
+
     DEFAULT_CLASSES = "tall"
     BINDINGS = [key("space", "change"), key("0,delete,backspace", "clear"), key("enter", "save")]
 
@@ -38,6 +42,8 @@ class ValueTable(Dialog, ListScreen):
         self.table = list(self._rows())
         if not self.table:
             raise CuratorError(f"{self.column} is not read from a field. Press f to pick one.")
+        is_typed = not values.variable.choices
+        self.box = Box(self.reload, hint="type what it means") if is_typed else None
         self.keys_read = list(dict.fromkeys(row.leaf.key for row in self.table))
         self.longest = max(len(self._label(row)) for row in self.table)
         self.heading = (
@@ -67,12 +73,18 @@ class ValueTable(Dialog, ListScreen):
         )
 
     def body(self) -> Iterator[Widget]:
+        if self.box:
+            yield self.box
         yield self.rows
 
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        is_typing = self.box and action in ("change", "clear")
+        return not is_typing and super().check_action(action, parameters)
+
     def on_mount(self) -> None:
+        self.set_focus(self.box)
         self.rows.reset(len(self.table), 0)
         self._go_to_unread(0)
-        self.show_keys(("space", "change"), ("0", "empty"), ("enter", "save"), ("escape", "cancel"))
 
     def _go_to_unread(self, start: int) -> None:
         """Move to the first text from `start` on that says something and has no meaning yet."""
@@ -81,7 +93,38 @@ class ValueTable(Dialog, ListScreen):
 
     def reload(self) -> None:
         self.rows.refresh()
-        self.try_out(lambda: self.values.preview(self._edited()))
+        ways = [("↑↓", "move")] if self.box else [("space", "change"), ("0", "empty")]
+        is_new = self.typed is not None
+        self.show_keys(*ways, ("enter", "take it" if is_new else "save"), ("escape", "cancel"))
+        self.try_out(
+            lambda: one_line(self._standard()) if is_new else self.values.preview(self._edited())
+        )
+
+    def moved(self) -> None:
+        if self.box:
+            self.box.value = printable(self.table[self.rows.cursor].value)
+            self.box.select_all()
+
+    @property
+    def typed(self) -> str | None:
+        """The meaning that was typed for the line at the cursor, until it is taken."""
+        present = printable(self.table[self.rows.cursor].value)
+        return self.box.value.strip() if self.box and self.box.value != present else None
+
+    def _standard(self) -> str:
+        return typed_value(self.project, self.column, self.typed or "", self.review.study)
+
+    def _take_typed(self) -> bool:
+        if self.typed is None:
+            return False
+        self.table[self.rows.cursor].value = self._standard()
+        self.moved()
+        self.reload()
+        return True
+
+    def action_move(self, by: int) -> None:
+        self._take_typed()
+        super().action_move(by)
 
     def row(self, index: int, width: int) -> Text:
         row = self.table[index]
@@ -92,32 +135,22 @@ class ValueTable(Dialog, ListScreen):
             (f"{row.samples:>5,}× ", QUIET), cell(self._label(row), left), ("→  ", QUIET), value
         )
 
-    async def action_change(self) -> None:
-        row = self.table[self.rows.cursor]
-
-        def standard(typed: str) -> str:
-            return typed_value(self.project, self.column, typed, self.review.study)
-
-        def keep(typed: str) -> None:
-            row.value = standard(typed)
-            self._go_to_unread(self.rows.cursor)
-
-        if allowed := self.values.variable.choices:
-            cycle = ["", *allowed]
-            # A value that was set before its column was built in is not among them.
-            at = cycle.index(row.value) if row.value in cycle else 0
-            row.value = cycle[(at + 1) % len(cycle)]
-            self.reload()
-        else:
-            heading = f"What does “{row.text[:200]}” mean?"
-            entry = Entry("Means", "empty for not stated", row.value)
-            await self.follow(Form(heading, [entry], keep, lambda t: one_line(standard(t))))
+    def action_change(self) -> None:
+        row, cycle = self.table[self.rows.cursor], ["", *self.values.variable.choices]
+        # A value that was set before its column was built in is not among them.
+        at = cycle.index(row.value) if row.value in cycle else 0
+        row.value = cycle[(at + 1) % len(cycle)]
+        self.reload()
 
     def action_clear(self) -> None:
         self.table[self.rows.cursor].value = ""
         self.reload()
 
     async def action_save(self) -> None:
+        if self._take_typed():
+            self._go_to_unread(self.rows.cursor)
+            return
         if not any(row.value for row in self.table):
-            raise CuratorError("No value has a meaning yet. Press space to give it one.")
+            how = "Type one" if self.box else "Press space to give it one"
+            raise CuratorError(f"No value has a meaning yet. {how}.")
         await self.action_close(self.project.set(self.review, self.column, self._edited()))
