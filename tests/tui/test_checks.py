@@ -113,7 +113,7 @@ async def test_an_overlap_from_a_paper_is_stated_given_to_one_study_and_withdraw
         assert "Citation is needed" in ui.text and "becomes a duplicate" in ui.text
         await ui.press(["PMID [1]"], "enter")
         assert "patients of GSE1 (stated by a curator)" in ui.cursor
-        assert "Count them in GSE1  → as now" in ui.text
+        assert "Export only GSE1  → as now" in ui.text
         assert studied.review("GSE2").duplicate_of == "GSE1"
         await ui.press("1")
         assert studied.review("GSE1").duplicate_of == "GSE2"
@@ -149,5 +149,6 @@ async def test_a_cohort_that_waits_for_an_estimated_overlap_leads_to_it(project,
     async with drive("GSE1") as ui:
         await ui.press("left", "1")
         assert "Does GSE2 have some of these patients?" in ui.text
+        assert "Yes, and export only GSE1" in ui.text
         await ui.press("2")
     assert project.funnel().qualified == ["GSE1", "GSE2"]

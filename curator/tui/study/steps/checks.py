@@ -244,9 +244,10 @@ def _ways(project: Project, review: Review, overlap: Overlap) -> tuple[str, list
     reason = ruled.reason if ruled and overlap.status == "confirmed" else ""
     confirm = partial(project.judge_overlap, own, other, same=True, reason=reason)
     kept = overlap.keep or review.duplicate_of
-    count = "Yes, and count" if overlap.status != "certain" and overlap.pairs else "Count"
+    way = "export only" if overlap.is_unpaired else "count them in"
+    way = way.capitalize() if overlap.is_firm else f"Yes, and {way}"
     keep = [
-        Option(f"{count} them in {a}", AS_NOW if a == kept else "", partial(confirm, keep=a))
+        Option(f"{way} {a}", AS_NOW if a == kept else "", partial(confirm, keep=a))
         for a in (own, other)
     ]
     if overlap.status == "certain":
