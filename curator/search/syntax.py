@@ -21,6 +21,7 @@ _TOKEN = r"""(?P<minus>(?<![^\s(])-(?=[\w"(]))
     | (?P<operator>[()]|(?:AND|OR|or|NOT)(?![^\s("])|(?:not|and)(?=\s+(?i:FILTER):))
     | (?P<word>[^\s()"]+)"""
 
+_BEFORE_ACCESSION = re.compile(r"(?<=\d),(?=GS[EM]\d|E-[A-Z]{4}-\d)", re.IGNORECASE)
 _LIKE_FILTER = re.compile(r"([A-Za-z]\w+)(:|[<>]=?(?=\d))[^\s/:]")
 
 
@@ -71,7 +72,7 @@ def _tokens(query: str, filters: Sequence[str], typing: bool) -> _Tokens:
         if word := found["word"]:
             _refuse_unknown_filter(query[found.start() :], filters)
             is_last = typing and found.end() == len(query) and word[-1].isalnum()
-            typed: tuple[str, ...] = (word + "*" * is_last,)
+            typed = tuple(_BEFORE_ACCESSION.split(word + "*" * is_last))
             alone = len(tokens) > 1 and tokens[-2] == "-"
             if tokens and isinstance(before := tokens[-1], Words) and not alone:
                 tokens.pop()

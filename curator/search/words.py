@@ -19,6 +19,7 @@ _ADJECTIVES = {
     "exia": "exic",
     "oxia": "oxic",
     "itis": "itic",
+    "gnosis": "gnostic",
     "osis": "otic",
     "asis": "atic",
     "ism": "istic",

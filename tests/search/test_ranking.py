@@ -79,7 +79,12 @@ def test_every_subtype_counts_as_a_mention(project, add_texts):
 
 @pytest.mark.parametrize(
     ("noun", "text"),
-    [("hypoxia", "Hypoxic"), ("osteoarthritis", "Osteoarthritic"), ("necrosis", "Necrotic")],
+    [
+        ("hypoxia", "Hypoxic"),
+        ("osteoarthritis", "Osteoarthritic"),
+        ("necrosis", "Necrotic"),
+        ("prognosis", "Prognostic"),
+    ],
 )
 def test_a_noun_finds_its_adjective(project, add_texts, found, noun, text):
     add_texts(f"{text} cartilage", "Cartilage")

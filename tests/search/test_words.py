@@ -141,3 +141,9 @@ def test_any_query_is_answered_or_explained(trials, query):
         assert len(trials.search(query, 2)) <= 2
     except QueryError as error:
         assert str(error)
+
+
+@pytest.mark.parametrize("query", ["GSE1,GSE3", "gse1, gse3", "GSE1,GSE3,"])
+def test_a_list_of_accessions_may_have_commas(add_texts, found, query):
+    add_texts("One", "Two", "Three")
+    assert found(query) == ["GSE1", "GSE3"]
