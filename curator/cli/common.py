@@ -87,7 +87,7 @@ def _piped() -> str:
 
 def with_piped(accessions: Iterable[str]) -> list[str]:
     """The accessions in upper case, with `-` replaced by those on standard input."""
-    words = [_piped().split() if word == "-" else [word] for word in accessions]
+    words = [_piped().replace(",", " ").split() if word == "-" else [word] for word in accessions]
     return list(dict.fromkeys(word.strip().upper() for group in words for word in group))
 
 
@@ -165,7 +165,11 @@ def echo_status(review: Review) -> None:
     step, accession = review.obstacle, review.accession
     for cohort in review.qualified_cohorts:
         echo(f"{cohort.name} qualifies, with {counted(len(cohort.members), 'patient')}")
-    if review.state != "qualified" and step.name == "confirmed":
+    if review.conflicts:
+        echo(f"{accession} is not exported while {review.dispute}; see `curator conflicts`")
+    elif review.exclusion:
+        echo(f"{accession} is excluded ({step.reason}); `curator include` brings it back")
+    elif review.state != "qualified" and step.name == "confirmed":
         echo(f"{accession} would qualify; {step.reason}")
     elif review.state != "qualified":
         verb = "fails on" if step.result == "fail" else "is unknown on"
@@ -184,11 +188,11 @@ def echo_report(report: Report, as_json: bool) -> None:
     added, updated = report.accessions("added"), report.accessions("updated")
     counts = {"found": report.found, "added": len(added), "updated": len(updated)}
     counts["unchanged"] = len(report.accessions("unchanged"))
-    for note in report.notes:
-        say(note)
     for failure in report.failed:
         named = failure.reason.startswith(failure.accession)
         say(f"Failed: {failure.reason if named else f'{failure.accession}: {failure.reason}'}")
+    for note in report.notes:
+        say(note)
     if as_json:
         echo_json(counts | {"failed": report.failed, "new": added, "changed": updated})
     else:

@@ -67,8 +67,10 @@ def notes_on_omitted(studies: Sequence[StudyRow], *, named: bool) -> list[str]:
     omitted = [study for study in studies if not study.exported and study.result != "pass"]
     if named:
         return [f"{study.accession} is left out: {_why_not(study)}" for study in omitted]
-    waiting = [study.accession for study in omitted if study.step == "confirmed"]
-    return [f"Left out until a curator confirms them: {listed(waiting)}."] * bool(waiting)
+    disputed = [study.accession for study in omitted if study.state == "conflict"]
+    waiting = [s.accession for s in omitted if s.step == "confirmed" and s.state != "conflict"]
+    causes = {"while curators disagree": disputed, "until a curator confirms them": waiting}
+    return [f"Left out {cause}: {listed(them)}." for cause, them in causes.items() if them]
 
 
 def prisma(studies: Sequence[StudyRow], searches: Sequence[Search], cohorts: int) -> dict[str, int]:

@@ -391,6 +391,8 @@ def _no_usable_outcome(case: Case) -> Ruling:
     silence = f"there is no column for {listed(added)}" if added else "no outcome is stated"
     evidence = "; ".join(map(str, telling)) or silence
     if asked := [obstacle.columns[0] for obstacle in telling if obstacle.code == "open_question"]:
+        if review.columns[asked[0]].state == "conflict":
+            return case.unstated(asked[0], "outcome")
         return Ruling("unknown", evidence, f"Answer the question on {listed(asked)}.")
     # Silence is unknown: the outcome may be in the paper. Only a curator can say that it is not.
     if all(

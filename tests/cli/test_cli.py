@@ -203,3 +203,16 @@ def test_a_stale_column_tells_removed_samples_from_changed_ones(project, cli):
     store(project, size=100, response=["1", *(str(i % 2) for i in range(1, 100))])
     said = cli("show", "GSE1").stdout.partition("response is stale")[2].splitlines()
     assert said[1].startswith("  no longer in the study") and said[2] == f"  0 → 1: {kept[0]}"
+
+
+def test_piped_accessions_may_have_commas_as_a_harvest_prints_them(project, cli):
+    store_parts(project, [part("GSE1"), part("GSE2", first=11), part("GSE3", first=21)])
+    cli("exclude", "-", "--reason", "off_topic", input="GSE1, GSE2,GSE3\n")
+    assert [entry.state for entry in project.queue()] == ["excluded"] * 3
+
+
+def test_show_does_not_advise_excluding_an_excluded_study(project, cli):
+    curate(project, size=20)
+    project.exclude("GSE1")
+    last = cli("show", "GSE1").stdout.splitlines()[-1]
+    assert last.startswith("GSE1 is excluded (patients: 20 patients") and "include" in last

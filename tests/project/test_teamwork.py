@@ -62,6 +62,16 @@ def test_disagreement_is_a_conflict_until_someone_settles_it(project, second, cl
     assert len(project.conflicts()) == 1
 
 
+def test_show_and_export_say_that_a_conflict_holds_a_study_back(project, second, cli, tmp_path):
+    curate(project)
+    curate(project, "GSE2", first=500)
+    second.set("GSE1", "response", FromField("x3", values={"0": "1", "1": "0"}))
+    merged(project, second)
+    shown = cli("show", "GSE1").stdout
+    assert "curator conflicts" in shown and "question" not in shown
+    assert "curators disagree: GSE1" in cli("export", tmp_path / "manifest").stderr
+
+
 def test_different_mappings_with_the_same_values_agree(project, second):
     curate(project)
     second.set("GSE1", "drugs", "epirubicin")
