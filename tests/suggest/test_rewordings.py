@@ -151,6 +151,9 @@ def test_a_legend_is_read_after_r_has_replaced_its_signs():
         ("placebo to match erlotinib", "none"),
         ("nivolumab (post-ipilimumab)", ""),
         ("acx4 + taxol", ""),
+        ("ECX4", ""),
+        ("FOLFOX4", "fluorouracil+leucovorin+oxaliplatin"),
+        ("LapatinibTrastuzumab", "lapatinib+trastuzumab"),
     ],
 )
 def test_a_value_neither_gains_nor_loses_a_drug(value, drugs):
@@ -184,6 +187,8 @@ def test_a_patients_untreated_sample_has_the_drug_of_the_others():
         ("Patients received docetaxel. The regimen also contained carboplatin.", ASKS),
         ("Patients received docetaxel +/- bevacizumab.", ASKS),
         ("Tamoxifen was given to half of the patients.", ASKS),
+        ("Patients received paclitaxel, plus trastuzumab for HER2+ tumours.", ASKS),
+        ("Patients received methotrexate and prednisone (40%).", ASKS),
         ("Not all patients received cisplatin.", ASKS),
         ("Patients were treated with letrozole, anastrozole and exemestane.", ASKS),
         ("Patients received sorafenib (20) and bexarotene (25).", ASKS),

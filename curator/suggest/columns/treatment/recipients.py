@@ -41,7 +41,9 @@ _HISTORY = cue(
 )
 _WHEN = cue(rf"^{NUMERAL} (?:day|week|month)s? (?:later |(?:before|after) \w+ )")
 _COUNT = cue(rf"^(?:(?:only|the|all|these|in total|a total of) )*({NUMERAL})\b|\(n ?= ?(\d+)\)")
-_ARM_SIZE = cue(r"[(\[]n ?= ?\d+[)\]]|\(\d+\)")
+_ARM_SIZE = cue(r"[(\[]n ?= ?\d+[)\]]|\(\d+\)| only\)")
+_SHARE = cue(rf" \((?:\d+ ?%|\d+ {PEOPLE}|[^()]* only)\)")
+_FOR_WHOM = cue(rf" (?:for|in) ((?:\S+ ){{1,3}}?)(?:{PEOPLE}|tumou?rs|disease)")
 _CONTRAST = cue(r"(?<!\S)\S+(?: (?:and|or|versus|vs\.?) |/)\S+")
 _OF_PEOPLE = ("disease", "group", "status", "patient", "tissue")
 OF_DONORS = Doubt("It is taken to tell of the patients whom the samples were grown from.")
@@ -129,6 +131,8 @@ def _unless_healthy(view: StudyView, found: Candidate) -> Candidate:
 def is_for_some(study: StudyDrugs, sentence: Sentence, given: list[Mention]) -> bool:
     """Whether its subject may be a subgroup. Any word that is not understood may single one out."""
     view, text = study.view, sentence.text
+    if len(given) > 1 and _last_is_for_some(view, sentence, given[-1]):
+        return True
     counts = [_ARM_SIZE.search(text, a.end, b.start) for a, b in pairwise(given)]
     is_repeated = len(given) > 1 and min(text.count("patients"), text.count("received")) > 1
     if any(counts) or is_repeated or _ALSO_GOT.search(text, given[0].end, given[-1].start):
@@ -144,6 +148,14 @@ def is_for_some(study: StudyDrugs, sentence: Sentence, given: list[Mention]) -> 
     if study.is_in_title(given) and not _is_marked(view, who):
         return False
     return bool(_qualifiers(view, who))
+
+
+def _last_is_for_some(view: StudyView, sentence: Sentence, last: Mention) -> bool:
+    """Whether a list ends as "plus X for HER2+ tumours" or "and X (12 patients)" does."""
+    found = _FOR_WHOM.match(sentence.text, last.end)
+    if found and _is_marked(view, found[1]):
+        return not {*words(found[1])} <= {*words(view.study.about.title)}
+    return bool(_SHARE.match(sentence.text, last.end))
 
 
 def _is_marked(view: StudyView, who: str) -> bool:

@@ -16,8 +16,11 @@ ENDOCRINE = "class:endocrine therapy"
 _NAME = "\0"  # stands for a known drug or regimen
 _ITEMS = re.compile(r"(?<!\bw)/|[+,;&→]|-?>|\b(?:plus|then|and|followed by)\b", re.IGNORECASE)
 _AFTER_SURGERY = re.compile(r"\([^()]*\bpost[ -]?(?:sx|op|surg)[^()]*\)", re.IGNORECASE)
-# What stands for a space: "nab_paclitaxel", "Zoledronic.acid", "noTrastuzumab".
-_GAP = re.compile(r"_|(?<=[A-Za-z]{3})\.(?=[A-Za-z]{2})|(?<=[nN]o)(?<![A-Za-z]..)(?=[A-Z][a-z])")
+# What stands for a space: "nab_paclitaxel", "Zoledronic.acid", "noTrastuzumab", "TaxolHerceptin".
+_GAP = re.compile(
+    r"_|(?<=[A-Za-z]{3})\.(?=[A-Za-z]{2})|(?:(?<=[nN]o)(?<![A-Za-z]..)|(?<=[a-z]{4}))(?=[A-Z][a-z])"
+)
+_CYCLES = re.compile(r"(?i)\b([a-z]{2,4})(?-i:X|(?<=[a-z])x)\d")
 _EARLIER = re.compile(r"\b(?:after|post|following)\W*$", re.IGNORECASE)
 EITHER = re.compile(r"\b(?:or|vs|versus)\b|(\+/-|±|with or without)", re.IGNORECASE)
 # A maker's code, or an initial other than that of surgery.
@@ -50,6 +53,8 @@ def read_value(study: StudyDrugs, text: str, *, is_treatment: bool) -> Reading:
         return Reading()
     if is_treatment and (defined := study.codes.get(text.lower())):
         return Reading(join_drugs(defined))
+    if any(study.names.mentions(code.upper(), bold=True) for code in _CYCLES.findall(text)):
+        return Reading()  # in one letter case, "ECX4" is ECX or four cycles of EC
     mentions = study.mentions(text, is_treatment=is_treatment)
     if not mentions:
         if is_treatment:
@@ -112,8 +117,6 @@ def _of_item(study: StudyDrugs, item: str, text: str) -> Reading:
     if study.names.covers(drugs, "class:checkpoint inhibitor"):
         return Reading(join_drugs(drugs), doubt=f"“{item.strip()}” is taken to mean {drugs[0]}.")
     for word in unknown:
-        if word.endswith("x") and study.names.mentions(word[:-1].upper(), bold=True):
-            return Reading(kind="unknown")  # "acx4" may be four cycles of AC
         is_sole = is_alone and len(unknown) == 1
         short = is_sole and (join_drugs(study.codes.get(word, ())) or study.shortened_to(word))
         if drug := short or study.names.meant_by(word):
