@@ -39,3 +39,24 @@ def test_a_curator_can_keep_the_part_that_has_none_of_the_shared_patients(projec
     project.judge_overlap("GSE1", "GSE3", same=True, keep="GSE3", reason="the paper says so")
     project.judge_overlap("GSE1", "GSE2", same=True, keep="GSE2")
     assert project.funnel().qualified == ["GSE2", "GSE3"]
+
+
+@pytest.mark.parametrize("is_finished", [False, True])
+def test_a_whole_is_left_out_with_a_part_that_shares_unknown_patients(project, is_finished):
+    curate(project, "GSE1", size=240, cohort=is_finished)
+    store(project, "GSE2")
+    curate(project, "GSE3", first=500)
+    before = states(project)
+    project.judge_overlap("GSE2", "GSE3", same=True, keep="GSE3", reason="the paper says so")
+    assert states(project) == {"GSE1": "duplicate", "GSE2": "duplicate", "GSE3": "qualified"}
+    assert project.review("GSE1").duplicate_of == "GSE3"
+    project.exclude(["GSE3"], "off_topic")
+    assert states(project)["GSE1"] == before["GSE1"]
+
+
+def test_a_whole_stays_when_its_part_is_the_one_kept(project):
+    curate(project, "GSE1", size=240)
+    store(project, "GSE2")
+    curate(project, "GSE3", first=500)
+    project.judge_overlap("GSE2", "GSE3", same=True, keep="GSE2", reason="the paper says so")
+    assert project.funnel().qualified == ["GSE1"]

@@ -18,8 +18,7 @@ def duplicate_of(review: Review, relatives_of: RelativesOf) -> str:
 
     def rivals(study: Review) -> list[Relative]:
         """The studies that a curator has set against this one as a whole."""
-        is_ruled = any(target.topic == "overlap" for target in study.decisions)
-        return [(o, rival) for o, rival in relatives_of(study) if o.inside] if is_ruled else []
+        return [pair for pair in relatives_of(study) if pair[0].inside] if is_ruled(study) else []
 
     def has_given_way(study: Review) -> bool:
         return any(o.keep == rival.accession and not rival.exclusion for o, rival in rivals(study))
@@ -28,16 +27,23 @@ def duplicate_of(review: Review, relatives_of: RelativesOf) -> str:
         return ""
     relatives = relatives_of(review)
     settled = {other.accession for overlap, other in relatives if overlap.is_firm}
-    # If a whole is left out for patients whom nobody can name, any part of it may have them.
+    # A study that is left out for patients whom nobody can name takes its whole and its parts
+    # with it, unless a curator has ruled on that part.
     left_out = (
-        whole.accession
-        for within, whole in relatives
-        if review.accession in within.inside and not (within.keep or within.is_unpaired)
-        for overlap, rival in rivals(whole)
+        rival.accession
+        for tie, kin in relatives
+        if tie.inside and not tie.is_unpaired
+        if not (tie.keep and tie.inside == [review.accession])
+        for overlap, rival in rivals(kin)
         if overlap.is_unpaired and rival.accession not in settled
-        if _stands_for(rival, whole, overlap, has_given_way)
+        if _stands_for(rival, kin, overlap, has_given_way)
     )
     return next(left_out, "") or duplicate_among(review, relatives, has_given_way)
+
+
+def is_ruled(review: Review) -> bool:
+    """Whether a curator has judged one of the study's overlaps."""
+    return any(target.topic == "overlap" for target in review.decisions)
 
 
 def duplicate_among(
