@@ -243,3 +243,11 @@ def test_dates_that_a_spreadsheet_converted_only_where_it_could_swap_them_are_re
         attached(text, names)
     cells = attached(text.replace("03-04", "03-24"), names)
     assert cells("date of surgery")[::3] == ["2010-03-24", "2010-03-25"]
+
+
+@pytest.mark.parametrize(
+    "frame", ["Patients, by response\n{}", "{}CR, complete; PD, progressive\n"]
+)
+def test_tabs_between_quoted_cells_outvote_a_title_or_a_footnote(attached, frame):
+    rows = "".join(f'"{name}"\t"CR"\n' for name in NAMES)
+    assert attached(frame.format('"id"\t"best"\n' + rows))("best") == ["CR"] * 4

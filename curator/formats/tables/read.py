@@ -219,7 +219,7 @@ def _separator(text: str) -> str:
     """The separator that cuts most rows to one width; of equals, the least likely inside a cell."""
     if re.match(r'"[^"\r\n]*"(?: "[^"\r\n]*")+(?![^\r\n])', text.lstrip()):
         return " "  # as R's write.table saves
-    lines = re.split(r"[\r\n]+", _QUOTED.sub("", text[: 2**17]))
+    lines = re.split(r"[\r\n]+", _QUOTED.sub("cell", text[: 2**17]))
     unquoted = [line for line in lines if line.strip()][:200]
 
     def regularity(separator: str) -> tuple[int, bool]:
