@@ -1,6 +1,7 @@
 import gzip
 import io
 import json
+import shlex
 
 import pytest
 
@@ -318,5 +319,16 @@ def test_two_papers_may_name_their_tables_alike(archive, project):
         "12", TEXT, {"mmc1.csv": CLINICAL.replace(b"os_months,death", b"age,relapse")}
     )
     project.papers("GSE1")
+    names = {field.name for field in project.study("GSE1").with_role("table")}
+    assert names >= {"os_months", "age"}
+
+
+def test_the_command_for_a_doubtful_namesake_attaches_it_beside_the_other(archive, project, cli):
+    archive.add_series(pmids=["11", "12"], fields={"patient": ["P1", "P2", "P3", "P4"]})
+    archive.add_paper("11", TEXT, {"mmc1.csv": CLINICAL})
+    archive.add_paper("12", TEXT, {"mmc1.csv": b"patient,age\nP1,50\nP2,61\nP3,47\nP4,70\n"})
+    project.papers("GSE1", pmids=["11"])
+    (result,) = project.papers("GSE1", pmids=["12"])
+    cli(*shlex.split(result.notes[-1].split("`")[1])[1:])
     names = {field.name for field in project.study("GSE1").with_role("table")}
     assert names >= {"os_months", "age"}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
@@ -267,13 +268,15 @@ def _attach(
         parts = studies.parts(project.db, accession)
     others = [part for part in parts if part.kind == "table" and part.source not in before.attached]
     of_papers = {name for part in parts if part.paper for name in part.paper.attached}
-    files: list[Path | tuple[str, bytes]] = []
+    files: list[Path] = []
     for path in download.files:
         namesakes = {part.source for part in others if is_namesake(part, path.name)}
         if namesakes - of_papers:
             notes.append(f"{path.name} was left as you attached it")
         elif namesakes:  # journals give the supplements of all their papers the same names
-            files.append((f"{download.paper.pmid}_{path.name}", path.read_bytes()))
+            files.append(
+                shutil.copyfile(path, path.with_name(f"{download.paper.pmid}_{path.name}"))
+            )
         else:
             files.append(path)
     found = project.attach_clinical(accession, files, restricted=False)
