@@ -25,6 +25,7 @@ RULE = (
     "with the fewest gaps. A row that names several genes counts only for those with no other."
 )
 _BETWEEN_GENES = re.compile(" ?/// ?")  # GEO's annotation files have no spaces
+_MOST_GENES = 5_000  # the total of so many follows the depth, however they were chosen
 _ENSEMBL_VERSION = re.compile(r"(ENS[A-Z]*G\d+)\.\d+")
 
 
@@ -42,6 +43,7 @@ class Expression:
     measures: Mapping[str, Measure] = field(default_factory=dict)  # by platform
     depths: Mapping[str, float] = field(default_factory=dict)  # of counts, by sample
     file: str = ""  # the name of a user's own file, which may tell the unit or the scale
+    rows: int = 0  # in the whole file, if `values` has only some of them
 
     def by_platform(self) -> list["Expression"]:
         """The samples of each platform, which share one measure."""
@@ -76,13 +78,18 @@ class Expression:
         raise UnknownMeasureError(f"{recorded.question}, and export again")
 
     def settled(self, name: str, notes: list[str]) -> "Expression":
-        """A copy with every platform's measure. `notes` gets a line for each that is judged."""
+        """A copy with every platform's measure. `notes` gets a line for what is assumed."""
         measures = {}
         for part in self.by_platform():
             measures[part.platform] = measure = part.measure
             if not part.is_recorded:
                 kind = "counts" if measure.unit == "counts" else f"on a {measure.scale} scale"
                 notes.append(f"{name}: no scale is recorded, and the values look to be {kind}.")
+            if measure.unit == "counts" and FEWEST_ROWS <= part._own_genes() < _MOST_GENES:
+                notes.append(
+                    f"{name}: depth is the total of only {part._own_genes():,} genes. If more "
+                    "were sequenced, give them all, or the results will be distorted."
+                )
         return replace(self, measures=measures)
 
     def logged(self) -> "Expression":
@@ -133,9 +140,20 @@ class Expression:
 
     def millions(self) -> "pd.Series[float]":
         """Each sample's total of counts, in millions."""
+        if (genes := self._own_genes()) < FEWEST_ROWS:
+            raise UnknownMeasureError(
+                f"the values of {self.file or self.measure.file} seem to be counts of only {genes} "
+                "genes, which do not show each sample's depth: give all genes, or corrected "
+                "values in a file with “normalised” in its name"
+            )
         samples = self.values.columns
         depths = pd.Series(self.depths).reindex(samples) if self.depths else self.values.sum()
         return depths.where(depths > 0) / 1e6
+
+    def _own_genes(self) -> float:
+        """The rows of a user's own table, which may be an excerpt. An archive's lacks none."""
+        is_own = self.file or self.measure.origin == "local"
+        return (self.rows or len(self.values)) if is_own else np.inf
 
     def _log2(self) -> pd.DataFrame:
         values, measure = self.values, self.measure
@@ -162,9 +180,6 @@ def judged(values: pd.DataFrame, file: str = "") -> Measure:
     elif (measure.scale, measure.unit) == ("linear", "unknown"):
         doubt = "whether they are counts or corrected for depth"
         way_out = "put “counts” or “normalised” in the file's name"
-    elif measure.unit == "counts" and len(values) < FEWEST_ROWS and file:
-        doubt = f"each sample's depth, as they seem to be counts of only {len(values)} genes"
-        way_out = "give all genes, or corrected values in a file with “normalised” in its name"
     else:
         return measure
     way_out = way_out if file else "fetch them and export again"

@@ -129,9 +129,10 @@ class Manifest:
         own = self.samples[self.samples["cohort"] == cohort]
         platforms = dict(zip(own["sample"], own["platform"].fillna(""), strict=True))
 
-        def read(source: Path | BytesIO) -> Expression:
+        def read(source: Path | BytesIO, rows: int = 0) -> Expression:
             values = _values(source).dropna(axis="columns", how="all")
-            return Expression(values, symbols, platforms, resource.measures, resource.depths)
+            measures, depths = resource.measures, resource.depths
+            return Expression(values, symbols, platforms, measures, depths, rows=rows)
 
         if only is None:
             return read(self._checked(resource))
@@ -145,10 +146,10 @@ class Manifest:
         with ThreadPoolExecutor(1) as beside:
             checked = beside.submit(self._checked, resource)
             try:
-                lines = _lines_of(path, names, step)
+                lines, rows = _lines_of(path, names, step)
             finally:
                 checked.result()
-        some = read(BytesIO(lines))
+        some = read(BytesIO(lines), rows)
         has_counts = any(part.measure.unit == "counts" for part in some.by_platform())
         return read(path) if has_counts and not resource.depths else some
 
@@ -303,16 +304,16 @@ def _features(path: Path) -> list[str]:
         return [re.sub(_DEFUSED, "", "".join(row)) for row in csv.reader(cells, delimiter="\t")]
 
 
-def _lines_of(path: Path, features: Iterable[str], step: int) -> bytes:
-    """A matrix's header, every `step`th row, and each row that may be one of these features."""
+def _lines_of(path: Path, features: Iterable[str], step: int) -> tuple[bytes, int]:
+    """The header, every `step`th row and any that may be one of `features`; and the row count."""
     wanted = {name.encode().upper().partition(b".")[0] for name in features}
     with path.open("rb", buffering=_BUFFER) as file:
-        lines = [file.readline()]
+        lines, row = [file.readline()], -1
         for row, line in enumerate(file):
             name = line[: line.find(b"\t")].upper().partition(b".")[0]
             if name in wanted or not row % step or line[0] in b"\"'":  # a name that is escaped
                 lines.append(line)
-    return b"".join(lines)
+    return b"".join(lines), row + 1
 
 
 def load_manifest(folder: str | os.PathLike[str], *, check: bool = True) -> Manifest:

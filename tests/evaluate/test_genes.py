@@ -267,3 +267,23 @@ def test_a_row_names_several_genes_also_without_spaces():
     symbols = pd.Series({"1_at": "MIR4640///DDR1", "2_at": "A /// B"})
     matrix = Expression(pd.DataFrame({"GSM1": [5.5, 6.5]}, symbols.index), symbols)
     assert matrix.by_gene()["GSM1"].to_dict() == {"MIR4640": 5.5, "DDR1": 5.5, "A": 6.5, "B": 6.5}
+
+
+@pytest.mark.parametrize("origin", ["local", "submitter"])
+def test_a_few_genes_of_a_users_own_counts_show_no_depth(tmp_path, origin):
+    counts = fetched(COUNTS, measure=Measure("counts", "linear", "symbol", origin, "own.csv"))
+    export(tmp_path, {"GSE2": STUDIES["GSE2"]}, {"GSE2": counts}, blind=False)
+    manifest = curator.load_manifest(tmp_path / "manifest")
+    if origin == "submitter":  # a targeted panel, whose total is its depth
+        np.testing.assert_allclose(manifest.genes("GSE2"), PER_MILLION)
+        return
+    with pytest.raises(CuratorError, match=r"own\.csv .* only 40 genes"):
+        validate_genes(manifest.folder, {"G0": 1})
+    with pytest.raises(CuratorError, match="only 40 genes"):
+        manifest.genes()
+
+
+def test_depth_from_a_part_of_the_genome_is_never_taken_silently():
+    counts, notes = (2 ** made_up.expression(STUDIES["GSE1"], 200)).round(), []
+    Expression(counts, file="counts.csv").settled("GSE1", notes)
+    assert "only 200 genes" in notes[-1]

@@ -37,7 +37,7 @@ from curator.evaluate.stats.estimates import (
 )
 from curator.evaluate.stats.regression import design
 from curator.evaluate.validation import SIGNS, Claim, Plan, Validation, validate
-from curator.export.genes import RULE, Expression
+from curator.export.genes import RULE, Expression, UnknownMeasureError
 from curator.export.reader import Manifest, load_manifest
 from curator.model.columns import BUILT_IN, variable
 from curator.model.errors import CuratorError, InputError
@@ -141,16 +141,16 @@ def validate_model(
     plan, blind, model = plan or Plan(), _blind(folder), LockedModel(Path(lock))
     if model.lock.manifest != blind.id:
         raise InputError(str(lock), f"it was locked for another manifest than {blind.folder}")
-    scores: dict[str, _Scored | NotComputable] = {}
+    scores: dict[str, _Scored | Exception] = {}
     notes: list[str] = []
     for cohort in cohorts_of(blind, cohorts, expression):
         try:
             scores[cohort.name] = _model_scores(model, cohort, plan.centre, draws, seed, notes)
-        except NotComputable as reason:
+        except (NotComputable, UnknownMeasureError) as reason:
             scores[cohort.name] = reason
 
     def scored(cohort: Cohort) -> _Scored:
-        if isinstance(own := scores[cohort.name], NotComputable):
+        if isinstance(own := scores[cohort.name], Exception):
             raise own
         return own
 
