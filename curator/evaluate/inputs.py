@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ import pandas as pd
 
 from curator.evaluate.stats.estimates import Array
 from curator.export.genes import Expression
-from curator.formats.expression.tables import UNASSIGNED
+from curator.formats.expression.tables import PLACE, UNASSIGNED, are_symbols
 from curator.formats.gi50.cells import NINES
 from curator.formats.tables.read import SUMMARY_ROW, Table, plain, read_table
 from curator.model.columns import is_missing
@@ -22,10 +23,11 @@ _WEIGHT = ("weight", "weights", "coefficient", "coef", "beta")
 _GENE = ("gene", "symbol", "gene_symbol", "genes", "gene_name", "gene_id")
 _SAMPLE = ("sample", "sample_name", "sample_id", "gsm", "geo_accession")
 _FEATURE = ("probe", "id_ref", "feature", "probe_id", "probe_set", "id")
-_SYMBOL = ("symbol", "gene_symbol", "identifier", "gene")
+_SYMBOL = ("symbol", "gene_symbol", "hgnc_symbol", "hugo_symbol", "identifier", "gene", "gene_name")
 _LINE = ("cell_line", "cell", "line", "cell_name")
 _DIGITS = re.compile(r"[-−+]?[.,]?\d[-+\d.,eE]*")
 _NAMES_IDS = re.compile(r"^$|id$|entrez|probe|cluster", re.I)
+_GENE_NUMBERS = re.compile(r".*entrez.*|(ncbi)?geneid|hgncid")
 _ARRAY_FILE = re.compile(r"(GSM\d+)[._].*")
 
 
@@ -84,17 +86,15 @@ def read_lines(path: Path) -> dict[str, str]:
 
 
 def read_matrix(path: Path) -> Expression:
-    """Read features by samples, and any column of symbols. Other text columns are passed over."""
+    """Read features by samples, and any column of symbols. Other annotation is passed over."""
     table = read_table(path)
     feature = _feature_place(table)
-    symbol = table.find(*_SYMBOL)
-    places = [
-        place
-        for place, name in enumerate(table.header)
-        if name
-        and place not in (feature, symbol)
-        and any(_DIGITS.fullmatch(row[place]) for row in table.rows)
-    ]
+    named = [place for place in map(table.find, _SYMBOL) if place is not None]
+    # A column such as gene_name may hold symbols, ids or descriptions.
+    fitting = [place for place in named if are_symbols(pd.Series(table.column(place)))]
+    symbol = next(iter(fitting + named), None)
+    others = (place for place in range(len(table.header)) if place not in (feature, symbol))
+    places = [place for place in others if _is_sample(table, place)]
     if not places:
         raise InputError(table.source, "it needs features in rows and samples in columns")
     features = _names(table, feature)
@@ -163,6 +163,15 @@ def _feature_place(table: Table) -> int:
         if is_whole or not all(map(_DIGITS.fullmatch, cells)):
             return place
     raise InputError(table.source, "no column names the features: put their names first")
+
+
+def _is_sample(table: Table, place: int) -> bool:
+    """Whether a column holds mostly numbers, and not the genes' ids or places."""
+    heading = plain(re.sub(" [a-z]$", "", table.header[place]))  # CellMiner marks its footnotes so
+    if not table.header[place] or PLACE.fullmatch(heading) or _GENE_NUMBERS.fullmatch(heading):
+        return False
+    cells = list(islice((row[place] for row in table.rows if not is_missing(row[place])), 100))
+    return 2 * sum(bool(_DIGITS.fullmatch(cell)) for cell in cells) >= max(1, len(cells))
 
 
 def _names(table: Table, place: int) -> list[str]:

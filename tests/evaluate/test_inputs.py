@@ -104,7 +104,7 @@ def test_a_samples_counts_never_pass_for_the_ids_of_genes(file):
 
 def test_reads_of_no_gene_do_not_count_towards_the_depth(file):
     matrix = read_matrix(file("gene,GSM1\nTP53,400\nMYC,600\n__no_feature,9000\n"))
-    assert matrix.millions().to_dict() == {"GSM1": 0.001}
+    assert matrix.values.sum().to_dict() == {"GSM1": 1000}
 
 
 def test_a_markdown_fence_is_no_row(file):
@@ -115,3 +115,25 @@ def test_a_markdown_fence_is_no_row(file):
 def test_separators_inside_cells_of_several_lines_are_not_counted(file):
     text = 'sample,score,note\nGSM1,1,"a;\nb;\nc"\nGSM2,2,"d;\ne;\nf"\n'
     assert list(read_scores(file(text)).score) == [1, 2]
+
+
+@pytest.mark.parametrize(
+    ("headings", "cells"),
+    [
+        ("Chr,Start,End,Strand,Length", ["1;1,11;12,15;18,+;+,1735", "X,30,45,-,16", "2,5,9,+,5"]),
+        ("ENTREZID", ["7157", "4609", "2099"]),
+        ("Entrez gene id e,Start f,Cytoband f", ["7157,5,17p13", "4609,6,8", "2099,7,6q25"]),
+    ],
+)
+def test_a_matrixs_annotation_is_no_sample(tmp_path, headings, cells):
+    rows = "".join(f"ENSG{i},G{i},{cell},{i},5\n" for i, cell in enumerate(cells))
+    (tmp_path / "matrix.csv").write_text(f"gene_id,gene_name,{headings},MCF7,CHRD\n{rows}")
+    matrix = read_matrix(tmp_path / "matrix.csv")
+    assert matrix.values.to_dict("list") == {"MCF7": [0, 1, 2], "CHRD": [5, 5, 5]}
+    assert matrix.symbols["ENSG2"] == "G2"
+
+
+@pytest.mark.parametrize("cells", ["ENSG00000141510,TP53", "TP53,tumor protein p53"])
+def test_symbols_come_from_the_column_that_has_them(tmp_path, cells):
+    (tmp_path / "matrix.csv").write_text(f"probe,gene,gene_name,GSM1\n1_at,{cells},7.5\n")
+    assert read_matrix(tmp_path / "matrix.csv").symbols.to_dict() == {"1_at": "TP53"}

@@ -421,3 +421,8 @@ def test_a_line_break_in_a_cell_neither_renames_nor_swallows_a_gene(project, own
     own(text)
     assert list(project.expression("GSE1").index) == ["TP53", "CXCL9"]
     assert in_order(project) == BY_SAMPLE
+
+
+def test_a_datasets_identifiers_are_its_symbols(own, project):
+    own("ID_REF,IDENTIFIER,P_1,P_2,P_3,P_10\n1000_at,MAPK3,7.5,8.5,9,9\n", "GDS1.csv")
+    assert project.matrices("GSE1")[0].symbols == {"1000_at": "MAPK3"}

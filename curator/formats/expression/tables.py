@@ -41,7 +41,8 @@ _NO_SIGNAL = re.compile(
     r"\b([pq] ?val(ue)?s?|p ?adj|fdr|detection\w*|(abs)?calls?|flags?|std ?(err|dev)\w*|stdev|vs)\b"
 )
 _SYMBOL_HEADINGS = {*SYMBOL_COLUMNS, "genename", "hgncsymbol", "externalgenename", "hugosymbol"}
-_VAGUE_HEADINGS = {"gene", "genes", "geneid", "name", "description"}  # which may be over symbols
+# These headings may be over symbols too.
+_VAGUE_HEADINGS = {"gene", "genes", "geneid", "identifier", "name", "description"}
 # The rows in which htseq-count and STAR tally the reads that belong to no gene.
 UNASSIGNED = re.compile(
     r"__.*|N_(unmapped|multimapping|noFeature|ambiguous)|no_feature|ambiguous|too_low_aQual"
@@ -49,7 +50,9 @@ UNASSIGNED = re.compile(
 )
 _TOTALS = re.compile(rf"{UNASSIGNED.pattern}|{SUMMARY_ROW.pattern}|totals?\b.*", re.I)
 _OPEN_CELL = re.compile(r'(^|[\t,;| ])"([^"]|"")*+$')  # which goes on in the next line
-_PLACE = re.compile(r"(gene|effective|tx)?(length|width|start|end|stop|chr|chrom(osome)?|strand)")
+PLACE = re.compile(
+    r"(gene|effective|tx)?(length|width|start|end|stop|chr|chrom(osome)?|strand)(position|name)?"
+)
 _PROBE_PREFIX = r"(?i)^affymetrix[^:]*:CompositeSequence:[^:]+:"
 _DATE = re.compile(r"\d\d?-(Mar|Sep|Dec|Oct|Nov|Apr|Feb)|20\d\d-\d\d-\d\d.*")
 
@@ -129,7 +132,7 @@ def _layout(sheet: _Sheet, matcher: Matcher, sample: str, source: str) -> _Layou
             columns = {
                 at: sample
                 for at, cell in enumerate(cells)
-                if at and not (_is_name(cell) or _PLACE.fullmatch(plain(header[at])))
+                if at and not (_is_name(cell) or PLACE.fullmatch(plain(header[at])))
             }
             match = Match(_OWN_FILE, columns, dict(enumerate(header)))
             return _Layout(sheet, number - 1, header, match)
@@ -166,7 +169,7 @@ def _read(layout: _Layout, source: str) -> Values:
     taken = {at + shift for at in match.samples}
     others = [at for at in range(cells.shape[1]) if at not in taken]
     labels = {at: cells[at].fillna("").astype(str).str.strip() for at in others}
-    others = [at for at in others if labels[at].any() and not _PLACE.fullmatch(plain(header[at]))]
+    others = [at for at in others if labels[at].any() and not PLACE.fullmatch(plain(header[at]))]
     key = _naming_column({at: labels[at] for at in others}, min(taken), source)
     features = labels[key].str.replace(_PROBE_PREFIX, "", regex=True)
     is_header_again = cells[min(taken)].astype(str).str.strip() == header[min(taken)]
@@ -182,7 +185,7 @@ def _read(layout: _Layout, source: str) -> Values:
         values.columns = {header[at + shift]: sample for at, sample in columns.items()}
     named = [at for at in others if plain(header[at]) in _SYMBOL_HEADINGS]
     vague = [at for at in others if plain(header[at]) in _VAGUE_HEADINGS and at != key]
-    fitting = [at for at in named + vague if _are_symbols(labels[at])]
+    fitting = [at for at in named + vague if are_symbols(labels[at])]
     for at in (fitting or named)[:1]:
         pairs = zip(features, labels[at], strict=True)
         values.symbols = {name: gene for name, gene in pairs if gene not in NOT_MEASURED}
@@ -295,7 +298,7 @@ def _naming_column(labels: dict[int, "pd.Series[str]"], first_sample: int, sourc
     return next(genes, places[0])
 
 
-def _are_symbols(cells: "pd.Series[str]") -> bool:
+def are_symbols(cells: "pd.Series[str]") -> bool:
     return ids_of(cells[~cells.isin(NOT_MEASURED)].tolist(), sequenced=True) == "symbol"
 
 
