@@ -3,8 +3,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
 from curator.evaluate.duplicates import find_duplicates
+from curator.evaluate.outcomes import Outcome
 from curator.evaluate.signature import SignaturePlan, assess_signature
 from curator.evaluate.signature.components import accuracies, draw_lines
 from curator.evaluate.signature.integrity import check_counts, check_gene_list
@@ -129,3 +131,27 @@ def test_platforms_meet_by_symbol_and_the_brightest_probe():
     assert shared_genes(panel, patients, 1)[0].line.to_dict() == {"TP53": 3}
     with pytest.raises(CuratorError, match="need gene symbols"):
         shared_genes(Expression(values), patients, 1)
+
+
+def test_rows_that_share_only_a_number_are_not_one_gene():
+    def numbered(table, first=1):
+        numbers = [str(n) for n in range(first, first + len(table))]
+        return Expression(table.set_axis(numbers), pd.Series(table.index, numbers))
+
+    ours, theirs = shared_genes(numbered(PANEL), numbered(EXPRESSION[::-1]), 10)
+    pd.testing.assert_frame_equal(ours, PANEL)
+    pd.testing.assert_frame_equal(theirs, EXPRESSION)
+    by_entrez = Expression(numbered(PANEL, 80).values)
+    for chip in (numbered(EXPRESSION), Expression(numbered(EXPRESSION).values)):
+        with pytest.raises(CuratorError, match="share 0 genes"):
+            shared_genes(by_entrez, chip, 10)
+    assert len(shared_genes(Expression(numbered(PANEL).values), numbered(EXPRESSION), 10)[0]) == 200
+
+
+def test_patients_are_weighted_for_censoring_at_a_milestone():
+    result = assess(outcome="rfs", milestone_days=1500)
+    weights = Outcome.of(PATIENTS, "rfs", 1500).labelled().weights
+    y, x, calls = zip(*((p.label, p.x, p.call) for p in result.test.patients), strict=True)
+    accuracy = balanced_accuracy_score(y, calls, sample_weight=weights)
+    assert result.test.balanced_accuracy == pytest.approx(accuracy)
+    assert result.test.auc.value == pytest.approx(roc_auc_score(y, x, sample_weight=weights))

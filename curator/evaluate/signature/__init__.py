@@ -107,7 +107,7 @@ def assess_signature(
     outcome = _corrected(
         Outcome.of(patients, plan.outcome or "response", plan.milestone_days).labelled(), plan
     )
-    y = outcome.values
+    y, weights = outcome.values, outcome.weights
     training, measured = shared_genes(panel, expression, plan.genes)
     measured = measured[outcome.index]
     x, test = training.to_numpy().T, quantile_normalised(measured, training).to_numpy().T
@@ -126,8 +126,8 @@ def assess_signature(
         predictor = trained(rows)
         return Trial(
             Counts.of(y, predictor.calls(rows)),
-            float(balanced_accuracy(y, predictor.calls(rows))),
-            auc(y, predictor.project(rows)[:, 0]),
+            float(balanced_accuracy(y, predictor.calls(rows), weights)),
+            auc(y, predictor.project(rows)[:, 0], weights),
             predictor.variance_share,
             separated=predictor.probit is None,
             leakage=integrity.check_leakage(lambda some: trained(some).project(some), rows),
@@ -137,7 +137,8 @@ def assess_signature(
 
     result = tested(leak=False)
     draws = draw_lines(len(x), len(lines.sensitive), len(lines.resistant), plan.draws, plan.seed)
-    null = RandomLines.of(result.balanced_accuracy, accuracies(x, draws, test, y, plan.genes))
+    by_chance = accuracies(x, draws, test, y, plan.genes, weights)
+    null = RandomLines.of(result.balanced_accuracy, by_chance)
     known = {point.name: point.label for point in (*result.lines, *result.patients)}
     checks = [
         integrity.check_counts((int(y.sum()), int((~y).sum())), plan.source_counts),

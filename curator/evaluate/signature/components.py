@@ -55,13 +55,15 @@ def draw_lines(lines: int, sensitive: int, resistant: int, draws: int, seed: int
     return np.random.default_rng(seed).permuted(np.tile(labels, (draws, 1)), axis=1)
 
 
-def accuracies(panel: Array, labels: Array, patients: Array, y: Array, genes: int) -> Array:
+def accuracies(
+    panel: Array, labels: Array, patients: Array, y: Array, genes: int, weights: Array | None = None
+) -> Array:
     """The balanced accuracy that each labelling of the panel gives, gene choice included."""
     calls = []
     for row, chosen in zip(labels, GeneRanker(panel).top(labels, genes), strict=True):
         drawn = row != 0
         calls.append(train(panel[:, chosen][drawn], row[drawn] > 0).calls(patients[:, chosen]))
-    return balanced_accuracy(y, np.array(calls))
+    return balanced_accuracy(y, np.array(calls), weights)
 
 
 def _components(samples: Array) -> tuple[Array, Array, Array]:

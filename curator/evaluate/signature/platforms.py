@@ -15,7 +15,14 @@ def shared_genes(
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The rows that both have: the same features on one platform, or the same genes on two."""
     ours, theirs = panel.values.dropna(), patients.values.dropna()
-    if 2 * len(ours.index.intersection(theirs.index)) <= min(len(ours), len(theirs)):
+    shared, least_share = ours.index.intersection(theirs.index), 0.5
+    # A bare number may be an Entrez id, a probe of any chip, or the number of a row.
+    if all(str(name).isdecimal() for name in shared):
+        if panel.symbols is not None and patients.symbols is not None:
+            least_share = 1
+        elif patients.measure.ids != "entrez":
+            least_share = 0.9
+    if len(shared) <= least_share * min(len(ours), len(theirs)):
         ours, theirs = (_by_symbol(each) for each in (panel, patients))
     shared = ours.index.intersection(theirs.index)
     if len(shared) < least:
@@ -27,7 +34,8 @@ def shared_genes(
 
 
 def _by_symbol(expression: Expression) -> pd.DataFrame:
-    return replace(expression, values=expression.values.dropna()).by_gene()
+    genes = replace(expression, values=expression.values.dropna()).by_gene()
+    return genes.loc[[not name.isdecimal() for name in genes.index]]
 
 
 def quantile_normalised(test: pd.DataFrame, panel: pd.DataFrame) -> pd.DataFrame:

@@ -61,9 +61,11 @@ def mcc_of_table(tp: Array, fp: Array, fn: Array, tn: Array) -> Array:
         return np.asarray((tp * tn - fp * fn) / np.sqrt(product))
 
 
-def balanced_accuracy(y: Array, calls: Array) -> Array:
+def balanced_accuracy(y: Array, calls: Array, weights: Array | None = None) -> Array:
     """The mean of sensitivity and specificity, rounded so that equal ones compare as equal."""
-    return np.asarray(np.round((calls[..., y].mean(-1) + (~calls[..., ~y]).mean(-1)) / 2, 12))
+    weights = np.ones(len(y)) if weights is None else weights
+    shares = weights / np.where(y, weights[y].sum(), weights[~y].sum())
+    return np.asarray(np.round((calls == y) @ shares / 2, 12))
 
 
 def positive_rate(outcome: Outcome) -> float:
