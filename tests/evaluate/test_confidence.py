@@ -157,3 +157,8 @@ def test_a_day_is_never_split_and_the_undated_are_left_out():
 def test_doubtful_dates_are_refused(dates, message):
     with pytest.raises(CuratorError, match=message):
         split_by(dates)
+
+
+def test_a_condition_that_holds_is_not_called_good():
+    curves = assess(outcome="response=0").survival
+    assert list(curves) == ["rfs, predicted positive", "rfs, predicted negative"]

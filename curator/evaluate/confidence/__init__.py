@@ -10,7 +10,7 @@ from curator.evaluate.classifiers import BANDS, band_of, predict_at_each_size
 from curator.evaluate.confidence.resampling import ConfidencePlan, Performance, Resampling, trend
 from curator.evaluate.confidence.splits import Split, split_patients
 from curator.evaluate.duplicates import Duplicate, find_duplicates
-from curator.evaluate.outcomes import Outcome, column_named
+from curator.evaluate.outcomes import Outcome, column_named, outcome_columns
 from curator.evaluate.stats.calls import Counts
 from curator.evaluate.stats.estimates import (
     Estimate,
@@ -107,7 +107,10 @@ def assess_confidence(
     bands = np.array(BANDS)[band_of(confidence)]
     columns = (y.astype(int), calls.astype(int), confidence.round(9), bands)
     called = list(map(PatientCall, split.validation, *(column.tolist() for column in columns)))
-    survival = attempt(reasons, "survival", lambda: _survival(patients, endpoint, called))
+    # Any other outcome, such as a relapse or ER-negative disease, may be the bad one.
+    is_benefit = endpoint == "response" or outcome.milestone is not None
+    names = ("good", "poor") if is_benefit else ("positive", "negative")
+    survival = attempt(reasons, "survival", lambda: _survival(patients, endpoint, called, names))
     result = Confidence(
         cohort,
         outcome.name,
@@ -160,17 +163,19 @@ def _positive_control(
 
 
 def _survival(
-    patients: pd.DataFrame, endpoint: str, called: list[PatientCall]
+    patients: pd.DataFrame, endpoint: str, called: list[PatientCall], names: tuple[str, str]
 ) -> dict[str, Curves]:
-    """Survival curves by band of confidence, for those called good and for those called poor."""
-    candidates = dict.fromkeys((endpoint, *sorted(ENDPOINT_GROUPS, reverse=True)))
+    """Survival curves by band of confidence, for those called 1 and 0, under these `names`."""
+    candidates = dict.fromkeys(
+        (outcome_columns(endpoint)[0], *sorted(ENDPOINT_GROUPS, reverse=True))
+    )
     timed = [
         name for name in candidates if patients.filter([f"{name}_days"]).notna().any(axis=None)
     ]
     if not timed:
         raise NotComputable("the cohort has no survival endpoint")
     outcome, curves = Outcome.of(patients, timed[0]), {}
-    for label, call in (("good", 1), ("poor", 0)):
+    for label, call in zip(names, (1, 0), strict=True):
         bands = pd.Series({p.sample: p.band for p in called if p.call == call}, dtype=object)
         if len((group := outcome.among(bands.index)).index):
             levels = bands[group.index].to_numpy(str)

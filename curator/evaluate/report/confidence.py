@@ -68,7 +68,9 @@ def section(result: Confidence, is_alone: bool) -> Iterator[Block]:
     )
     if result.survival:
         yield Heading(3, "Survival by confidence")
-        yield Paragraph("Confident calls of “good” should do best, and those of “poor” worst.")
+        yield Paragraph(
+            "Confident calls of a good outcome should do best, and of a poor one worst."
+        )
         for name, curves in result.survival.items():
             yield survival_plot(f"{result.cohort}: {name}", curves)
         for name, curves in result.survival.items():
