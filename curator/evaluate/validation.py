@@ -147,8 +147,12 @@ class Validation(Struct):
         if c := self.scores[0].c_index:
             lines.append(f"C-index {c.value:.2f}, 95% CI {c.low:.2f} to {c.high:.2f}.")
         for each in filter(None, [self.treatment, *self.subgroups]):
-            groups = ((name, found) for name, found in each.groups.items() if found)
-            lines += [f"{each.by} {name}, {found.n:,} patients: {found}." for name, found in groups]
+            for name, found in each.groups.items():
+                group = f"{each.by} {name}"
+                if found:
+                    lines.append(f"{group}, {found.n:,} patients: {found}.")
+                else:
+                    lines.append(f"{group}: not tested ({each.not_computed[group]}).")
         return lines
 
 

@@ -280,3 +280,11 @@ def test_combat_refuses_what_it_cannot_tell_apart(patients):
         combat(expression, patients.centre.mask(patients.index == "GSM1", "East"))
     with pytest.raises(CuratorError, match="lacks the batch or a covariate of GSM1"):
         combat(expression, patients.centre[1:])
+
+
+def test_subgroups_that_cannot_be_tested_are_named(patients):
+    site = ["small"] * 3 + ["east", "west"] * len(patients)
+    patients = patients.assign(stage=np.nan, site=site[: len(patients)])
+    result = validate(patients, plan=Plan(subgroups=["stage", "site"]))
+    assert "by stage is unknown: no patient has a value" in result.verdict
+    assert any(line.startswith("site small: not tested") for line in result.details())

@@ -30,7 +30,9 @@ class Subgroups(Struct, frozen=True):
     @property
     def verdict(self) -> str:
         if not self.interaction:
-            return ""
+            why = self.not_computed[f"interaction with {self.by}"]
+            why = why if self.groups else "no patient has a value of it"
+            return f"Whether its effect differs by {term_label(self.by)} is unknown: {why}."
         differs = "differs" if is_significant(self.interaction.p) else "is not shown to differ"
         test = f"interaction {p_text(self.interaction.p)}"
         return f"Its effect {differs} by {term_label(self.by)} ({test})."
