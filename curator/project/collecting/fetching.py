@@ -312,7 +312,8 @@ def _losses(project: Project, study: Study, lacking: list[str]) -> list[str]:
             every = Counter(filter(None, cells.values()))
             gone = Counter(cells[sample] for sample in lost)
             shares = [f"{gone[value]} of {every[value]} with {value}" for value in sorted(every)]
-            lines += [f"samples without values, by {column}: {', '.join(shares)}"] * bool(shares)
+            if len(shares) > 1:
+                lines.append(f"samples without values, by {column}: {', '.join(shares)}")
     for cohort in review.cohorts:
         if count := sum(member.sample in lost for member in cohort.members):
             size = len(cohort.members)
