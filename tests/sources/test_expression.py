@@ -426,3 +426,18 @@ def test_a_line_break_in_a_cell_neither_renames_nor_swallows_a_gene(project, own
 def test_a_datasets_identifiers_are_its_symbols(own, project):
     own("ID_REF,IDENTIFIER,P_1,P_2,P_3,P_10\n1000_at,MAPK3,7.5,8.5,9,9\n", "GDS1.csv")
     assert project.matrices("GSE1")[0].symbols == {"1000_at": "MAPK3"}
+
+
+@pytest.mark.parametrize(
+    "channels", ["gProcessedSignal\trProcessedSignal", "Normalized Cy3\tNormalized Cy5"]
+)
+def test_one_of_two_colours_is_not_taken_for_the_sample(tmp_path, channels):
+    def read(third):
+        text = f"Scan REF\tA1\tA1\tA1\nReporter REF\t{channels}\t{third}\np1\t400\t100\t-2\n"
+        (tmp_path / "two.txt").write_text(text)
+        return read_values(tmp_path / "two.txt", Matcher(Study("E-MTAB-1", About(), ["A1"], {})))
+
+    assert read("LogRatio").table.loc["p1", "A1"] == -2
+    assert read("Normalized Cy5/Cy3").table.loc["p1", "A1"] == -2
+    with pytest.raises(CuratorError, match="several columns"):
+        read("Flags")

@@ -40,6 +40,7 @@ _QUANTITIES = (
 _NO_SIGNAL = re.compile(
     r"\b([pq] ?val(ue)?s?|p ?adj|fdr|detection\w*|(abs)?calls?|flags?|std ?(err|dev)\w*|stdev|vs)\b"
 )
+_COLOUR = re.compile(r"[gr]processed|cy[35]|ch(?:annel)?[12]|532|635")
 _SYMBOL_HEADINGS = {*SYMBOL_COLUMNS, "genename", "hgncsymbol", "externalgenename", "hugosymbol"}
 # These headings may be over symbols too.
 _VAGUE_HEADINGS = {"gene", "genes", "geneid", "identifier", "name", "description"}
@@ -215,11 +216,15 @@ def _one_quantity(match: Match, source: str) -> tuple[str, dict[int, str]]:
     kinds = list(dict.fromkeys(named.get(at, "") for at in columns))
     quantity = kinds[0] if len(kinds) == 1 else ""
     if len(set(columns.values())) < len(columns) and kinds[1:]:
+        # Either colour of a two-colour array may be the reference.
+        colours = {kind: set(_COLOUR.findall(plain(kind))) for kind in kinds}
+        has_two = len(set().union(*colours.values())) > 1
         preferred = (
             kind
             for pattern in _QUANTITIES
             for kind in kinds
             if re.fullmatch(pattern, plain(kind.rpartition(":")[2]))
+            and not (has_two and len(colours[kind]) == 1)
         )
         quantity = next(preferred, "")
         columns = {at: name for at, name in columns.items() if named.get(at, "") == quantity}
