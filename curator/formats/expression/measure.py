@@ -24,7 +24,8 @@ _SHARE_OF_ZEROS = 0.01  # which sequencing exceeds, and an array's signals do no
 _EVEN_TOTALS = 1.05  # the largest sample's total over the smallest, if depth hardly matters
 _NAMED_UNITS: dict[Unit, str] = {"tpm": "tpm", "fpkm": "[fr]pkm", "cpm": "[cr]pm"}
 _LOGGED = re.compile(r"(?<![a-z])(r?log|vs[td]|voom|(gc|f)?rma)(?![a-z])|log[a-z]*(2|pm|pkm)")
-_NORMALISED = re.compile(r"(?<!non)(?<!non.)(?<!un)(?<!un.)norm(?!al(?!i[sz]))|tmm|deseq")
+_NORMALISED = re.compile(r"norm(?!al(?!i[sz]))|tmm|deseq")
+_NOT_NORMALISED = re.compile(r"(non|un|(?<![a-z])(not?|pre|before|without)).?norm")
 _PROBE = re.compile(r".+_[as]t|ILMN_\d+|A_\d+_P\d+")  # of Affymetrix, Illumina and Agilent
 _SYMBOL = re.compile(r"(?!.*\d{5})[A-Z][A-Za-z0-9-]{1,14}")
 
@@ -46,7 +47,7 @@ def _has_many_zeros(table: pd.DataFrame) -> bool:
 
 
 def is_normalised(name: str) -> bool:
-    return _NORMALISED.search(name.lower()) is not None
+    return _NORMALISED.search(_NOT_NORMALISED.sub("", name.lower())) is not None
 
 
 def measure_of(values: Values, study: Study | None = None) -> Measure:
