@@ -176,6 +176,9 @@ def test_two_fields_that_match_differently_are_refused(archive, project, tmp_pat
         ("normalized_counts.csv", "-0.5,8.25,3,9", ("normalised", "log")),
         ("normalized_counts.csv", "0.5,80.25,300,900", ("normalised", "linear")),
         ("expected_counts.csv", "0.5,80.25,300,900", ("counts", "linear")),
+        ("counts_not_normalized.csv", "0.5,80.25,300,900", ("counts", "linear")),
+        ("counts_before_normalisation.csv", "0.5,80.25,300,900", ("counts", "linear")),
+        ("pre-norm_counts.csv", "0.5,80.25,300,900", ("counts", "linear")),
         ("counts.csv", "0,1,2,9", ("counts", "linear")),
         ("array.csv", "7.5,8.25,900,9", ("intensity", "log")),
         ("array.csv", "0.9,1.25,1.1,0.5", ("unknown", "unknown")),
@@ -441,3 +444,14 @@ def test_one_of_two_colours_is_not_taken_for_the_sample(tmp_path, channels):
     assert read("Normalized Cy5/Cy3").table.loc["p1", "A1"] == -2
     with pytest.raises(CuratorError, match="several columns"):
         read("Flags")
+
+
+@pytest.mark.parametrize(
+    "forms",
+    [["{}_count", "{}_fpkm"], ["TPM.{}", "FPKM.{}"], ["/run/2/{}_Aligned.sortedByCoord.out.bam"]],
+)
+def test_a_part_of_a_title_is_found_beside_a_quantity_or_in_a_path(own, project, forms):
+    headings = [form.format(name) for form in forms for name in ("P_10", "P_1", "P_3", "P_2")]
+    other = ",0.5" * (len(headings) - 4)
+    own(f"gene,{','.join(headings)}\nTP53,100,1000,30,200{other}\nCXCL9,5,0,700,60{other}\n")
+    assert in_order(project) == BY_SAMPLE

@@ -1,5 +1,6 @@
 """Finding each sample's column in a table of values, by its heading and never by its position."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -10,6 +11,9 @@ from curator.model.study import Study
 
 Names = Mapping[str, Collection[str]]  # the samples that go by each name
 _NAMING_ROLES = ("title", "description", "source", "material", "file", "relation")
+# What pipelines add to a sample's name in a heading.
+_ADDED = re.compile(r"\b((raw |read |expected )?counts?|[tc]pm|[fr]pkm)\b")
+_READS_FILE = re.compile(r"^(?:.*/)?([^/]+?)(?:[._]?Aligned\..*|[._]sorted)?\.bam$")
 _LONGEST_PHRASE = 8  # words
 _LONGEST_NAME = 40  # words; a longer text is prose
 
@@ -79,19 +83,22 @@ class Matcher:
             samples = _single({at: whole.get(name, ()) for at, name in held.items()})
             rest = {at: f" {plain[at]} ".replace(f" {held[at]} ", " ").strip() for at in samples}
             yield Match(f"{label}, within the heading", samples, rest)
+        files = [identifier(_READS_FILE.sub(r"\1", heading)) for heading in headings]
+        added = {at: " ".join(m[0] for m in _ADDED.finditer(h)) for at, h in enumerate(files)}
+        bare = [" ".join(_ADDED.sub("", name).split()) for name in files]
         for label, names in self._names.items():
             if label not in self._parts:
                 self._parts[label] = _index(names, whole=False)
             found = {
-                at: self._parts[label].get(name, ())
-                for at, name in enumerate(plain)
-                if not (are_places and name.removeprefix("v").isdecimal())
+                at: self._parts[label].get(plain[at]) or self._parts[label].get(name, ())
+                for at, name in enumerate(bare)
+                if not ((are_places or added[at]) and name.removeprefix("v").isdecimal())
             }
             samples = _single(found)
-            uses = Counter(samples.values())
-            once = {at: name for at, name in samples.items() if uses[name] == 1}
+            uses = Counter((name, added[at]) for at, name in samples.items())
+            once = {at: name for at, name in samples.items() if uses[name, added[at]] == 1}
             # A single word of a text may equal a heading by chance.
-            yield Match(f"part of {label}", once if len(once) > 1 else {}, {})
+            yield Match(f"part of {label}", once if len(set(once.values())) > 1 else {}, added)
 
 
 def _single(found: Mapping[int, Collection[str]]) -> dict[int, str]:
