@@ -317,6 +317,8 @@ def _read(view: StudyView, fact: Fact, *, is_named: bool) -> _Field | None:
         return None  # what sets the values apart was not understood
     if misses_a_denial(fact, field.table) or (sides == {"1"} and (is_unread or field.doubts)):
         return None
+    if "resistant" in field.labels.values() and view.microbe:
+        return None  # it is the microbe that resists
     if not fact.has("response"):
         field.doubts.append(Doubt("Its name does not say that it is a response."))
     if fact.has("scale"):
@@ -337,7 +339,8 @@ def _answered(view: StudyView, fact: Fact) -> _Field | None:
     if not kind or fact.share(answered) < ENOUGH:
         return None
     is_bare = bool(bits(fact))
-    named = [_category(*each) for each in stated(fact.head, view.vocabulary["response"])]
+    head = _without_drugs(view, fact.head)  # the PD of "anti-PD-1" is no progression
+    named = [_category(*each) for each in stated(head, view.vocabulary["response"])]
     sides = {bit for _, bit in named} - {OPEN}
     strange = {*_unknown(view, fact)}.intersection(_strange_words(view, fact.head))
     if (
@@ -401,8 +404,12 @@ def _category(meaning: str, is_denied: bool) -> Category:
     return _DENIED.get(label, f"no {label}"), opposite(bit) if is_settled else OPEN
 
 
+def _without_drugs(view: StudyView, text: str) -> str:
+    return " ".join(around(text, view.vocabulary.drugs.mentions(text, bold=True)))
+
+
 def _strange_words(view: StudyView, text: str) -> list[str]:
-    rest = " ".join(around(text, view.vocabulary.drugs.mentions(text, bold=True)))
+    rest = _without_drugs(view, text)
     lexicons = (view.vocabulary[s] for s in ("response", "response_word", "course", "timepoint"))
     return [word for word in unknown_words(rest, lexicons) if word not in NOT]
 

@@ -21,8 +21,16 @@ COLUMN = "timepoint"
 _ELAPSED = re.compile(
     r"(?<![a-z])c([2-9])[ _]?d\d|(?<![a-z\d])t(0)\b"
     r"|(?<![a-z])(?:day|week|wk|month|year|cycle|d|w|m)[ _+-]?(\d{1,4})(?![\d.])"
-    r"|(?<![\d.-])(\d{1,4})[ _-]?(?:(?:day|week|wk|month|mo|year|yr|hour|hr)s?|[dhmw])(?![a-z\d])",
+    r"|(?<![\d.-])(?![1-9]\d*[ _](?:day|week|wk|month)[ _]\d)"  # as in "patient 3 week 0"
+    r"(\d{1,4})[ _-]?(?:(?:day|week|wk|month|mo|year|yr|hour|hr)s?|[dhmw])(?![a-z\d])",
     re.IGNORECASE,
+)
+_NEGATIVE = re.compile(r"(?i)(?:day|week|wk|month|d|w)[ _]-\d+")
+_DOSE = r"(?:cycle|course|dose|infusion|injection)"
+_BEFORE_A_LATER_DOSE = re.compile(
+    rf"\b(?:pre|before|prior to) (?:the )?(?:(?:{_DOSE}|c) (?:[2-9]|\d\d)\b(?! ?(?:h|min|day|week))"
+    rf"|(?:second|third|fourth|last|\d+ (?:nd|rd|th)) (?:\w+ )?{_DOSE})"
+    r"|\b(?:(?:day|d|cycle|c) (?:[2-9]|\d\d+)|(?:week|wk|w|month) [1-9]\d*) (?:\w+ 1 )?pre ?dose"
 )
 _IN_NAME = re.compile(
     r"(?:(?<![a-z])|(?<=[a-z])(?=pre|post))(pre|post|on|before|after)(?:$|[_,.)]|\s*\d|-\d)",
@@ -43,7 +51,8 @@ _STEM = re.compile(r"\D*\d+")
 _VISIT = re.compile(r"(?i)(?:(?![cdh])[a-z]|tp|visit|time ?(?:point)?)?[ _]?(\d+)")
 _LAST = re.compile(r"(?i)follow.?up|fu|t?end|eos|final|treated")
 _AT_SURGERY = re.compile(r"(?i)(?:at )?(?:surgery|resection|surgical (?:specimen|resection))")
-_START = re.compile(r" (?:d|day|w|wk|week) 0 ")
+_BEFORE_SURGERY = re.compile(r"(?i)(?:pre|before|prior to)[-_ ]?(?:surg|op(?:erat|\b))")
+_START = re.compile(r" (?:d|day|w|wk|week) 0 | 0 (?:w|wk|weeks?|months?) ")
 _UNLIKE = (
     *("unlike", "age", "date", "os", "rfs", "dfs", "pfs", "efs", "dmfs", "survival", "followup"),
     *("relapse", "death", "response", "measure", "stage", "comment", "predicted", "event"),
@@ -97,7 +106,8 @@ def _is_about_when(fact: Fact) -> bool:
 def _counts_from_zero(view: StudyView, fact: Fact) -> bool:
     """Whether some samples are of day or week 0, as in "weeks on treatment: 0" or "P1 day 0"."""
     if fact.is_text:
-        return bool(_START.search(fact.wording) and _later(view))
+        is_trial = view.drugs_in_prose and view.is_of_patients
+        return bool(_START.search(fact.wording) and (is_trial or _later(view)))
     if not 1 < len(fact.counts) <= _MOST_TIMES or fact.has("prior"):
         return False
     if fact.has("time", "days", "weeks", "months"):
@@ -154,7 +164,9 @@ def _from_field(view: StudyView, fact: Fact, is_when: bool) -> Candidate | None:
         for meaning, start, end in hits:
             keywords[meaning.split()[0]].append(" ".join(said[start:end]))
         meanings = [hit.meaning for hit in hits]
-        if sure := [meaning for meaning in meanings if meaning in keywords]:
+        if hits and _BEFORE_A_LATER_DOSE.search(" ".join(said)) and not _NEGATIVE.search(text):
+            loose[value] = "on"
+        elif sure := [meaning for meaning in meanings if meaning in keywords]:
             firm |= {value: when} if (when := one_of(sure)) else {}
         elif when := _loosely(fact, text, meanings, is_when):
             loose[value] = when
@@ -168,7 +180,7 @@ def _from_field(view: StudyView, fact: Fact, is_when: bool) -> Candidate | None:
         loose |= {"0": "pre"} if "0" in fact.counts else {}
         if _is_over_at_once(view, later):
             loose = {value: "post" if when == "on" else when for value, when in loose.items()}
-    table = loose | firm
+    table = _without_second_start(loose | firm)
     # "Pre" and "after" alone count where the field is about time, or has the two sides.
     has_sides = "pre" in table.values() and len({*table.values()}) > 1
     if not (is_when or has_sides or (firm and not fact.is_text)):
@@ -176,7 +188,8 @@ def _from_field(view: StudyView, fact: Fact, is_when: bool) -> Candidate | None:
     is_paragraph = fact.is_text and len(fact.counts) == 1 and "pre" not in table.values()
     # Hours with no baseline, such as "24 h" and "48 h", are the times of a dish.
     is_dish = {*table.values()} == {"on"} and not _HOURS.isdisjoint(fact.wording.split())
-    if fact.share(table) < _ENOUGH or is_paragraph or is_dish:
+    is_flare = not (has_sides or view.has_cancer) and "remission" in fact.value_words
+    if fact.share(table) < _ENOUGH or is_paragraph or is_dish or is_flare:
         return None
     found = tabled(COLUMN, "timepoint.field", fact, table, "says when each sample was taken")
     if fact.is_text:  # names that give no time are no wordings to be taught
@@ -186,6 +199,15 @@ def _from_field(view: StudyView, fact: Fact, is_when: bool) -> Candidate | None:
     is_constant = len({table.get(value) for value in {*fact.cells}}) == 1
     mapping = by_keywords(fact, table, keywords.values())
     return structs.replace(found, mapping=mapping, rank=int(is_constant))
+
+
+def _without_second_start(table: dict[str, str]) -> dict[str, str]:
+    """Beside "baseline", a sample from before surgery may follow a neoadjuvant treatment."""
+    first = [value for value, when in table.items() if when == "pre"]
+    surgical = {*filter(_BEFORE_SURGERY.search, first)}
+    return {
+        v: when for v, when in table.items() if v not in surgical or len(surgical) == len(first)
+    }
 
 
 def _explained(view: StudyView, value: str) -> str:
@@ -269,11 +291,13 @@ def _loosely(fact: Fact, text: str, meanings: list[str], is_when: bool) -> str:
 
 def _elapsed(text: str) -> str:
     """Day 1 and cycle 1 may be before the first dose or after it."""
-    if not (found := _ELAPSED.search(text)):
-        return ""
-    count = int(found[found.lastindex or 0])
-    is_open = count == 1 and not re.search("(?i)[whmr]", found[0])
-    return "" if is_open else "on" if count else "pre"
+    if _NEGATIVE.fullmatch(text):
+        return "pre"
+    for found in _ELAPSED.finditer(text):
+        count = int(found[found.lastindex or 0])
+        if count != 1 or re.search("(?i)[whmr]", found[0]):
+            return "on" if count else "pre"
+    return ""
 
 
 def _from_treatment(view: StudyView, fact: Fact) -> Candidate | None:

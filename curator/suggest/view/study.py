@@ -19,6 +19,7 @@ from curator.suggest.view.prose import (
     stated_counts,
     tumour_counts,
 )
+from curator.suggest.view.values import only
 from curator.vocabulary.loading import Vocabulary
 
 
@@ -117,6 +118,14 @@ class StudyView:
         """Each mention of any disease in the prose."""
         find = self.vocabulary.diseases.find
         return [(name, sentence) for sentence in self.sentences for name in find(sentence.text)]
+
+    @cached_property
+    def microbe(self) -> str:
+        """The infection that the study is of, if its title names one and no other disease."""
+        title, meanings = self.study.about.title, self.vocabulary["microbe"].meanings
+        found = meanings(title)
+        is_alone = found and all(map(meanings, self.vocabulary.diseases.find(title)))
+        return only(found) if is_alone else ""
 
     @cached_property
     def disease_codes(self) -> dict[str, str]:

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from curator.model.curation.suggestion import Evidence
 from curator.suggest.view.facts import Fact
 from curator.suggest.view.values import flags
-from curator.vocabulary.lexicon import words
-from curator.vocabulary.negation import denies_what_follows, denies_what_precedes
+from curator.vocabulary.lexicon import unknown_words, words
+from curator.vocabulary.negation import denies_what_follows, denies_what_precedes, spelt_out
 
 if TYPE_CHECKING:
     from curator.suggest.view.study import StudyView
@@ -58,6 +58,11 @@ _CLINICAL = (
     *("os", "rfs", "dfs", "pfs", "efs", "dmfs", "survival", "death", "relapse", "followup"),
     *("grade", "pcr", "best", "tnm", "figo"),
 )
+_NO_BLASTS = re.compile(
+    r"(?i)(?:at |complete )?remission(?: sample| (?:bone )?marrow| bm| blood)?|.*\bcord blood.*"
+)
+_OF_INFECTION = ("status", "state", "group", "disease", "diagnosis", "infection", "condition")
+_UNINFECTED = ("uninfected", "non infected", "not infected", "seronegative")
 _FEW, _MANY = 8, 60  # distinct values of a field
 
 
@@ -220,7 +225,27 @@ class Materials:
             or (said == {"reference"} and " rna " in fact.wording)
             or ("control" in said and not fact.has("unlike"))
             or self._coded(fact)
+            or self._free_of_disease(fact)
         )
+
+    def _free_of_disease(self, fact: Fact) -> dict[str, tuple[str, str]]:
+        """Values that mean so only in this study: "HIV-negative", or a leukaemia's "remission"."""
+        if not 1 < len(fact.counts) <= _FEW or fact.is_text:
+            return {}
+        if self.is_of_blood and not fact.has("status", "response"):
+            is_when = _rank(fact) == OF_MATERIAL or "diagnosis" in fact.value_words
+            return {v: ("benign", "") for v in fact.counts if is_when and _NO_BLASTS.fullmatch(v)}
+        if self.cancers or not self.view.microbe:
+            return {}
+        microbes, found = self.view.vocabulary["microbe"], {}
+        for value in fact.counts:
+            text = " ".join(spelt_out(f"{fact.name} {value}"))
+            rest = " ".join(w for w in unknown_words(text, [microbes]) if w not in _OF_INFECTION)
+            named = {*microbes.meanings(text)}
+            is_denied = rest in _UNINFECTED or (named and rest in ("negative", "neg", "no"))
+            if is_denied and named <= {self.view.microbe}:
+                found[value] = ("control", "")
+        return found
 
     def _coded(self, fact: Fact) -> dict[str, str]:
         """Letters such as T and N, and answers to a name such as "is tumour" or "asthma"."""
@@ -247,7 +272,7 @@ class Materials:
             found |= dict.fromkeys(values, first)
             if first[0] == "cell_line" and first[1]:  # whose number is part of its name
                 found |= {value: self._kind(fact, fact.said(value), True) for value in values[1:]}
-        return found
+        return found | self._free_of_disease(fact)
 
     def _kind(self, fact: Fact, text: str, is_worth_naming: bool) -> tuple[str, str]:
         if len(text) > _LONGEST_LABEL or not _COMPARING.isdisjoint(words(text)):

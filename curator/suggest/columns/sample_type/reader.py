@@ -215,6 +215,8 @@ def _has_healthy(view: StudyView, label: Label) -> bool:
     if names_cancer(view) and not materials.saying("blood", "immune"):
         is_about_health = label.rank == OF_MATERIAL or label.fact.has("disease", "diagnosis")
         return is_about_health and label.says("tumour")
+    if " rejection " in label.fact.wording:
+        return False  # the controls had a transplant too
     is_experiment = any(len(fact.counts) > 1 for fact in view.tagged("therapy", "visit", "time"))
     return label.rank < NAME or not is_experiment
 

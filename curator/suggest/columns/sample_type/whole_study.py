@@ -21,6 +21,7 @@ _PATIENTS_WITH = re.compile(r"(?i)\b(?:patients? with(?: [\w-]+){1,3}|[\w-]+ pat
 _RISK = re.compile(r"(?i)cancer (?:risk|susceptibility|predisposition|prevention)")
 _OF_BLOOD = re.compile(r"(?i)\b[BT][ -]cells?$")
 _CODE = re.compile(r"[A-Z]{1,3}\d?")
+_HEALTHY_CODES = frozenset(("H", "HD", "HS", "N", "NC", "ND", "NHD", "NN"))
 # Words for cultures that are no lines.
 _FRESH = frozenset(("primary", "donors", "isolated", "blood", "cd"))
 _OF_DONORS = ("tumour", "disease", "blood", "immune", "benign", "control", "lining")
@@ -193,10 +194,14 @@ def strange_values(label: Label) -> list[str]:
 
 def unexplained_codes(view: StudyView) -> tuple[Fact, list[str]] | None:
     """A field of diagnoses with several codes, such as HV and UC, that are not understood."""
-    for fact in view.tagged("disease", "diagnosis", "group", without=_UNLIKE_DIAGNOSIS):
+    for fact in view.tagged("disease", "diagnosis", "group", "tissue", without=_UNLIKE_DIAGNOSIS):
         codes = [*filter(_CODE.fullmatch, fact.counts)] if len(fact.counts) <= SHORT_TABLE else []
-        kinds = view.materials.read(fact).kinds if len(codes) > 1 else {}
-        if len(codes := [code for code in codes if code not in kinds]) > 1:
+        kinds = view.materials.read(fact).kinds if codes else {}
+        codes = [code for code in codes if code not in kinds]
+        # Beside patients alone, one code such as HD or NC is enough.
+        may_be_healthy = len(fact.counts) > 1 and {*kinds.values()} <= {"disease"}
+        is_several = len(codes) > 1 and fact.has("disease", "diagnosis", "group")
+        if is_several or (may_be_healthy and _HEALTHY_CODES.intersection(codes)):
             return fact, codes
     return None
 

@@ -243,6 +243,8 @@ def _is_about_outcome(view: StudyView, status: Status, times: list[Time]) -> boo
         return False  # "disease-free" and "recurrent tumour: no" describe who was enrolled
     if fact.has("response", "therapy", "tissue", "sample") and not says_so:
         return False
+    if fact.has("donor") and view.has_other_donors:
+        return False  # an organ's donor is living or deceased
     is_span = fact.has("weeks", "months", "years") and not (fact.unknown or says_so)
     if (
         is_span
@@ -265,7 +267,8 @@ def _is_about_outcome(view: StudyView, status: Status, times: list[Time]) -> boo
         is_spelt = any(len(value) > 1 for value in status.table)
         return says_so or (is_spelt and fact.field.role != "source")
     if status.endpoint in RELAPSES:
-        if "remission" in fact.value_words and fact.has("disease") and not times:
+        is_state = fact.has("disease") or not (view.cancer_names or fact.has("outcome"))
+        if "remission" in fact.value_words and is_state and not times:
             return False  # the state in which the sample was taken
         is_plain = not fact.unknown and (says_so or fact.has("group", "disease"))
         return bool(fact.legend and says_so) or (is_plain and not fact.is_text)

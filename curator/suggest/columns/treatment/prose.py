@@ -57,9 +57,13 @@ _ANOTHER = re.compile(
     r"[A-Z]{2,5}-?\d{3}|-[A-Z]|immunotherapy"
     r"|an? (?:\S+ ){0,2}(?:agent|antibody|drug|inhibitor|vaccine)\b)"
 )
-_LISTED_BEFORE = re.compile(r"\b(([A-Z]{2,5}-?\d{3,})|[A-Z][\w-]*)(?: and | plus | ?\+ ?)$")
+_LISTED_BEFORE = re.compile(r"\b(([A-Z]{2,5}-?\d{3,})|[A-Z][\w-]*)(?: and | plus | ?[+/] ?)$")
 _LISTED_AFTER = re.compile(r" (?:and|plus|\+) ([a-z]{8,})\b")
-_TO_CLOSING_BRACKET = re.compile(r"(?:^|\()[^()]*\)")
+# What is in brackets, and what describes the next drug, as "the BCL-2 inhibitor" does.
+_ASIDE = re.compile(
+    r"(?:^|\()[^()]*\)|\b(?:the|an?) (?:[\w/-]+ ){1,3}(?:inhibitor|antibody|agent|\w*agonist) $"
+)
+_MEMBERS = re.compile(r" (?:\w*therapy |antibod\w+ |treatment )?\([^()]*\)")
 _IN_BRACKETS = re.compile(r"\([^()]*\)")
 
 
@@ -147,6 +151,8 @@ def _read(study: StudyDrugs, sentence: Sentence, mentions: list[Mention]) -> Sta
     given = [m for m in given if view.has_cancer or not (m.is_code and m.kind == "regimen")]
     cues = [_cue(study, text, mention) for mention in given]
     is_trial = _is_trial(view)
+    if "innate" in told and not is_trial and "given" not in cues:
+        return None
     if not any(cues) and not (given and sentence.passage == "title" and is_trial):
         return None
     first = next((mention for mention, cue in zip(given, cues, strict=True) if cue), given[0])
@@ -166,6 +172,7 @@ def _read(study: StudyDrugs, sentence: Sentence, mentions: list[Mention]) -> Sta
 
 def _statement(study: StudyDrugs, sentence: Sentence, given: list[Mention]) -> Statement:
     text = sentence.text
+    given = _without_members(study.names, text, given)
     gaps = [spelt_out(_HYPHEN.sub("", gap)) for gap in around(text, given)]
     lead, *between, tail = gaps
     drugs = {drug for mention in given for drug in study.of(mention) or [UNSPECIFIED]}
@@ -201,6 +208,18 @@ def _statement(study: StudyDrugs, sentence: Sentence, given: list[Mention]) -> S
     return Statement(sentence, frozenset(drugs), may_differ, everyone, is_choice)
 
 
+def _without_members(names: DrugNames, text: str, given: list[Mention]) -> list[Mention]:
+    """In "anti-PD-1 (nivolumab or pembrolizumab)" all had the class, and the rest is an aside."""
+    for place, whole in enumerate(given):
+        if whole.kind == "class" and (aside := _MEMBERS.match(text, whole.end)):
+            inside = [each for each in given[place + 1 :] if each.end < aside.end()]
+            are_members = all(names.covers(each.drugs, whole.drugs[0]) for each in inside)
+            if len(inside) > 1 and are_members and " or " in aside[0]:
+                rest = given[place + 1 + len(inside) :]
+                return [*given[:place], structs.replace(whole, end=aside.end()), *rest]
+    return given
+
+
 def _is_one_of(names: DrugNames, drug: str, classes: str) -> bool:
     return is_named_drug(drug) and any(
         names.covers([drug], f"class:{c}") for c in classes.split("|")
@@ -215,7 +234,8 @@ def _listed_beside(names: DrugNames, text: str, given: list[Mention]) -> Iterato
             yield from target if mention.kind == "class" else ()
             yield from [UNSPECIFIED] if found[2] and not names.mentions(found[1]) else []
         after = _LISTED_AFTER.match(text, mention.end)
-        if after and not names.mentions(after[1]) and names.meant_by(after[1]):
+        is_new = after and all(each.start != after.start(1) for each in given)
+        if after and is_new and not names.mentions(after[1]) and names.meant_by(after[1]):
             yield UNSPECIFIED
 
 
@@ -229,7 +249,7 @@ def _first_list(study: StudyDrugs, text: str, given: list[Mention]) -> list[Ment
             study.names.covers([a], b) or study.names.covers([b], a)
             for a, b in product(seen, later.drugs)
         )
-        gap = _TO_CLOSING_BRACKET.sub(" ", text[earlier.end : later.start])
+        gap = _ASIDE.sub(" ", text[earlier.end : later.start])
         strange = [word for word in unknown_words(gap, lexicons) if len(word) > 1]
         if is_new and not all(map(study.names.mentions, strange)):
             return given[:place]

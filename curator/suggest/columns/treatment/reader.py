@@ -109,7 +109,9 @@ def _of_main_course(
     """The fields about the treatment that the study is of, the most trusted first."""
     main = [t for t in read if not t.fact.has("secondary", "relapse", "progression")]
     read = main or [t for t in read if not says_yes(view, t.fact)]
-    if not said and all(t.is_flag and t.fact.has("neoadjuvant", "narrow") for t in read):
+    is_narrow = all(t.is_flag and t.fact.has("neoadjuvant", "narrow") for t in read)
+    is_based = len(read) == 1 and read[0].fact.has("based") and says_yes(view, read[0].fact)
+    if is_based or (is_narrow and not said):
         # A "no" to one kind of therapy says nothing of the rest.
         read = [t.changed({v: "" for v in t.table if t.table[v] == NO_DRUG}) for t in read]
     regimen = one_regimen(view.vocabulary.drugs, said)
@@ -207,14 +209,13 @@ def _with_text(
     elif stated and isinstance(stated.mapping, Constant):
         text, evidence = stated.mapping, found.evidence + stated.evidence
     else:
-        return found
+        titled = {drug for each in said if each.sentence.passage == "title" for drug in each.drugs}
+        more = _not_in(view, fields, titled - {UNSPECIFIED, NO_DRUG})
+        doubt = Doubt(f"The title also gives {join_drugs(more)}, but does not say to whom.")
+        return found.doubted(doubt) if more and found.mapping else found
     in_fields = {drug for field in fields for drug in field.drugs}
     in_text = {*text.value.split("+")} - {UNSPECIFIED, NO_DRUG}
-    shared = {
-        drug
-        for drug in in_text
-        if not any(names.covers([a], drug) or names.covers([drug], a) for a in in_fields)
-    }
+    shared = _not_in(view, fields, in_text)
     if not found.mapping or not in_text:
         return found
     both: Mapping = found.mapping
@@ -237,6 +238,12 @@ def _with_text(
         found, rule="drugs.arm_and_text", mapping=both, evidence=evidence, options=[alone]
     )
     return found.doubted(Doubt(f"The text adds {join_drugs(shared)} for every patient."))
+
+
+def _not_in(view: StudyView, fields: list[Treatment], drugs: set[str]) -> set[str]:
+    """The drugs that no field names, by itself or by its class."""
+    covers, named = view.vocabulary.drugs.covers, {d for field in fields for d in field.drugs}
+    return {d for d in drugs if not any(covers([a], d) or covers([d], a) for a in named)}
 
 
 def _united(view: StudyView, fields: list[Treatment]) -> Candidate:
