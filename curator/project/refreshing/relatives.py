@@ -19,10 +19,12 @@ _COMMON_CLUE = 8  # a weak clue that more studies than this have says nothing
 def find_overlaps(reviewer: Reviewer, accession: str, clues: Clues, before: set[str]) -> set[str]:
     """Compare a study with those that have clues in common with it. Gives its relatives."""
     db, traits = reviewer.db, reviewer.traits
-    study, holders = studies.id_of(db, accession), overlaps.holders(db, clues.weak)
-    common = {clue for clue, n in Counter(clue for clue, _ in holders).items() if n > _COMMON_CLUE}
-    shared = Counter(other for clue, other in holders if clue not in common and other != study)
-    alike = studies.named(db, [other for other, n in shared.items() if n >= FEWEST_PAIRS])
+    study, common, alike = studies.id_of(db, accession), set[int](), set[str]()
+    for weak in (clues.weak, *filter(None, clues.recounted)):
+        holders = overlaps.holders(db, weak)
+        common |= {c for c, n in Counter(clue for clue, _ in holders).items() if n > _COMMON_CLUE}
+        shared = Counter(other for clue, other in holders if clue not in common and other != study)
+        alike |= studies.named(db, [other for other, n in shared.items() if n >= FEWEST_PAIRS])
     # A changed study seeks its own, when its turn comes.
     later = pending.depths(db, sorted(alike)) if alike else {}
     candidates = before | {other for other in alike if later.get(other) != pending.VALUES}

@@ -20,7 +20,7 @@ COLUMNS = ("age_years", "disease", "cancer", *_COMPARED, *TIMES)
 _YEAR, _MONTH = DAYS_IN["years"], DAYS_IN["months"]
 _STEPS = (_YEAR, _YEAR / 10, _MONTH, DAYS_IN["weeks"], _YEAR / 100, _MONTH / 10, 1)
 _FEWEST_VALUES = 3
-_YEARS_APART = (-4, -3, -2, 2, 3, 4)  # one year may be no more than another way of rounding
+YEARS_APART = (-4, -3, -2, 2, 3, 4)  # one year may be no more than another way of rounding
 _MOST = 0.8
 Times = tuple[tuple[str, float], ...]  # columns, each with what its times are rounded to
 
@@ -54,18 +54,19 @@ def profiles_of(rows: Iterable[Mapping[str, str]]) -> Profiles:
     """The profiles of the samples or patients of which enough is known. Repeats count once."""
     found, timed, size = Profiles({}), {time: list[float]() for time in TIMES}, 0
     for row in rows:
-        values = frozenset((name, row[name]) for name in _COMPARED if row.get(name))
+        values = frozenset([(name, row[name]) for name in filter(row.get, _COMPARED)])
         if row.get("age_years") and len(values) >= _FEWEST_VALUES:
             diagnosis = row.get("cancer") or row.get("disease", "")
             found.values.setdefault((diagnosis, int(float(row["age_years"]))), set()).add(values)
             for time in filter(row.get, TIMES):
                 timed[time].append(float(row[time]))
             size += 1
-    times = ((time, _step(days)) for time, days in timed.items() if len(days) > _MOST * size)
+    times = ((time, rounding_of(days)) for time, days in timed.items() if len(days) > _MOST * size)
     return found._replace(times=tuple(times))
 
 
-def _step(days: list[float]) -> float:
+def rounding_of(days: list[float]) -> float:
+    """The number of days that these times seem to be rounded to."""
     fitting = (step for step in _STEPS if all(abs(math.remainder(d, step)) < 0.01 for d in days))
     return next(fitting, _STEPS[-1])
 
@@ -84,7 +85,7 @@ def excess(left: Profiles, right: Profiles) -> Excess | None:
     if not set(left.times).isdisjoint(right.times):
         return None  # times that are rounded alike would have told which patients are shared
     alike, pairs = _tally(left, right, (0,))
-    by_chance, others = _tally(left, right, _YEARS_APART)
+    by_chance, others = _tally(left, right, YEARS_APART)
     if others < pairs or not pairs:  # the ages are bands, or all but the same
         return None
     chance = pairs * by_chance / others

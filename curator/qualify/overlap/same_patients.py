@@ -5,17 +5,22 @@ Either kind of match also happens by chance, so each is weighed against what cha
 
 import math
 import re
+from collections.abc import Iterator
+from itertools import chain, product
 from string import ascii_lowercase
+from typing import TypeVar
 
 from curator.model.columns import BUILT_IN, columns_in
 from curator.model.text import counted
-from curator.qualify.overlap.profiles import TIMES
-from curator.qualify.overlap.traits import IDENTIFIER, Traits
+from curator.qualify.overlap.profiles import TIMES, YEARS_APART, rounding_of
+from curator.qualify.overlap.traits import IDENTIFIER, SAME, Samples, Traits
 
+Key = TypeVar("Key")
 Pairs = set[tuple[str, str]]
 Match = tuple[Pairs, str]  # with its evidence
 
 FEWEST_PAIRS = 5
+_CALENDAR_ERROR = 0.003  # as when a month is taken for 30.4 or 30.5 days, or a year for 365
 _NUMBERING = re.compile(r"[a-z]?|pt|pat|patient|case|sample|subject|donor|tumou?r|rep|id|no|nr")
 # The columns of few values in which two records of one patient must agree. A column that is not
 # converted may hold other wordings of one value, so a difference there says nothing.
@@ -26,7 +31,7 @@ _CATEGORIES = [
 ]
 
 
-def matched(left: dict[str, list[str]], right: dict[str, list[str]]) -> Pairs:
+def matched(left: dict[Key, list[str]], right: dict[Key, list[str]]) -> Pairs:
     return {(a, b) for key in left.keys() & right.keys() for a in left[key] for b in right[key]}
 
 
@@ -110,12 +115,13 @@ def _ages_agree(pairs: Pairs, left: dict[str, str], right: dict[str, str]) -> bo
 
 
 def by_values(a: Traits, b: Traits) -> Match | None:
-    pairs = matched(a.fingerprints, b.fingerprints)
-    if len(pairs) < FEWEST_PAIRS:
+    """Pair samples by their age and a survival time, in whichever way that was counted."""
+    countings = (SAME, *(a.other_countings if b.has_cohort else ()))
+    theirs = set(b.fingerprints())
+    equal = {each: sum(map(theirs.__contains__, a.fingerprints(each))) for each in countings}
+    if equal[counting := max(equal, key=equal.__getitem__)] < FEWEST_PAIRS:
         return None
-    for column in _CATEGORIES:
-        left, right = a.by_sample(column), b.by_sample(column)
-        pairs = {(x, y) for x, y in pairs if x not in left or right.get(y, left[x]) == left[x]}
+    pairs = _without_conflict(matched(a.by_fingerprint(counting), b.by_fingerprint()), a, b)
     patients = a.by_sample("patient")
     if len({patients.get(x, x) for x, _ in pairs}) < FEWEST_PAIRS:
         return None
@@ -125,12 +131,67 @@ def by_values(a: Traits, b: Traits) -> Match | None:
     for column in _CATEGORIES:
         both_stated = len(a.by_sample(column)) * len(b.by_sample(column)) / all_pairs
         chance *= 1 - both_stated + _chance_equal(a, b, column)
-    if len(pairs) < 10 * chance:
+    if len(pairs) < 10 * chance * (1 if counting == SAME else len(countings)):
         return None
+    exact = len(pairs)
+    for time, years in product(TIMES, (0, 1, -1)):
+        more, *by_chance = _nearly_equal(a, b, pairs, time, counting[0], (years, *YEARS_APART))
+        expected = sum(map(len, by_chance)) / len(by_chance)
+        # The studies are known to share patients, so less proof will do.
+        if len(more) > expected + 3 * math.sqrt(expected + 0.4):
+            pairs |= set(chain(*more))
+            chance += expected
+    same = "the same" if counting == SAME and len(pairs) == exact else "nearly the same"
     return pairs, (
-        f"{counted(len(pairs), 'pair')} with the same age and survival time and no value in "
+        f"{counted(len(pairs), 'pair')} with {same} age and survival time and no value in "
         f"conflict, where chance would give {chance:.1f}"
     )
+
+
+def _without_conflict(pairs: Pairs, a: Traits, b: Traits) -> Pairs:
+    for column in _CATEGORIES:
+        left, right = a.by_sample(column), b.by_sample(column)
+        pairs = {(x, y) for x, y in pairs if x not in left or right.get(y, left[x]) == left[x]}
+    return pairs
+
+
+def _nearly_equal(
+    a: Traits, b: Traits, paired: Pairs, time: str, factor: float, years_apart: tuple[int, ...]
+) -> Iterator[list[Pairs]]:
+    """For each difference in age, the other patients whose times differ by no more than rounding.
+
+    Studies that round ages or times differently agree exactly on only some of their shared
+    patients. Each patient is paired once, with the nearest in time.
+    """
+    left = _timed(a, time, {x for x, _ in paired})
+    right = _timed(b, time, {y for _, y in paired})
+    slack = 1 + max(rounding_of([*map(float, side.counts(time, False))]) for side in (a, b))
+    for years in years_apart:
+        near = {
+            (x[0], y[0]): (gap, x, y)
+            for age, own in left.items()
+            for (days, x), (theirs, y) in product(own, right.get(age + years, ()))
+            if (gap := abs(days * factor - theirs)) <= slack + _CALENDAR_ERROR * days
+        }
+        found, ours, others = list[Pairs](), set[str](), set[str]()
+        for _, x, y in sorted(near[pair] for pair in _without_conflict(set(near), a, b)):
+            if x[0] not in ours and y[0] not in others:
+                found.append(set(product(x, y)))
+                ours.add(x[0])
+                others.add(y[0])
+        yield found
+
+
+def _timed(side: Traits, time: str, paired: set[str]) -> dict[int, list[tuple[float, list[str]]]]:
+    """The patients who are not yet paired, by age, each with their time and their samples."""
+    ages, days, labels = map(side.by_sample, ("age_years", time, "patient"))
+    patients: Samples = {}
+    for sample in filter(ages.get, days):
+        patients.setdefault(labels.get(sample, sample), []).append(sample)
+    found: dict[int, list[tuple[float, list[str]]]] = {}
+    for own in filter(paired.isdisjoint, patients.values()):
+        found.setdefault(int(float(ages[own[0]])), []).append((float(days[own[0]]), own))
+    return found
 
 
 def _chance_equal(a: Traits, b: Traits, column: str, *, whole: bool = False) -> float:

@@ -14,6 +14,7 @@ from zlib import crc32
 
 from msgspec import structs
 
+from curator.model.columns import DAYS_IN
 from curator.model.mapping import apply
 from curator.model.review import Review
 from curator.model.study import Role
@@ -25,6 +26,11 @@ _GSM = re.compile(r"GSM(\d{1,15})")
 _SEPARATED = re.compile(r"(?<![a-z\d])([a-z]+)[-_ .#]0*(\d{1,12})([a-z\d]*)")
 _TCGA = re.compile(r"tcga[-_.]([a-z\d]{2})[-_.]([a-z\d]{4})")
 _MOST_SAMPLES_PER_IDENTIFIER = 6
+# How another study may have counted the same times, as a factor and a number of days to add: in
+# the same way, with or without the first day, or with months of 30 days in one of the two.
+Counting = tuple[float, int]
+SAME: Counting = (1, 0)
+_OTHER_COUNTINGS = ((1, 1), (1, -1), (DAYS_IN["months"] / 30, 0), (30 / DAYS_IN["months"], 0))
 
 
 class Clues(NamedTuple):
@@ -33,6 +39,7 @@ class Clues(NamedTuple):
     left: list[int]
     sought: list[int]  # any study that left one of these is worth comparing
     weak: list[int]  # both left and sought; they count only if several rare ones are shared
+    recounted: list[list[int]]  # more weak ones to seek, for each other way of counting times
 
 
 class Traits:
@@ -42,10 +49,15 @@ class Traits:
         # A large study is compared with many others.
         self.by_sample = cache(partial(_by_sample, review))
         self.counts = cache(partial(_counts, review))
+        # The slower comparisons are kept for the few studies that are about to be exported.
+        self.has_cohort = any(target.topic == "cohort" for target in review.decisions)
+        self.other_countings = _OTHER_COUNTINGS if self.has_cohort else ()
 
     def clues(self) -> Clues:
         sure, (offered, sought) = self._sure_clues(), self._profile_clues()
-        return Clues(sorted(sure | offered), sorted(sure | sought), sorted(self._weak_clues()))
+        weak = sorted(self._weak_clues())
+        recounted = [sorted(set(self.fingerprints(each))) for each in self.other_countings]
+        return Clues(sorted(sure | offered), sorted(sure | sought), weak, recounted)
 
     def _sure_clues(self) -> set[int]:
         accession, relations = self.study.accession, self.study.about.relations
@@ -70,7 +82,7 @@ class Traits:
         # Bare numbers are believed only where ages agree, so without ages they say nothing.
         has_ages = any(ages.values())
         words = (word for word in self.identifiers if has_ages or not word[0].isdigit())
-        return _hashes([*words, *aged, *self.fingerprints])
+        return _hashes([*words, *aged]).union(self.fingerprints())
 
     @cached_property
     def gsms(self) -> Samples:
@@ -113,30 +125,40 @@ class Traits:
                 found.setdefault(word, []).append(sample)
         return {word: s for word, s in found.items() if len(s) <= _MOST_SAMPLES_PER_IDENTIFIER}
 
-    @cached_property
-    def fingerprints(self) -> Samples:
-        """The samples by their age together with a survival time."""
-        found: Samples = {}
-        ages = _whole(self.review, "age_years")
-        for time in TIMES:
-            for sample, age, days in zip(
-                self.study.samples, ages, self.review.cells(time), strict=True
-            ):
-                if age and days:
-                    found.setdefault(f"{time} {age} {float(days):.0f}", []).append(sample)
+    def fingerprints(self, counting: Counting = SAME) -> list[int]:
+        """Each survival time with its column and the age, as a number that no other clue is."""
+        factor, added = counting
+        return [start + round(days * factor) + added for _, start, days in self._times]
+
+    def by_fingerprint(self, counting: Counting = SAME) -> dict[int, list[str]]:
+        found: dict[int, list[str]] = {}
+        for key, (sample, _, _) in zip(self.fingerprints(counting), self._times, strict=True):
+            found.setdefault(key, []).append(sample)
         return found
+
+    @cached_property
+    def _times(self) -> list[tuple[str, int, float]]:
+        """For each survival time: its sample, the fingerprint of day 0, and its days."""
+        samples, ages = self.study.samples, _whole(self.review, "age_years")
+        starts = {(t, age): crc32(f"{t} {age}".encode()) << 24 for t in TIMES for age in set(ages)}
+        return [
+            (sample, starts[time, age] - 2**60, float(days) % 2**20)
+            for time in TIMES
+            for sample, age, days in zip(samples, ages, self.review.cells(time), strict=True)
+            if age and days
+        ]
 
     @cached_property
     def profiles(self) -> Profiles:
         """The samples' ages with their other clinical values, once a cohort is confirmed.
 
-        No index can find look-alikes, so whole studies are compared. That is only affordable
-        among the few that are about to be exported.
+        No index can find look-alikes, so whole studies are compared.
         """
-        if not any(target.topic == "cohort" for target in self.review.decisions):
+        if not self.has_cohort:
             return Profiles({})
-        rows = set(zip(*map(self.review.cells, COLUMNS), strict=True))
-        return profiles_of(dict(zip(COLUMNS, row, strict=True)) for row in rows)
+        held = [name for name in COLUMNS if name in self.review.columns]
+        rows = set(zip(*map(self.review.cells, held), strict=True))
+        return profiles_of(dict(zip(held, row, strict=True)) for row in rows)
 
 
 def _with_usual_response(review: Review) -> Review:
