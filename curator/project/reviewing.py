@@ -144,8 +144,9 @@ class Reviewer:
     def review(self, accession: str) -> Review:
         review = self._among_relatives(own := self.alone(accession))
         if own.kept != Finished():
-            today = judging.alone(structs.replace(own, kept=Finished()), self.rules)
-            changes = differences(review, self._among_relatives(today))
+            # Whatever brings today's rules to a study brings them to its relatives too.
+            today = self._among_relatives(self._by_todays_rules(accession), self._by_todays_rules)
+            changes = differences(review, today)
             review = structs.replace(review, since_upgrade=changes)
         stale = {
             c.name: self._with_changes(review, c)
@@ -153,6 +154,9 @@ class Reviewer:
             if c.stale_because
         }
         return structs.replace(review, columns=review.columns | stale)
+
+    def _by_todays_rules(self, accession: str) -> Review:
+        return judging.alone(structs.replace(self.alone(accession), kept=Finished()), self.rules)
 
     def _with_changes(self, review: Review, column: StudyColumn) -> StudyColumn:
         before = last_seen.values(self.db, studies.id_of(self.db, review.accession), column)
@@ -184,14 +188,15 @@ class Reviewer:
         judged = next(c for c in self._among_relatives(own).cohorts if c.confirmed)
         return structs.replace(judged, cohort=structs.replace(cohort, endpoint=judged.endpoint))
 
-    def _among_relatives(self, own: Review) -> Review:
+    def _among_relatives(self, own: Review, alone: Callable[[str], Review] | None = None) -> Review:
         known: dict[str, list[Relative]] = {}
+        alone = cache(alone) if alone else self.alone
 
         def relatives_of(review: Review) -> list[Relative]:
             if review.accession not in known:
                 pairs = [(o, o.other(review.accession)) for o in self._overlaps(review)]
                 known[review.accession] = [
-                    (o, own if other == own.accession else self.alone(other)) for o, other in pairs
+                    (o, own if other == own.accession else alone(other)) for o, other in pairs
                 ]
             return known[review.accession]
 

@@ -533,3 +533,57 @@ def test_an_upgrade_that_sees_look_alikes_keeps_both_cohorts(
     done = project.export(tmp_path / "out")
     assert done.patients == 250 and "counted twice" in str(done.notes)
     assert len(project.overlaps()) == 1
+    warned = [r.accession for r in project.reviews(["GSE1", "GSE2"]) if r.since_upgrade]
+    project.accept("GSE2", "cohort")
+    assert (warned, project.funnel().qualified) == (["GSE1"], ["GSE2"])
+
+
+RECOUNTED = {
+    "tenths of months": (int, lambda days: round(days / 30.4375, 1) * 30.4375),
+    "years of 365 days": (int, lambda days: days / 365 * 365.25),
+    "months of 30 days": (int, lambda days: round(days / 30, 2) * 30.4375),
+    "the first day too": (int, lambda days: days + 1),
+    "rounded ages": (round, float),
+}
+
+
+@pytest.mark.parametrize("order", [(1, 2), (2, 1)])
+@pytest.mark.parametrize("counting", RECOUNTED)
+def test_all_shared_patients_are_paired_though_their_values_were_computed_otherwise(
+    project, counting, order
+):
+    draw = Random(3)
+    people = [(draw.uniform(30, 80), draw.randint(30, 4000)) for _ in range(220)]
+    studies = {1: (people[:140], int, float), 2: (people[80:], *RECOUNTED[counting])}
+    for n in order:
+        own, age_of, days_of = studies[n]
+        years, days = [age_of(age) for age, _ in own], [days_of(days) for _, days in own]
+        curate(project, f"GSE{n}", 140, first=1000 * n, age_years=years, os_days=days)
+    [overlap] = project.overlaps()
+    assert overlap.pairs == [(f"GSM{1080 + i}", f"GSM{2000 + i}") for i in range(60)]
+
+
+@pytest.mark.parametrize(
+    ("rulings", "exported"),
+    [
+        (["12", "23"], "13"),
+        (["122", "233"], "13"),
+        (["12", "23", "34"], "13"),
+        (["12", "23", "133"], "2"),
+    ],
+)
+def test_a_study_that_is_left_out_keeps_no_stranger_out(project, rulings, exported):
+    """Each ruling names two studies, and then perhaps the one to keep."""
+    for n in sorted(set("".join(rulings))):
+        curate(project, f"GSE{n}", 150 - int(n), first=1000 * int(n))
+    for a, b, *kept in rulings:
+        keep = "".join(f"GSE{n}" for n in kept)
+        project.judge_overlap(f"GSE{a}", f"GSE{b}", same=True, keep=keep, reason="the papers")
+    assert project.funnel().qualified == [f"GSE{n}" for n in exported]
+
+
+def test_a_kept_study_that_comes_to_fail_gives_way_to_its_look_alike(project):
+    look_alikes(project, 60)
+    project.judge_overlap("GSE1", "GSE2", same=True, keep="GSE1")
+    use(project, "[patients]\nmin = 125")
+    assert project.funnel().qualified == ["GSE2"]

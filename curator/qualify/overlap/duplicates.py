@@ -5,6 +5,8 @@ The question is put to studies as judged alone, so the answer depends on no orde
 
 from collections.abc import Callable
 
+from msgspec import structs
+
 from curator.model.overlap import Overlap
 from curator.model.review import Review
 from curator.qualify.overlap.borrowed_values import Relative
@@ -18,14 +20,15 @@ def duplicate_of(review: Review, relatives_of: RelativesOf) -> str:
 
     def rivals(study: Review) -> list[Relative]:
         """The studies that a curator has set against this one as a whole."""
-        return [pair for pair in relatives_of(study) if pair[0].inside] if is_ruled(study) else []
+        relatives = _in_play(study, relatives_of) if is_ruled(study) else []
+        return [(overlap, rival) for overlap, rival in relatives if overlap.inside]
 
     def has_given_way(study: Review) -> bool:
         return any(o.keep == rival.accession and not rival.exclusion for o, rival in rivals(study))
 
     if review.kept.cohorts:
         return ""
-    relatives = relatives_of(review)
+    relatives = _in_play(review, relatives_of)
     settled = {other.accession for overlap, other in relatives if overlap.is_firm}
     # A study that is left out for patients whom nobody can name takes its whole and its parts
     # with it, unless a curator has ruled on that part.
@@ -44,6 +47,38 @@ def duplicate_of(review: Review, relatives_of: RelativesOf) -> str:
 def is_ruled(review: Review) -> bool:
     """Whether a curator has judged one of the study's overlaps."""
     return any(target.topic == "overlap" for target in review.decisions)
+
+
+def _in_play(study: Review, relatives_of: RelativesOf) -> list[Relative]:
+    """A study's relatives, apart from those that share unknown patients and are left out anyway.
+
+    Such a study is no copy, so whichever stands for it does not stand for this one too.
+    """
+
+    def winners(own: Review) -> list[Review]:
+        unpaired = ((o, other) for o, other in _as_chosen(own, relatives_of) if o.is_unpaired)
+        return [other for o, other in unpaired if _stands_for(other, own, o, lambda _: False)]
+
+    def is_out(own: Review, *asking: str) -> bool:
+        """Whether it gives way to a study that surely stays. In a circle, none surely does."""
+        return own.accession not in asking and any(
+            all(is_out(third, own.accession, *asking) for third in winners(winner))
+            for winner in winners(own)
+        )
+
+    relatives = _as_chosen(study, relatives_of)
+    return [(o, r) for o, r in relatives if not (o.is_unpaired and o.is_firm and is_out(r))]
+
+
+def _as_chosen(study: Review, relatives_of: RelativesOf) -> list[Relative]:
+    """A study's relatives. Of two that share unknown patients, one that fails is not kept."""
+
+    def holds(overlap: Overlap, other: Review) -> bool:
+        kept, rival = (study, other) if overlap.keep == study.accession else (other, study)
+        return not (overlap.is_unpaired and kept.best.count("fail") and rival.best.qualified)
+
+    relatives = relatives_of(study)
+    return [(structs.replace(o, keep="") if not holds(o, r) else o, r) for o, r in relatives]
 
 
 def duplicate_among(
