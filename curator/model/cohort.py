@@ -25,6 +25,12 @@ class Cohort(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     keep_missing: bool = False  # keep the patients who have no outcome
     by_sample: list[str] = []  # columns of `where` that also choose among a patient's samples
 
+    def selects(self, where: dict[str, list[str]]) -> bool:
+        """Whether this is its selection, in whatever order."""
+        return self.where.keys() == where.keys() and all(
+            set(values) == set(where[column]) for column, values in self.where.items()
+        )
+
     @property
     def selection(self) -> str:
         conditions = (

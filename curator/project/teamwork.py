@@ -40,15 +40,18 @@ def share(project: Project, file: PathLike) -> int:
     """
     from curator.formats.decisions import read_decisions, write_decisions
 
-    path, gate_for = Path(file), lru_cache(maxsize=1)(partial(gate_of, project))
+    path, gate_for = Path(file), lru_cache(maxsize=2)(partial(gate_of, project))
     held = read_decisions(path) if path.exists() and path.stat().st_size else []
     log = {decision.id: decision for decision in held}
     with reading(project):
         everything = log | {decision.id: decision for decision in project.history()}
         for decision in sorted(everything.values(), key=lambda d: d.target.accession):
-            gate, before = gate_for(decision.target.accession), log.get(decision.id)
-            shown = locked(decision, gate) if gate else decision
+            gates, before = map(gate_for, decision.target.studies), log.get(decision.id)
             # A lock that can be opened is worth more than one that cannot.
+            shown = max(
+                (locked(decision, gate) if gate else decision for gate in gates),
+                key=lambda each: (bool(each.lock), bool(each.lock and each.lock.text)),
+            )
             if not (shown.lock and not shown.lock.text and before and before.lock):
                 log[decision.id] = shown
     with replacing(path) as unfinished:
@@ -78,7 +81,8 @@ def merge(project: Project, *files: PathLike, progress: Progress | None = None) 
                 added += decisions.append(project.db, incoming, merged=True)
             except CuratorError as error:
                 raise InputError(path.name, f"{error}; was the file edited?") from None
-        for accession in {d.target.accession for found in read.values() for d in found if d.lock}:
+        waiting = (d for found in read.values() for d in found if d.lock)
+        for accession in {accession for d in waiting for accession in d.target.studies}:
             studies.unlock_decisions(project.db, accession)
         _check_variables(project, added)
     project.refresh(progress)

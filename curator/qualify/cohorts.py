@@ -37,8 +37,10 @@ def cohorts_of(review: Review, rules: Rules, claims: Mapping[str, Claim]) -> lis
     """A study's judged cohorts, best first. `claims` are other studies' holds, by sample."""
     everyone = roster(review, rules, {})
     defined = [d.action.cohort for d in review.decisions.values() if isinstance(d.action, Define)]
-    claims, judged = dict(claims), []
+    claims, judged = dict(claims), list[Judged]()
     for cohort in defined:
+        if any(twin.qualified and twin.cohort.selects(cohort.where) for twin in judged):
+            continue  # a colleague's copy of a restricted table gave it another id
         found = _judge(review, rules, cohort, claims, everyone, confirmed=True)
         judged.append(found := _as_kept(found, review))
         if found.qualified:
@@ -147,9 +149,9 @@ def _id_of(review: Review, where: dict[str, list[str]], fields: Iterable[str]) -
     """
     if not where:
         return review.accession
-    selection = _sorted(where)
+    selection = {column: sorted(values) for column, values in where.items()}
     for decision in review.decisions.values():
-        if isinstance(own := decision.action, Define) and _sorted(own.cohort.where) == selection:
+        if isinstance(own := decision.action, Define) and own.cohort.selects(where):
             return own.cohort.id
     closed = [key for key in fields if review.study.is_restricted(key)]
     if closed or any(review.columns[name].restricted for name in where if name in review.columns):
@@ -157,10 +159,6 @@ def _id_of(review: Review, where: dict[str, list[str]], fields: Iterable[str]) -
         closed += [key for name in where for key in gate.columns.get(name, ())]
         return f"{review.accession}-{digest([selection, secret_of(closed, gate)])[:6]}"
     return f"{review.accession}-{digest(selection)[:6]}"
-
-
-def _sorted(where: dict[str, list[str]]) -> dict[str, list[str]]:
-    return {column: sorted(values) for column, values in where.items()}
 
 
 def _judge(

@@ -1,11 +1,21 @@
 """A study's columns: decisions where there are any, else suggestions."""
 
 from collections.abc import Iterable
+from itertools import combinations
 
 from msgspec import structs
 
 from curator.model.columns import MAPPED_COLUMNS, status_of
-from curator.model.curation.decision import Decision, JudgeOverlap, Map, Override, Screen, in_force
+from curator.model.curation.decision import (
+    Decision,
+    Define,
+    JudgeOverlap,
+    Map,
+    Override,
+    Screen,
+    Target,
+    in_force,
+)
 from curator.model.curation.edits import misfit
 from curator.model.curation.suggestion import Suggestion
 from curator.model.mapping import apply, evidence_digest
@@ -19,13 +29,34 @@ from curator.qualify.timing import following, with_events_marked
 def resolve(study: Study, suggestions: Iterable[Suggestion], log: list[Decision]) -> Review:
     """A review that has columns and decisions, but no cohorts yet."""
     decisions, conflicts = {}, {}
-    for target, sides in in_force(log).items():
-        if len(sides) == 1 or _agree(sides, study):
+    for target, sides in matters(log).items():
+        if len(sides) == 1:
+            decisions[target] = sides[0]
+        elif _agree(sides, study):
             decisions[target] = min(sides, key=lambda d: (_is_stale(d, study), d.manner == "bulk"))
         else:
             conflicts[target] = sides
     review = Review(study, {}, [], decisions, conflicts, log)
     return structs.replace(review, columns=columns_of(review, suggestions, {}))
+
+
+def matters(log: list[Decision]) -> dict[Target, list[Decision]]:
+    """The decisions in force, by what they decide.
+
+    Two copies of a restricted table can give one selection two ids. If curators made different
+    cohorts of it, those are two sides of one matter.
+    """
+    found = in_force(log)
+    defined = [
+        (target, sides[0].action.cohort)
+        for target, sides in found.items()
+        if isinstance(sides[0].action, Define) and not sides[0].is_stand_in
+    ]
+    for (target, one), (twin, another) in combinations(defined, 2):
+        is_alike = (one.endpoint, one.keep_missing) == (another.endpoint, another.keep_missing)
+        if one.selects(another.where) and not is_alike and found.keys() >= {target, twin}:
+            found[target] += found.pop(twin)
+    return found
 
 
 def columns_of(

@@ -43,8 +43,8 @@ def append(
 
 def locked(db: Connection, accession: str) -> list[Decision]:
     """Colleagues' decisions on a study that wait for a restricted table."""
-    clause = "WHERE accession = ? AND json_extract(record, '$.lock') NOTNULL"
-    return list(_select(db, clause, accession))
+    clause = f"WHERE ({_EITHER_SIDE}) AND json_extract(record, '$.lock') NOTNULL"
+    return list(_select(db, clause, accession, accession))
 
 
 def replace_locked(db: Connection, decision: Decision) -> None:

@@ -11,6 +11,7 @@ from msgspec import json
 
 import curator
 from curator.formats.decisions import read_decisions
+from curator.model.curation.decision import Target
 from curator.model.errors import CuratorError
 from curator.model.mapping import Constant, FromField, Switch
 from curator.model.study import Part, Passage
@@ -305,3 +306,44 @@ def test_a_restricted_arm_cannot_be_guessed_from_its_cohorts_id(tmp_path, by):
     assert own == id_in("colleague.db", arms, restricted=True)
     assert own != id_in("guess.db", arms, restricted=False)
     assert own != id_in("other guess.db", sorted(arms), restricted=True)
+
+
+def exchange(one, another):
+    for giver, taker in ((one, another), (another, one)):
+        giver.share(file := giver.path.with_suffix(".jsonl"))
+        taker.merge(file)
+
+
+def test_a_ruling_on_an_overlap_may_quote_the_second_studys_table(project, colleague, tmp_path):
+    for each in (project, colleague):
+        store(each, "GSE0", SIZE, first=500, fields={"hospital no": "none"})
+    reason = f"both have {MARK}n004"
+    project.judge_overlap("GSE0", "GSE1", same=True, reason=reason)
+    exchange(project, colleague)
+    assert [overlap.status for overlap in colleague.overlaps()] == ["confirmed"]
+    attach(colleague)
+    project.detach("GSE1", "secret.csv")
+    for each in (project, colleague):
+        each.refresh()
+        each.share(file := tmp_path / f"{each.author}.jsonl")
+        logged = each.db.execute("SELECT * FROM decision_log").fetchall()
+        assert MARK not in f"{file.read_text()} {logged} {each.public_review('GSE0')}"
+        assert each.history("GSE0")[-1].reason == reason
+
+
+@pytest.mark.parametrize("keep_missing", [False, True])
+def test_a_corrected_table_gives_two_curators_one_cohort(project, colleague, keep_missing):
+    project.withdraw(Target("GSE1", "cohort", "GSE1"))
+    exchange(project, colleague)
+    corrected = [f"{MARK}b", *COLUMNS["arm"][1:]]
+    attach(colleague, arm=corrected)
+    first = project.define_cohort("GSE1", {"arm": [f"{MARK}a"]})
+    second = colleague.define_cohort("GSE1", {"arm": [f"{MARK}a"]}, keep_missing=keep_missing)
+    assert first.id != second.id
+    attach(project, arm=corrected)
+    exchange(project, colleague)
+    assert len(project.conflicts()) == keep_missing
+    for sides in project.conflicts().values():
+        project.settle(next(side.id for side in sides if side.author == colleague.author))
+    [cohort] = [cohort for cohort in project.review("GSE1").cohorts if cohort.confirmed]
+    assert cohort.qualified and cohort.cohort.keep_missing == keep_missing

@@ -72,6 +72,8 @@ class Gate:
             digest = evidence_digest(bare, self.review.study)
             action = structs.replace(action, mapping=bare, digest=digest)
         restricted, quoting = self._behind_action(decision), self._behind_reason(decision)
+        if decision.target.accession != self.review.accession:
+            quoting = [k if k in decision.quoting else self._prefix + k for k in quoting]
         # The log is shared, so it keeps no words of a restricted text.
         evidence = [each for each in decision.evidence if each.field or self.may_quote(each)]
         return structs.replace(
@@ -141,7 +143,13 @@ class Gate:
     def _behind_reason(self, decision: Decision) -> list[str]:
         words = _plain(decision.reason)
         cells = self._cells.items() if decision.reason and self.fields else ()
-        return sorted({*self._not_public(decision.quoting), *(k for c, k in cells if c in words)})
+        recorded = [key.removeprefix(self._prefix) for key in decision.quoting]
+        return sorted({*self._not_public(recorded), *(k for c, k in cells if c in words)})
+
+    @property
+    def _prefix(self) -> str:
+        """What marks this study's fields in a ruling on an overlap that another study records."""
+        return f"{self.review.accession}/"
 
     def _recorded(self, decision: Decision) -> list[str]:
         """The fields that were restricted when a decision was made, and are not yet public."""

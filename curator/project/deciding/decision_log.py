@@ -17,6 +17,7 @@ from curator.model.restricted.gate import Gate
 from curator.model.review import Review
 from curator.project.refreshing.scheduling import refresh_if_short, refresh_near
 from curator.project.storage import writing
+from curator.qualify.columns import matters
 from curator.store import decisions, withheld
 from curator.store.records import now
 
@@ -95,7 +96,11 @@ def settle(project: Project, decision_id: str) -> list[Decision]:
     if won.lock:
         raise CuratorError(f"Decision {decision_id} is locked: attach its restricted table first")
     reason = won.reason or f"agreed with {won.decider}"
-    return decide(project, [Ruling(won.target, won.action, reason, won.manner, won.evidence)])
+    rulings = [Ruling(won.target, won.action, reason, won.manner, won.evidence)]
+    for sides in matters(project.history(won.target.accession)).values():
+        twins = {side.target for side in sides} - {won.target} if won in sides else set()
+        rulings += [Ruling(target, None, reason) for target in sorted(twins)]
+    return decide(project, rulings)
 
 
 def withdraw(
@@ -143,6 +148,8 @@ def decide(
                 signed = structs.replace(
                     signed, reason=r.reason, evidence=r.evidence, supersedes=replaced
                 )
+                for other in r.target.studies[1:]:  # a reason may quote either study's table
+                    signed = g.marked(signed) if (g := gate_of(project, other)) else signed
                 made.append(gate.marked(signed) if gate else signed)
         decisions.append(project.db, made)
     _refresh_after(project, made)
