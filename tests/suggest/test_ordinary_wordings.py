@@ -41,6 +41,12 @@ def test_a_microbes_resistance_is_no_response():
         ("baseline", "Cycle 1 Day 15", "on"),
         ("baseline", "2 months after treatment initiation", "on"),
         ("Day -7", "Day 14", "on"),
+        ("D-5", "D7", "on"),
+        ("C1D1 (pre)", "C3D1 (pre)", "on"),
+        ("pre-dose day 1", "pre-dose week 6", "on"),
+        ("baseline", "7 days pre-infusion", "pre"),
+        ("induction week 0", "maintenance week 0", "on"),
+        ("baseline", "4 weeks off treatment", "post"),
         ("baseline", "2 weeks before treatment", "pre"),
         ("pre-treatment", "presurgery", ""),
         ("pre-surgery", "post-surgery", "post"),
@@ -48,6 +54,18 @@ def test_a_microbes_resistance_is_no_response():
 )
 def test_a_later_visit(first, later, when):
     assert read("timepoint", {"visit": [first, later]}) == ["pre", when]
+
+
+@pytest.mark.parametrize(
+    ("visits", "times"),
+    [
+        (["day 0", "day 1", "day 7"], ["pre", "on", "on"]),
+        (["Day-0", "Day-3", "Day-7"], ["pre", "on", "on"]),
+        (["baseline", "week 4", "follow-up week 12"], ["pre", "on", ""]),
+    ],
+)
+def test_a_visit_is_read_beside_the_others(visits, times):
+    assert read("timepoint", {"visit": visits}) == times
 
 
 @pytest.mark.parametrize("name", ["Subject {} week {}", "P{}_W{}", "P{}_{}wk"])
@@ -116,6 +134,7 @@ def test_the_bodys_interferon_is_no_drug():
         ("hepatitis B", "hbeag status", ["positive", "negative"], ["other", "other"]),
         ("a transplant", "group", ["rejection", "control"], ["other", "other"]),
         ("rheumatoid arthritis", "group", ["RA patient", "HD"], ASKS),
+        ("rheumatoid arthritis", "group", ["RA", "OA control"], ["other", "other"]),
     ],
 )
 def test_who_is_healthy(disease, name, values, types):
@@ -126,3 +145,8 @@ def test_a_leukaemias_sample_from_remission_is_no_tumour():
     fields = {"sample type": ["diagnosis", "remission", "relapse"]}
     found = read("sample_type", fields, title="Patients with acute myeloid leukemia")
     assert found == ["tumour", "other", "tumour"]
+
+
+def test_a_code_that_may_mean_normal_tissue_is_asked_about():
+    assert read("sample_type", {"tissue": ["TNBC", "NT"]}) == ["tumour", ""]
+    assert read("sample_type", {"tissue": ["BC", "NT"]}) == ASKS

@@ -26,11 +26,13 @@ _ELAPSED = re.compile(
     re.IGNORECASE,
 )
 _NEGATIVE = re.compile(r"(?i)(?:day|week|wk|month|d|w)[ _]-\d+")
+_DAY = re.compile(r"(?i)d(?:ay)?[ _]?(-?)(\d{1,4})")
 _DOSE = r"(?:cycle|course|dose|infusion|injection)"
 _BEFORE_A_LATER_DOSE = re.compile(
     rf"\b(?:pre|before|prior to) (?:the )?(?:(?:{_DOSE}|c) (?:[2-9]|\d\d)\b(?! ?(?:h|min|day|week))"
     rf"|(?:second|third|fourth|last|\d+ (?:nd|rd|th)) (?:\w+ )?{_DOSE})"
-    r"|\b(?:(?:day|d|cycle|c) (?:[2-9]|\d\d+)|(?:week|wk|w|month) [1-9]\d*) (?:\w+ 1 )?pre ?dose"
+    r"|^(?=.*\bpre(?: ?dose| infusion|$))(?=.*\b(?:(?:cycle|c) (?!1\b)|(?:week|wk|w|month) )[1-9])"
+    r"|^(?=.*\bpre ?dose)(?=.*\b(?:day|d) (?!1\b)[1-9])"
 )
 _IN_NAME = re.compile(
     r"(?:(?<![a-z])|(?<=[a-z])(?=pre|post))(pre|post|on|before|after)(?:$|[_,.)]|\s*\d|-\d)",
@@ -51,7 +53,10 @@ _STEM = re.compile(r"\D*\d+")
 _VISIT = re.compile(r"(?i)(?:(?![cdh])[a-z]|tp|visit|time ?(?:point)?)?[ _]?(\d+)")
 _LAST = re.compile(r"(?i)follow.?up|fu|t?end|eos|final|treated")
 _AT_SURGERY = re.compile(r"(?i)(?:at )?(?:surgery|resection|surgical (?:specimen|resection))")
-_BEFORE_SURGERY = re.compile(r"(?i)(?:pre|before|prior to)[-_ ]?(?:surg|op(?:erat|\b))")
+_SECOND_CLOCK = {
+    "pre": re.compile(r"(?i)(?:pre|before|prior to)[-_ ]?(?:surg|op(?:erat|\b))"),
+    "on": re.compile(r"(?i)^(?:follow.?up|fu)[-_ ]?w"),
+}
 _START = re.compile(r" (?:d|day|w|wk|week) 0 | 0 (?:w|wk|weeks?|months?) ")
 _UNLIKE = (
     *("unlike", "age", "date", "os", "rfs", "dfs", "pfs", "efs", "dmfs", "survival", "followup"),
@@ -99,7 +104,7 @@ def _is_unlike(fact: Fact) -> bool:
 def _is_about_when(fact: Fact) -> bool:
     is_time = fact.has("time", "days", "weeks") or "month" in fact.name.lower()  # M is a stage
     is_time &= not fact.unknown and len(fact.counts) <= _FEW_TIMES
-    is_time &= not fact.has("therapy", "progression", "metastasis", "origin")
+    is_time &= not fact.has("therapy", "progression", "metastasis", "origin", "disease")
     return fact.has("visit") or is_time
 
 
@@ -164,7 +169,8 @@ def _from_field(view: StudyView, fact: Fact, is_when: bool) -> Candidate | None:
         for meaning, start, end in hits:
             keywords[meaning.split()[0]].append(" ".join(said[start:end]))
         meanings = [hit.meaning for hit in hits]
-        if hits and _BEFORE_A_LATER_DOSE.search(" ".join(said)) and not _NEGATIVE.search(text):
+        is_visit = is_when and hits and not (fact.is_text or _NEGATIVE.search(text))
+        if is_visit and _BEFORE_A_LATER_DOSE.search(" ".join(said)):
             loose[value] = "on"
         elif sure := [meaning for meaning in meanings if meaning in keywords]:
             firm |= {value: when} if (when := one_of(sure)) else {}
@@ -178,9 +184,10 @@ def _from_field(view: StudyView, fact: Fact, is_when: bool) -> Candidate | None:
         loose = _in_order(fact, loose | firm, later) | loose
     if "on" in loose.values():
         loose |= {"0": "pre"} if "0" in fact.counts else {}
+        loose |= _around_day_zero(fact) if is_when else {}
         if _is_over_at_once(view, later):
             loose = {value: "post" if when == "on" else when for value, when in loose.items()}
-    table = _without_second_start(loose | firm)
+    table = _on_one_clock(loose | firm)
     # "Pre" and "after" alone count where the field is about time, or has the two sides.
     has_sides = "pre" in table.values() and len({*table.values()}) > 1
     if not (is_when or has_sides or (firm and not fact.is_text)):
@@ -201,13 +208,21 @@ def _from_field(view: StudyView, fact: Fact, is_when: bool) -> Candidate | None:
     return structs.replace(found, mapping=mapping, rank=int(is_constant))
 
 
-def _without_second_start(table: dict[str, str]) -> dict[str, str]:
-    """Beside "baseline", a sample from before surgery may follow a neoadjuvant treatment."""
-    first = [value for value, when in table.items() if when == "pre"]
-    surgical = {*filter(_BEFORE_SURGERY.search, first)}
-    return {
-        v: when for v, when in table.items() if v not in surgical or len(surgical) == len(first)
-    }
+def _around_day_zero(fact: Fact) -> dict[str, str]:
+    """Day 1 follows a day 0, and the dash of "D-5" is a minus sign if other days have none."""
+    days = {value: found for value in fact.counts if (found := _DAY.fullmatch(value))}
+    plain = {int(found[2]) for found in days.values() if not found[1]}
+    table = {value: "on" for value, found in days.items() if int(found[2]) == 1 and 0 in plain}
+    return table | {value: "pre" for value, found in days.items() if found[1] and plain}
+
+
+def _on_one_clock(table: dict[str, str]) -> dict[str, str]:
+    """Leave out "pre-surgery" beside "baseline", and "follow-up week 4" beside "week 4"."""
+    for side, marker in _SECOND_CLOCK.items():
+        alike = {value for value, when in table.items() if when == side}
+        marked = {*filter(marker.search, alike)}
+        table = {v: when for v, when in table.items() if v not in marked or marked == alike}
+    return table
 
 
 def _explained(view: StudyView, value: str) -> str:

@@ -27,7 +27,7 @@ GROWN = frozenset(("cell_line", "dish", "model"))
 OF_MATERIAL, OF_PERSON, NAME, DESCRIPTION = range(4)  # what a field describes
 LETTERS = {
     **dict.fromkeys(("t", "c", "ca", "m", "p", "tp", "tm"), "tumour"),
-    **dict.fromkeys(("n", "nt", "na", "adj"), "normal"),
+    **dict.fromkeys(("n", "nt", "na", "adj", "para"), "normal"),
 }
 # What no and yes mean under these names.
 _ANSWERED = {
@@ -59,9 +59,18 @@ _CLINICAL = (
     *("grade", "pcr", "best", "tnm", "figo"),
 )
 _NO_BLASTS = re.compile(
-    r"(?i)(?:at |complete )?remission(?: sample| (?:bone )?marrow| bm| blood)?|.*\bcord blood.*"
+    r"(?i)(?:at |complete )?remission(?: sample| (?:bone )?marrow| bm| blood)?|cr|.*\bcord blood.*"
 )
-_OF_INFECTION = ("status", "state", "group", "disease", "diagnosis", "infection", "condition")
+_OF_INFECTION = (
+    "status",
+    "state",
+    "subject",
+    "group",
+    "disease",
+    "diagnosis",
+    "infection",
+    "condition",
+)
 _UNINFECTED = ("uninfected", "non infected", "not infected", "seronegative")
 _FEW, _MANY = 8, 60  # distinct values of a field
 
@@ -259,7 +268,7 @@ class Materials:
             return {value: kinds[int(bit)] for value, bit in answered.items()}
         codes = {value.lower() for value in fact.counts}
         has_one_tumour = len(codes & {"t", "c", "ca", "tp"}) == 1  # beside T, a C may be a control
-        is_coded = codes <= LETTERS.keys() and has_one_tumour and codes & {"n", "nt", "adj"}
+        is_coded = codes <= LETTERS.keys() and has_one_tumour and codes & {"n", "nt", "adj", "para"}
         return {v: LETTERS[v.lower()] for v in fact.counts} if is_coded and fact.doubt < 2 else {}
 
     def _each_value(self, fact: Fact) -> dict[str, tuple[str, str]]:

@@ -267,7 +267,9 @@ def _unless_some_are_normal(view: StudyView, best: Candidate) -> list[Candidate]
     if said and types in ({"tumour"}, {"other"}):
         sign = "The text speaks of normal or healthy samples, and no field says which they are."
     elif (codes := unexplained_codes(view)) and (
-        types == {"other"} or (types == {"other", "normal"} and has_code_for_healthy(view))
+        types == {"other"}
+        or (types == {"other", "normal"} and has_code_for_healthy(view))
+        or (types == {"tumour"} and codes[0].has("tissue") and not codes[0].has("disease"))
     ):
         fact, values = codes
         sign, said = f"Some codes in {fact.shown} may mean healthy people.", fact.evidence(values)

@@ -22,6 +22,7 @@ _RISK = re.compile(r"(?i)cancer (?:risk|susceptibility|predisposition|prevention
 _OF_BLOOD = re.compile(r"(?i)\b[BT][ -]cells?$")
 _CODE = re.compile(r"[A-Z]{1,3}\d?")
 _HEALTHY_CODES = frozenset(("H", "HD", "HS", "N", "NC", "ND", "NHD", "NN"))
+_NORMAL_CODES = frozenset(("AN", "N", "NB", "NC", "NM", "NN", "NT"))  # of tissues
 # Words for cultures that are no lines.
 _FRESH = frozenset(("primary", "donors", "isolated", "blood", "cd"))
 _OF_DONORS = ("tumour", "disease", "blood", "immune", "benign", "control", "lining")
@@ -189,7 +190,8 @@ def strange_values(label: Label) -> list[str]:
     if is_minority or any(words(value) in _BARE for value in label.kinds):
         return unread
     # Beside "lymphoma", "B cells" may be the normal ones that it was compared with.
-    return [value for value in unread if label.fact.has("tissue") and _OF_BLOOD.search(value)]
+    may_be_normal = (value for value in unread if _OF_BLOOD.search(value) or value in _NORMAL_CODES)
+    return [*may_be_normal] if label.fact.has("tissue") else []
 
 
 def unexplained_codes(view: StudyView) -> tuple[Fact, list[str]] | None:
@@ -199,9 +201,10 @@ def unexplained_codes(view: StudyView) -> tuple[Fact, list[str]] | None:
         kinds = view.materials.read(fact).kinds if codes else {}
         codes = [code for code in codes if code not in kinds]
         # Beside patients alone, one code such as HD or NC is enough.
-        may_be_healthy = len(fact.counts) > 1 and {*kinds.values()} <= {"disease"}
+        may_be_healthy = len(fact.counts) > 1 and {*kinds.values()} <= {"disease", "tumour"}
+        healthy = _NORMAL_CODES if fact.has("tissue") else _HEALTHY_CODES
         is_several = len(codes) > 1 and fact.has("disease", "diagnosis", "group")
-        if is_several or (may_be_healthy and _HEALTHY_CODES.intersection(codes)):
+        if is_several or (may_be_healthy and healthy.intersection(codes)):
             return fact, codes
     return None
 

@@ -268,7 +268,7 @@ def _is_about_outcome(view: StudyView, status: Status, times: list[Time]) -> boo
         return says_so or (is_spelt and fact.field.role != "source")
     if status.endpoint in RELAPSES:
         is_state = fact.has("disease") or not (view.cancer_names or fact.has("outcome"))
-        if "remission" in fact.value_words and is_state and not times:
+        if ("remission" in fact.value_words or view.microbe) and is_state and not times:
             return False  # the state in which the sample was taken
         is_plain = not fact.unknown and (says_so or fact.has("group", "disease"))
         return bool(fact.legend and says_so) or (is_plain and not fact.is_text)
