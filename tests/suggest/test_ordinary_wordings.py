@@ -41,6 +41,8 @@ def test_a_microbes_resistance_is_no_response():
         ("baseline", "Cycle 1 Day 15", "on"),
         ("baseline", "2 months after treatment initiation", "on"),
         ("Day -7", "Day 14", "on"),
+        ("week 1 predose", "week 5 predose", "on"),
+        ("baseline", "week 1 predose", ""),
         ("D-5", "D7", "on"),
         ("C1D1 (pre)", "C3D1 (pre)", "on"),
         ("pre-dose day 1", "pre-dose week 6", "on"),
@@ -95,7 +97,7 @@ def test_a_state_at_sampling_is_no_outcome(column, disease, name, values):
         ("perioperative chemotherapy", ["unspecified", "none"]),
         ("antihormonal therapy", ["class:endocrine therapy", "none"]),
         ("intensive chemotherapy", ["unspecified", ""]),
-        ("platinum-based chemotherapy", ["class:platinum", ""]),
+        ("platinum-based chemotherapy", ["class:platinum+unspecified", ""]),
     ],
 )
 def test_no_is_no_drug_unless_the_name_leaves_room_for_others(name, drugs):
@@ -145,6 +147,16 @@ def test_a_leukaemias_sample_from_remission_is_no_tumour():
     fields = {"sample type": ["diagnosis", "remission", "relapse"]}
     found = read("sample_type", fields, title="Patients with acute myeloid leukemia")
     assert found == ["tumour", "other", "tumour"]
+    fields = {"sample group": ["remission", "relapse"]}
+    found = read("sample_type", fields, title="Patients with acute myeloid leukemia")
+    assert found == ["tumour", "tumour"]
+
+
+def test_deaths_from_the_disease_do_not_stand_in_for_a_status_that_is_not_understood():
+    fields = {"os months": [10, 22, 35, 48], "cancer specific death": ["yes", "no"] * 2}
+    assert read("os_event", fields) == ["1", "0"] * 2
+    fields["death status"] = ["Confirmed"] * 3 + ["Not confirmed"]
+    assert read("os_event", fields) == ASKS
 
 
 def test_a_code_that_may_mean_normal_tissue_is_asked_about():

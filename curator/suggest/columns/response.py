@@ -57,6 +57,7 @@ _ANSWERS = {
 }
 _DENIED = dict(_ANSWERS.values()) | {"resistant": "sensitive", "RD": "pCR"}
 _DISPUTED = ("SD", "RCB-I", "ACR20")
+_RESISTING = ("tuberculosis", "hiv", "malaria")  # in hepatitis, it is the patient who resists
 _RECIST = {"CR", "PR", "SD", "PD"}
 _ACR = (70, 50, 20)  # the usual steps of improvement in arthritis, in per cent
 _ACR_STEPS = {*_ACR, 30, 90, 100}  # with those used for children
@@ -317,7 +318,7 @@ def _read(view: StudyView, fact: Fact, *, is_named: bool) -> _Field | None:
         return None  # what sets the values apart was not understood
     if misses_a_denial(fact, field.table) or (sides == {"1"} and (is_unread or field.doubts)):
         return None
-    if "resistant" in field.labels.values() and view.microbe:
+    if "resistant" in field.labels.values() and view.microbe in _RESISTING:
         return None  # it is the microbe that resists
     if not fact.has("response"):
         field.doubts.append(Doubt("Its name does not say that it is a response."))

@@ -31,7 +31,7 @@ _DOSE = r"(?:cycle|course|dose|infusion|injection)"
 _BEFORE_A_LATER_DOSE = re.compile(
     rf"\b(?:pre|before|prior to) (?:the )?(?:(?:{_DOSE}|c) (?:[2-9]|\d\d)\b(?! ?(?:h|min|day|week))"
     rf"|(?:second|third|fourth|last|\d+ (?:nd|rd|th)) (?:\w+ )?{_DOSE})"
-    r"|^(?=.*\bpre(?: ?dose| infusion|$))(?=.*\b(?:(?:cycle|c) (?!1\b)|(?:week|wk|w|month) )[1-9])"
+    r"|^(?=.*\bpre(?: ?dose| infusion|$))(?=.*\b(?:(?:cycle|c|week|wk|w) (?!1\b)|month )[1-9])"
     r"|^(?=.*\bpre ?dose)(?=.*\b(?:day|d) (?!1\b)[1-9])"
 )
 _IN_NAME = re.compile(
@@ -54,7 +54,9 @@ _VISIT = re.compile(r"(?i)(?:(?![cdh])[a-z]|tp|visit|time ?(?:point)?)?[ _]?(\d+
 _LAST = re.compile(r"(?i)follow.?up|fu|t?end|eos|final|treated")
 _AT_SURGERY = re.compile(r"(?i)(?:at )?(?:surgery|resection|surgical (?:specimen|resection))")
 _SECOND_CLOCK = {
-    "pre": re.compile(r"(?i)(?:pre|before|prior to)[-_ ]?(?:surg|op(?:erat|\b))"),
+    "pre": re.compile(
+        r"(?i)(?:pre|before|prior to)[-_ ]?(?:surg|op(?:erat|\b))|\bw(?:eek|k)? ?1\b"
+    ),
     "on": re.compile(r"(?i)^(?:follow.?up|fu)[-_ ]?w"),
 }
 _START = re.compile(r" (?:d|day|w|wk|week) 0 | 0 (?:w|wk|weeks?|months?) ")

@@ -58,19 +58,9 @@ _CLINICAL = (
     *("os", "rfs", "dfs", "pfs", "efs", "dmfs", "survival", "death", "relapse", "followup"),
     *("grade", "pcr", "best", "tnm", "figo"),
 )
-_NO_BLASTS = re.compile(
-    r"(?i)(?:at |complete )?remission(?: sample| (?:bone )?marrow| bm| blood)?|cr|.*\bcord blood.*"
-)
-_OF_INFECTION = (
-    "status",
-    "state",
-    "subject",
-    "group",
-    "disease",
-    "diagnosis",
-    "infection",
-    "condition",
-)
+_NO_BLASTS = re.compile(r"(?i)\bcord blood|^remission (?:sample|(?:bone )?marrow|bm|blood)$")
+_REMISSION = re.compile(r"(?i)^(?:(?:at |complete )?remission|cr)$")
+_OF_INFECTION = re.compile(r"(?:sero)?status|state|subject|group|disease|diagnosis|infection")
 _UNINFECTED = ("uninfected", "non infected", "not infected", "seronegative")
 _FEW, _MANY = 8, 60  # distinct values of a field
 
@@ -242,14 +232,17 @@ class Materials:
         if not 1 < len(fact.counts) <= _FEW or fact.is_text:
             return {}
         if self.is_of_blood and not fact.has("status", "response"):
-            is_when = _rank(fact) == OF_MATERIAL or "diagnosis" in fact.value_words
-            return {v: ("benign", "") for v in fact.counts if is_when and _NO_BLASTS.fullmatch(v)}
+            # Unless other samples are from diagnosis, "remission" is the patient's outcome.
+            is_when = not fact.value_words.isdisjoint(("diagnosis", "diagnostic", "dx"))
+            free = [*filter(_NO_BLASTS.search, fact.counts)]
+            free += filter(_REMISSION.match, fact.counts if is_when else ())
+            return dict.fromkeys(free, ("benign", ""))
         if self.cancers or not self.view.microbe:
             return {}
         microbes, found = self.view.vocabulary["microbe"], {}
         for value in fact.counts:
             text = " ".join(spelt_out(f"{fact.name} {value}"))
-            rest = " ".join(w for w in unknown_words(text, [microbes]) if w not in _OF_INFECTION)
+            rest = " ".join(filterfalse(_OF_INFECTION.fullmatch, unknown_words(text, [microbes])))
             named = {*microbes.meanings(text)}
             is_denied = rest in _UNINFECTED or (named and rest in ("negative", "neg", "no"))
             if is_denied and named <= {self.view.microbe}:

@@ -13,6 +13,7 @@ from curator.suggest.columns.survival.endpoints import (
     Time,
     find_statuses,
     find_times,
+    is_landmark,
 )
 from curator.suggest.columns.survival.statuses import Scores, is_plain, lean
 from curator.suggest.decide import disagree
@@ -91,6 +92,7 @@ class Outcomes:
         fullest = max(part.fact.filled for part in parts if part.endpoint in family)
         return {
             "this one lacks a time or a status": len(pair.facts) < 2,
+            "this one counts only the events within its period": is_landmark(first),
             "this one mixes two records": pair.is_mixed,
             "this one is filled for far fewer samples": first.filled < ENOUGH * fullest,
             "this one's name is little understood": first.doubt > 1,

@@ -144,7 +144,7 @@ def _may_tell(outcomes: Outcomes, fact: Fact, prefix: str) -> bool:
 def _read(outcomes: Outcomes, prefix: str, pair: Pair) -> Reading:
     view, (endpoint, status, time) = outcomes.view, pair
     event = settle(f"{prefix}_event", status, *outcomes.signs(status, time)) if status else None
-    if event and endpoint == "dss" and (others := view.tagged("competing")):
+    if event and endpoint == "dss" and (others := _other_deaths(view)):
         asked = f"Should the deaths in {others[0].shown} be left out of overall survival?"
         options = [Option("yes", event.mapping)] if event.mapping else []
         evidence = event.evidence + others[0].evidence()
@@ -165,6 +165,12 @@ def _read(outcomes: Outcomes, prefix: str, pair: Pair) -> Reading:
         asked = f"{time.fact.shown} has no times for events. Which field has them?"
         return event, question(days.column, "time.no_events", asked, days.evidence)
     return event, _with_follow_up(outcomes, time, days, event) if untimed else days
+
+
+def _other_deaths(view: StudyView) -> list[Fact]:
+    """The fields that may count deaths which were not from the disease."""
+    overall = (f for f in view.facts if looks_like_outcome(f, ("os",)) and len(f.counts) == 2)
+    return [*view.tagged("competing"), *overall]
 
 
 def _with_follow_up(

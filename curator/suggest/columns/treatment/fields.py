@@ -121,6 +121,8 @@ def read_field(
         rank = Rank.UNREAD_FIELD if own or not fact.unknown else Rank.ODD_FIELD
         return question(COLUMN, "drugs.answer", asked, fact.evidence()).ranked(rank)
     if_yes = join_drugs(drug for mention in own for drug in mention.drugs)
+    if len(own) == 1 and fact.has("based"):
+        if_yes = join_drugs([*own[0].drugs, UNSPECIFIED])
     if_yes = if_yes or (ENDOCRINE if fact.has("hormone") else UNSPECIFIED)
     table = _answered(view, fact, if_yes) if own or (is_treatment and not fact.has("arm")) else {}
     # Whatever the field's name, each item of "tacrolimus+MMF" is a treatment.
