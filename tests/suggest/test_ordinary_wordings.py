@@ -121,6 +121,13 @@ def test_one_regimen_in_a_sentence(given, drugs):
     assert read("drugs", {"age": [50, 60]}, design=design) == [drugs] * 2
 
 
+def test_treatment_naive_patients_are_a_group_unless_they_were_sampled_again():
+    fields, about = {"treatment": ["treatment naive", "natalizumab"]}, of("multiple sclerosis")
+    assert read("drugs", fields, **about) == ["none", "natalizumab"]
+    design = "Patients were sampled before and after treatment."
+    assert read("drugs", fields, design=design, **about) == ["natalizumab"] * 2
+
+
 def test_the_bodys_interferon_is_no_drug():
     design = "We profiled the interferon response in blood from patients."
     assert read("drugs", {"age": [50, 60]}, design=design, **of("lupus")) == NOTHING

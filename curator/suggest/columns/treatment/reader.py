@@ -36,6 +36,7 @@ from curator.suggest.columns.treatment.prose import (
 from curator.suggest.columns.treatment.recipients import for_patients, may_be_treated
 from curator.suggest.view.facts import Fact
 from curator.suggest.view.study import StudyView
+from curator.vocabulary.lexicon import words
 
 _FILLED = "drugs.field_and_text"
 _MOST_SAMPLES_EACH = 8  # for a field to be taken for the patient, and not for a group
@@ -154,6 +155,8 @@ def _with_baseline(view: StudyView, treatment: Treatment, said: list[Statement])
         first != (cell in untreated) for first, cell, kind in rows if kind != "cell_line"
     ):
         untreated = set()
+    if not (is_serial or {"on", "post"}.intersection(view.column("timepoint"))):
+        untreated = {value for value in untreated if "naive" not in words(value)}  # another group
     untreated |= {value for value in table if kinds.get(value) == "before"}
     others = (v for v in treatment.fact.counts if v not in untreated and kinds.get(v) != "control")
     later = {table.get(value) for value in others} - {""}
