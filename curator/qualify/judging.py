@@ -8,8 +8,13 @@ from curator.model.review import Review
 from curator.qualify.cohorts import cohorts_of, endpoint_of
 from curator.qualify.columns import columns_of
 from curator.qualify.funnel import steps_of
-from curator.qualify.overlap.borrowed_values import Relative, recalled_loans, with_loans
-from curator.qualify.overlap.duplicates import RelativesOf, duplicate_of
+from curator.qualify.overlap.borrowed_values import (
+    Relative,
+    RelativesOf,
+    recalled_loans,
+    with_loans,
+)
+from curator.qualify.overlap.duplicates import duplicate_of
 from curator.qualify.overlap.estimates import held_back
 from curator.qualify.overlap.shared_patients import claims_on
 from curator.qualify.response import by_protocol

@@ -7,7 +7,6 @@ from itertools import filterfalse
 
 from curator.project.reviewing import Reviewer
 from curator.qualify.overlap.comparing import compare
-from curator.qualify.overlap.duplicates import is_ruled
 from curator.qualify.overlap.same_patients import FEWEST_PAIRS
 from curator.qualify.overlap.shared_patients import holding
 from curator.qualify.overlap.traits import Clues
@@ -39,10 +38,10 @@ def find_overlaps(reviewer: Reviewer, accession: str, clues: Clues, before: set[
 
 
 def affected_by(reviewer: Reviewer, relatives: set[str]) -> set[str]:
-    """These studies, and all to which a chain of shared patients or of judged overlaps leads."""
+    """These studies, and all to which a chain of shared patients or of curated studies leads."""
     reached = list(relatives | overlaps.cohorts_near(reviewer.db, relatives))
     for accession in reached:
-        if holding(study := reviewer.alone(accession)) or is_ruled(study):
+        if holding(study := reviewer.alone(accession)) or study.decisions:
             near = overlaps.relatives(reviewer.db, accession)
             reached += (near | overlaps.cohorts_near(reviewer.db, near)).difference(reached)
     return set(reached)

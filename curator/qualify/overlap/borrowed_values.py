@@ -1,5 +1,6 @@
 """Studies that share samples lend each other annotations, as suggestions that name the lender."""
 
+from collections.abc import Callable
 from itertools import chain
 
 from msgspec import structs
@@ -12,6 +13,7 @@ from curator.model.review import Review, StudyColumn
 from curator.model.text import counted
 
 Relative = tuple[Overlap, Review]
+RelativesOf = Callable[[Review], list[Relative]]
 # A time from one study never meets a status, or another kind of endpoint, from a second.
 _TOGETHER = ENDPOINT_GROUPS.values()
 _NOT_SINGLY = ("patient", "timepoint", *chain(*_TOGETHER))

@@ -5,80 +5,35 @@ The question is put to studies as judged alone, so the answer depends on no orde
 
 from collections.abc import Callable
 
-from msgspec import structs
-
 from curator.model.overlap import Overlap
 from curator.model.review import Review
-from curator.qualify.overlap.borrowed_values import Relative
+from curator.qualify.overlap.borrowed_values import Relative, RelativesOf
 from curator.qualify.overlap.precedence import has_clinical, precedence
-
-RelativesOf = Callable[[Review], list[Relative]]
+from curator.qualify.overlap.unpaired import left_out_for, ties
 
 
 def duplicate_of(review: Review, relatives_of: RelativesOf) -> str:
     """The study that stands for this one, if any."""
 
-    def rivals(study: Review) -> list[Relative]:
-        """The studies that a curator has set against this one as a whole."""
-        relatives = _in_play(study, relatives_of) if is_ruled(study) else []
-        return [(overlap, rival) for overlap, rival in relatives if overlap.inside]
+    def copies(study: Review) -> list[Relative]:
+        """Its wholes, parts and mirrors, apart from those that are left out for a rival.
+
+        Asking that reads all parts of a whole, so it waits until a curator has begun on either.
+        """
+        return [
+            (tie, kin)
+            for tie, kin in ties(study, relatives_of)
+            if not ((study.decisions or kin.decisions) and left_out_for(kin, relatives_of))
+        ]
 
     def has_given_way(study: Review) -> bool:
-        return any(o.keep == rival.accession and not rival.exclusion for o, rival in rivals(study))
+        ruled = copies(study) if any(t.topic == "overlap" for t in study.decisions) else []
+        return any(tie.keep == kin.accession and not kin.exclusion for tie, kin in ruled)
 
     if review.kept.cohorts:
         return ""
-    relatives = _in_play(review, relatives_of)
-    settled = {other.accession for overlap, other in relatives if overlap.is_firm}
-    # A study that is left out for patients whom nobody can name takes its whole and its parts
-    # with it, unless a curator has ruled on that part.
-    left_out = (
-        rival.accession
-        for tie, kin in relatives
-        if tie.inside and not tie.is_unpaired
-        if not (tie.keep and tie.inside == [review.accession])
-        for overlap, rival in rivals(kin)
-        if overlap.is_unpaired and rival.accession not in settled
-        if _stands_for(rival, kin, overlap, has_given_way)
-    )
-    return next(left_out, "") or duplicate_among(review, relatives, has_given_way)
-
-
-def is_ruled(review: Review) -> bool:
-    """Whether a curator has judged one of the study's overlaps."""
-    return any(target.topic == "overlap" for target in review.decisions)
-
-
-def _in_play(study: Review, relatives_of: RelativesOf) -> list[Relative]:
-    """A study's relatives, apart from those that share unknown patients and are left out anyway.
-
-    Such a study is no copy, so whichever stands for it does not stand for this one too.
-    """
-
-    def winners(own: Review) -> list[Review]:
-        unpaired = ((o, other) for o, other in _as_chosen(own, relatives_of) if o.is_unpaired)
-        return [other for o, other in unpaired if _stands_for(other, own, o, lambda _: False)]
-
-    def is_out(own: Review, *asking: str) -> bool:
-        """Whether it gives way to a study that surely stays. In a circle, none surely does."""
-        return own.accession not in asking and any(
-            all(is_out(third, own.accession, *asking) for third in winners(winner))
-            for winner in winners(own)
-        )
-
-    relatives = _as_chosen(study, relatives_of)
-    return [(o, r) for o, r in relatives if not (o.is_unpaired and o.is_firm and is_out(r))]
-
-
-def _as_chosen(study: Review, relatives_of: RelativesOf) -> list[Relative]:
-    """A study's relatives. Of two that share unknown patients, one that fails is not kept."""
-
-    def holds(overlap: Overlap, other: Review) -> bool:
-        kept, rival = (study, other) if overlap.keep == study.accession else (other, study)
-        return not (overlap.is_unpaired and kept.best.count("fail") and rival.best.qualified)
-
-    relatives = relatives_of(study)
-    return [(structs.replace(o, keep="") if not holds(o, r) else o, r) for o, r in relatives]
+    rival = left_out_for(review, relatives_of)
+    return rival or duplicate_among(review, copies(review), has_given_way)
 
 
 def duplicate_among(

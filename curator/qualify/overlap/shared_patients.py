@@ -13,7 +13,8 @@ from curator.model.cohort import Judged, disjoint
 from curator.model.overlap import Overlap, overlap_name
 from curator.model.review import Review
 from curator.qualify.cohorts import Claim, cohorts_of
-from curator.qualify.overlap.duplicates import RelativesOf, duplicate_of
+from curator.qualify.overlap.borrowed_values import RelativesOf
+from curator.qualify.overlap.duplicates import duplicate_of
 from curator.qualify.overlap.people import People, Sample
 from curator.qualify.overlap.precedence import precedence
 from curator.qualify.rules import Rules
