@@ -182,6 +182,13 @@ def test_time_and_status_in_one_cell(event, censored):
     assert days("os_days", {"survival (months)": cells}) == DAYS
 
 
+@pytest.mark.parametrize("name", ["os_event", "os status", "event"])
+def test_a_capped_time_does_not_make_events_of_all_the_others(name):
+    cells = [*MONTHS]
+    cells[EVENTS.index(0)] = ">60"
+    assert read("os_event", {"os (months)": cells, name: EVENTS}) == TRUTH
+
+
 def test_event_times_and_censoring_times_in_two_fields():
     fields = {
         "metastasis event": EVENTS,

@@ -151,11 +151,21 @@ def _is_platinum_free_interval(view: StudyView, fact: Fact) -> bool:
 def find_statuses(view: StudyView, times: list[Time]) -> list[Status]:
     timed = [time.fact for time in times]
     others = [fact for fact in view.facts if fact not in timed and not fact.has(*_UNLIKE)]
-    found = [
-        *(read_status(view, fact, endpoint_of(fact)) for fact in others),
-        *(marked_status(view, time) for time in times),
-    ]
-    return [status for status in found if status and _is_about_outcome(view, status, times)]
+    own, marked = (
+        [status for status in found if status and _is_about_outcome(view, status, times)]
+        for found in (
+            [read_status(view, fact, endpoint_of(fact)) for fact in others],
+            [marked_status(view, time) for time in times],
+        )
+    )
+    return own + [m for m in marked if not any(_is_fuller(s, m, len(times)) for s in own)]
+
+
+def _is_fuller(status: Status, marked: Status, times: int) -> bool:
+    """Whether a status shows that only some of the censored are marked, as by a cap of ">60"."""
+    is_of_it = status.endpoint == marked.endpoint or (status.endpoint == UNNAMED and times == 1)
+    pairs = {pair for pair in zip(marked.cells, status.cells, strict=True) if all(pair)}
+    return is_of_it and {("1", "0"), ("1", "1")} <= pairs
 
 
 def read_status(view: StudyView, fact: Fact, endpoint: str) -> Status | None:
