@@ -10,7 +10,9 @@ import pandas as pd
 
 from curator.evaluate.stats.estimates import Array
 from curator.export.genes import Expression
-from curator.formats.expression.tables import PLACE, UNASSIGNED, are_symbols
+from curator.formats.expression.measure import is_counter
+from curator.formats.expression.rows import are_symbols, named_rows, symbol_place
+from curator.formats.expression.tables import PLACE, UNASSIGNED
 from curator.formats.gi50.cells import NINES
 from curator.formats.tables.read import SUMMARY_ROW, Table, plain, read_table
 from curator.model.columns import is_missing
@@ -53,11 +55,12 @@ def read_scores(path: Path, extra: Iterable[str] = ()) -> pd.DataFrame:
 def read_gene_list(path: Path) -> dict[str, float]:
     """Each gene's weight. In a file of one column, which needs no heading, every weight is 1."""
     whole = read_table(path)
-    if not any(any(row[1:]) for row in (whole.header, *whole.rows)):
+    beside = _list_place(whole) + 1
+    if not any(any(row[beside:]) for row in (whole.header, *whole.rows)):
         weights = dict.fromkeys(read_list(path), 1.0)
     else:
         table = read_table(path, expected=(*_GENE, *_WEIGHT))
-        genes = _names(table, _key_place(table, *_GENE, *_FEATURE))
+        genes = _names(table, _key_place(table, *_GENE, *_SYMBOL, *_FEATURE))
         values = _numbers(table, place := _place(table, *_WEIGHT))
         if (empty := np.isnan(values)).any():
             raise _no_number(table, place, int(empty.argmax()))
@@ -89,30 +92,38 @@ def read_matrix(path: Path) -> Expression:
     """Read features by samples, and any column of symbols. Other annotation is passed over."""
     table = read_table(path)
     feature = _feature_place(table)
-    named = [place for place in map(table.find, _SYMBOL) if place is not None]
-    # A column such as gene_name may hold symbols, ids or descriptions.
-    fitting = [place for place in named if are_symbols(pd.Series(table.column(place)))]
-    symbol = next(iter(fitting + named), None)
-    others = (place for place in range(len(table.header)) if place not in (feature, symbol))
-    places = [place for place in others if _is_sample(table, place)]
+    places = [at for at in range(len(table.header)) if at != feature and _is_sample(table, at)]
     if not places:
         raise InputError(table.source, "it needs features in rows and samples in columns")
-    features = _names(table, feature)
+    labels = {at: table.column(at) for at in range(len(table.header)) if at not in places}
+    if (symbol := symbol_place(table.header, labels, feature)) is None:
+        symbol = table.find(*_SYMBOL)
+    features, symbols = named_rows(labels[feature], None if symbol is None else labels.get(symbol))
     _refuse_totals(table, features, "feature")
+    if are_symbols(features) and table.find(*_SAMPLE) != feature:
+        # Some rows have no symbol and others share one, so those are told apart by a number.
+        genes = [symbols.get(name, name) for name in features]
+        repeats = pd.Series(features).groupby(features).cumcount()
+        features = [
+            f"{n} #{k + 1}" if k or not n else n for n, k in zip(features, repeats, strict=True)
+        ]
+        symbols = dict(zip(features, genes, strict=True))
+    elif "" in features:
+        raise _no_name(table, feature, features.index(""))
     for kind, names in (("feature", features), ("column", [table.header[i] for i in places])):
-        if (repeats := pd.Index(names).duplicated()).any():
-            at = int(repeats.argmax())
+        if (twice := pd.Index(names).duplicated()).any():
+            at = int(twice.argmax())
             line = table.lines[at] if kind == "feature" else None
             raise InputError(table.source, f"the {kind} {names[at]} is there twice", line)
     values = pd.DataFrame({table.header[i]: _numbers(table, i) for i in places}, features)
     values = values[[not UNASSIGNED.fullmatch(name) for name in features]]
-    symbols = None if symbol is None else _symbols(table, feature, symbol)
-    return Expression(values, symbols, file=table.source)
+    return Expression(values, _symbols(symbols.items()) if symbols else None, file=table.source)
 
 
 def read_symbols(path: Path) -> "pd.Series[str]":
     table = read_table(path, expected=(*_FEATURE, *_SYMBOL))
-    return _symbols(table, _place(table, *_FEATURE), _place(table, *_SYMBOL))
+    features, genes = (table.column(_place(table, *names)) for names in (_FEATURE, _SYMBOL))
+    return _symbols(zip(features, genes, strict=True))
 
 
 def read_potency(path: Path) -> pd.DataFrame:
@@ -132,10 +143,16 @@ def read_potency(path: Path) -> pd.DataFrame:
 def read_list(path: Path) -> list[str]:
     """The first cell of each row, below a heading such as `probe` if there is one."""
     table = read_table(path)
-    cells = [table.header[0], *table.column(0)]
-    headings = set(map(plain, (*_FEATURE, *_SYMBOL, *_GENE)))
+    place = _list_place(table)
+    cells = [table.header[place], *table.column(place)]
+    headings = set(map(plain, (*_FEATURE, *_SYMBOL, *_GENE, "x")))  # R calls a vector x
     start = next((i + 1 for i, cell in enumerate(cells) if plain(cell) in headings), 0)
     return list(dict.fromkeys(filter(None, cells[start:])))
+
+
+def _list_place(table: Table) -> int:
+    """The first column, but for the numbers that R and pandas give the rows."""
+    return int(not table.header[0] and len(table.header) > 1 and is_counter(table.column(0)))
 
 
 def _place(table: Table, *names: str) -> int:
@@ -177,9 +194,13 @@ def _is_sample(table: Table, place: int) -> bool:
 def _names(table: Table, place: int) -> list[str]:
     names = table.column(place)
     if "" in names:
-        cause = f"this row has nothing under {table.header[place] or 'the first column'}"
-        raise InputError(table.source, cause, table.lines[names.index("")])
+        raise _no_name(table, place, names.index(""))
     return names
+
+
+def _no_name(table: Table, place: int, row: int) -> InputError:
+    cause = f"this row has nothing under {table.header[place] or 'the first column'}"
+    return InputError(table.source, cause, table.lines[row])
 
 
 def _refuse_totals(table: Table, names: list[str], noun: str) -> None:
@@ -227,8 +248,7 @@ def _once(table: Table, frame: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     return frame[~repeated]
 
 
-def _symbols(table: Table, feature: int, symbol: int) -> "pd.Series[str]":
-    pairs = zip(table.column(feature), table.column(symbol), strict=True)
+def _symbols(pairs: Iterable[tuple[str, str]]) -> "pd.Series[str]":
     return pd.Series({name: gene for name, gene in pairs if not is_missing(gene)}, dtype=str)
 
 

@@ -3,7 +3,14 @@
 import numpy as np
 import pytest
 
-from curator.evaluate.inputs import read_list, read_matrix, read_potency, read_scores, read_symbols
+from curator.evaluate.inputs import (
+    read_gene_list,
+    read_list,
+    read_matrix,
+    read_potency,
+    read_scores,
+    read_symbols,
+)
 from curator.model.errors import InputError
 
 
@@ -137,3 +144,27 @@ def test_a_matrixs_annotation_is_no_sample(tmp_path, headings, cells):
 def test_symbols_come_from_the_column_that_has_them(tmp_path, cells):
     (tmp_path / "matrix.csv").write_text(f"probe,gene,gene_name,GSM1\n1_at,{cells},7.5\n")
     assert read_matrix(tmp_path / "matrix.csv").symbols.to_dict() == {"1_at": "TP53"}
+
+
+def test_symbols_that_are_repeated_or_lacking_as_in_cbioportals_tables(file):
+    rows = ",155060,1.5\nTP53,7157,2.5\nTP53,99,8.5\nMYC,4609,3.5\n"
+    matrix = read_matrix(file(f"Hugo_Symbol,Entrez_Gene_Id,GSM1\n{rows}"))
+    assert matrix.by_gene()["GSM1"].to_dict() == {"TP53": 8.5, "MYC": 3.5}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"","x"\n"1","TP53"\n"2","MYC"\n',
+        '"x"\n"TP53"\n"MYC"\n',
+        ",gene\n0,TP53\n1,MYC\n",
+        "hgnc_symbol,weight\nTP53,1\nMYC,1\n",
+    ],
+)
+def test_gene_lists_as_r_and_pandas_save_them(file, text):
+    assert read_gene_list(file(text)) == {"TP53": 1, "MYC": 1}
+
+
+def test_spaces_in_names_separate_nothing(file):
+    names = [f"Patient {number} pre" for number in range(5)]
+    assert read_list(file("\n".join(names))) == names

@@ -455,3 +455,60 @@ def test_a_part_of_a_title_is_found_beside_a_quantity_or_in_a_path(own, project,
     other = ",0.5" * (len(headings) - 4)
     own(f"gene,{','.join(headings)}\nTP53,100,1000,30,200{other}\nCXCL9,5,0,700,60{other}\n")
     assert in_order(project) == BY_SAMPLE
+
+
+def by_gene(project):
+    """The fetched values of each gene, in the order of the study's samples."""
+    (matrix,) = project.matrices("GSE1")
+    values = matrix.values[project.study("GSE1").samples]
+    genes = Expression(values, pd.Series(matrix.symbols), measures={"": Measure(scale="log")})
+    return genes.by_gene().T.to_dict("list")
+
+
+@pytest.mark.parametrize(
+    ("heading", "first", "second"),
+    [
+        ("gene_id", "TP53|7157", "CXCL9|4283"),
+        ("gene", "TP53 (7157)", "CXCL9 (4283)"),
+        ("", "ENSG00000141510.18_TP53", "ENSG00000138755.6|CXCL9"),
+        ("Code Class,Name", "Endogenous,TP53", "Endogenous,CXCL9"),
+        ("entrez,symbol", "NA,TP53", "NA,CXCL9"),
+        ("entrez,symbol", "7157,TP53", ",CXCL9"),
+        (",Geneid", "4283,TP53", "7157,CXCL9"),  # R's row numbers, after filtering
+        ("Name,Description", "ENSG00000141510.18,TP53", "ENSG00000138755.6,CXCL9"),
+    ],
+)
+def test_each_gene_gets_its_own_row(project, sequenced, own, tmp_path, heading, first, second):
+    sequenced.generated[GENES] = packed("GeneID\tSymbol\n7157\tTP53\n4283\tCXCL9\n")
+    own(TABLE.replace("gene", heading).replace("TP53", first).replace("CXCL9", second))
+    assert by_gene(project) == dict(zip(["TP53", "CXCL9"], BY_SAMPLE, strict=True))
+    given = read_matrix(tmp_path / "counts.csv")
+    assert given.best_rows(["TP53", "CXCL9"]).to_dict() == {"TP53": 0, "CXCL9": 1}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        TABLE.replace(",", " ") + "MYC 1 2 3 4\n",
+        TABLE.replace("gene", "Hybridization REF").replace("\nT", f"\ngene_id{',count' * 4}\nT"),
+        f"!Sample_title,P_10,P_1,P_3,P_2\n!Sample_type{',SRA' * 4}\n!series_matrix_table_begin\n"
+        + TABLE.replace("gene", "ID_REF")
+        + "!series_matrix_table_end\n",
+    ],
+)
+def test_tables_as_r_tcga_and_geo_write_them(project, own, text):
+    own(text)
+    assert in_order(project)[:2] == BY_SAMPLE
+
+
+def test_the_logarithm_of_zero_is_the_lowest_value_and_no_gap(project, own):
+    table = own("gene,P_1,P_10,P_2,P_3\nTP53,-2.5,3.5,4,5\nCXCL9,-Inf,6,NA,7\n", "log2_fpkm.csv")
+    np.testing.assert_array_equal(in_order(project)[1], [-2.5, 6, np.nan, 7])
+    assert any("-Inf" in note for note in table.notes)
+
+
+def test_lost_samples_are_counted_only_by_outcomes_that_vary(project, sequenced):
+    project.set("GSE1", "os_event", "1")
+    (table,) = project.fetch("GSE1")
+    (line,) = [note for note in table.notes if note.startswith("samples without values")]
+    assert "by response" in line

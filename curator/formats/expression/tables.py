@@ -12,9 +12,10 @@ from typing import Any, cast
 import numpy as np
 import pandas as pd
 
-from curator.formats.expression.geo import NOT_MEASURED, SYMBOL_COLUMNS
+from curator.formats.expression.geo import NOT_MEASURED
 from curator.formats.expression.matching import Match, Matcher
 from curator.formats.expression.measure import ids_of, is_counter
+from curator.formats.expression.rows import named_rows, symbol_place
 from curator.formats.expression.values import Values
 from curator.formats.tables.identifiers import identifier
 from curator.formats.tables.read import SUMMARY_ROW, WORKBOOK, plain, sheets_in
@@ -41,9 +42,7 @@ _NO_SIGNAL = re.compile(
     r"\b([pq] ?val(ue)?s?|p ?adj|fdr|detection\w*|(abs)?calls?|flags?|std ?(err|dev)\w*|stdev|vs)\b"
 )
 _COLOUR = re.compile(r"[gr]processed|cy[35]|ch(?:annel)?[12]|532|635")
-_SYMBOL_HEADINGS = {*SYMBOL_COLUMNS, "genename", "hgncsymbol", "externalgenename", "hugosymbol"}
-# These headings may be over symbols too.
-_VAGUE_HEADINGS = {"gene", "genes", "geneid", "identifier", "name", "description"}
+_NAMES_IDS = re.compile(r"id|entrez|gene|probe|ref|feature|cluster", re.I)
 # The rows in which htseq-count and STAR tally the reads that belong to no gene.
 UNASSIGNED = re.compile(
     r"__.*|N_(unmapped|multimapping|noFeature|ambiguous)|no_feature|ambiguous|too_low_aQual"
@@ -54,7 +53,7 @@ _OPEN_CELL = re.compile(r'(^|[\t,;| ])"([^"]|"")*+$')  # which goes on in the ne
 PLACE = re.compile(
     r"(gene|effective|tx)?(length|width|start|end|stop|chr|chrom(osome)?|strand)(position|name)?"
 )
-_PROBE_PREFIX = r"(?i)^affymetrix[^:]*:CompositeSequence:[^:]+:"
+_PROBE_PREFIX = re.compile(r"^affymetrix[^:]*:CompositeSequence:[^:]+:", re.I)
 _DATE = re.compile(r"\d\d?-(Mar|Sep|Dec|Oct|Nov|Apr|Feb)|20\d\d-\d\d-\d\d.*")
 
 
@@ -125,6 +124,8 @@ def _layout(sheet: _Sheet, matcher: Matcher, sample: str, source: str) -> _Layou
     for place, (number, cells) in enumerate(sheet.top):
         if not sample and any(2 * len(cells) < len(row) for _, row in sheet.top[place + 1 :][:1]):
             continue  # a title, or the sizes that start a GCT file
+        if cells[0].startswith("!"):
+            continue  # what a series matrix says above its table
         filled = [cell for cell in cells[1:] if cell]
         holds_values = 4 * sum(not _is_name(cell) for cell in filled) > len(filled)
         if sample and holds_values:
@@ -150,7 +151,8 @@ def _layout(sheet: _Sheet, matcher: Matcher, sample: str, source: str) -> _Layou
         raise InputError(source, f"{cause}; rename them to the samples' accessions")
     start, header = sheet.top[place]
     for number, cells in sheet.top[place + 1 : place + 2]:
-        if re.search(r"\bREF$", cells[0], re.I):  # "Reporter REF" starts the row of quantities
+        # "Reporter REF" starts the row of quantities. TCGA's tables start it with "gene_id".
+        if re.search(r"\bREF$|^gene(_id)?$", cells[0], re.I):
             start, match = number, replace(match, quantities=dict(enumerate(cells)))
     return _Layout(sheet, start, header, match)
 
@@ -169,10 +171,13 @@ def _read(layout: _Layout, source: str) -> Values:
 
     taken = {at + shift for at in match.samples}
     others = [at for at in range(cells.shape[1]) if at not in taken]
-    labels = {at: cells[at].fillna("").astype(str).str.strip() for at in others}
-    others = [at for at in others if labels[at].any() and not PLACE.fullmatch(plain(header[at]))]
-    key = _naming_column({at: labels[at] for at in others}, min(taken), source)
-    features = labels[key].str.replace(_PROBE_PREFIX, "", regex=True)
+    labels = {at: cells[at].fillna("").astype(str).str.strip().tolist() for at in others}
+    labels = {a: c for a, c in labels.items() if any(c) and not PLACE.fullmatch(plain(header[a]))}
+    key = _naming_column(labels, header, min(taken), source)
+    symbol = symbol_place(header, labels, key)
+    names = [_PROBE_PREFIX.sub("", name) for name in labels[key]]
+    names, symbols = named_rows(names, None if symbol is None else labels[symbol])
+    features = pd.Series(names, dtype=str)
     is_header_again = cells[min(taken)].astype(str).str.strip() == header[min(taken)]
     is_kept = (features != "") & ~features.str.fullmatch(_TOTALS) & ~is_header_again
 
@@ -181,18 +186,16 @@ def _read(layout: _Layout, source: str) -> Values:
     table.columns = pd.Index(list(columns.values()))
     if table.empty:
         raise InputError(source, "it holds no values")
-    values = Values(table, source, "submitter", quantity, matched_by=match.way)
+    values = Values(table, source, "submitter", quantity, symbols, matched_by=match.way)
     if match.way != _OWN_FILE:
         values.columns = {header[at + shift]: sample for at, sample in columns.items()}
-    named = [at for at in others if plain(header[at]) in _SYMBOL_HEADINGS]
-    vague = [at for at in others if plain(header[at]) in _VAGUE_HEADINGS and at != key]
-    fitting = [at for at in named + vague if are_symbols(labels[at])]
-    for at in (fitting or named)[:1]:
-        pairs = zip(features, labels[at], strict=True)
-        values.symbols = {name: gene for name, gene in pairs if gene not in NOT_MEASURED}
+    # The logarithm of 0 is the lowest of values. As a gap, it would be given the gene's mean.
+    if (is_zero := table == -np.inf).any(axis=None):
+        values.table = table.mask(is_zero, lowest := table.mask(is_zero).min().min())
+        values.notes.append(f"-Inf in {source} was read as its lowest value, {lowest:g}")
 
     strangers = [
-        header[at] for at in others if at != key and header[at] and _is_numeric(labels[at])
+        header[at] for at in labels if at != key and header[at] and _is_numeric(labels[at])
     ]
     if strangers and values.columns:
         count = counted(len(strangers), "column")
@@ -289,23 +292,23 @@ def _numbers(
                 row = rows[(texts == cell).any(axis=1).idxmax()]
                 raise InputError(source, f"the row of {row} has {cell!r}, which is not a number")
         cells = cells.apply(lambda column: column.map(numbers) if column.name in texts else column)
-    return cells.astype(float).replace([np.inf, -np.inf], np.nan)
+    return cells.astype(float).replace(np.inf, np.nan)
 
 
-def _naming_column(labels: dict[int, "pd.Series[str]"], first_sample: int, source: str) -> int:
+def _naming_column(
+    labels: dict[int, list[str]], header: list[str], first_sample: int, source: str
+) -> int:
     """The first column that names the rows. Their mere numbers serve only if no genes are named."""
     places = [at for at, cells in labels.items() if at < first_sample or not _is_numeric(cells)]
     if not places:
         raise InputError(source, "no column names the genes or probes")
-    if not is_counter(labels[places[0]].tolist()):
-        return places[0]
-    genes = (at for at in places if ids_of(labels[at].tolist(), sequenced=True) != "other")
-    return next(genes, places[0])
+    first, *others = places
+    # R and pandas keep the rows' numbers through filtering and sorting. They pass for Entrez ids.
+    may_count = all(cell.isdecimal() and len(cell) < 7 for cell in labels[first])
+    if not (is_counter(labels[first]) or (may_count and not _NAMES_IDS.search(header[first]))):
+        return first
+    return next((at for at in others if ids_of(labels[at], sequenced=True) != "other"), first)
 
 
-def are_symbols(cells: "pd.Series[str]") -> bool:
-    return ids_of(cells[~cells.isin(NOT_MEASURED)].tolist(), sequenced=True) == "symbol"
-
-
-def _is_numeric(cells: "pd.Series[str]") -> bool:
+def _is_numeric(cells: list[str]) -> bool:
     return any(map(is_number, cells[:20])) and not any(map(_is_name, cells[:20]))

@@ -226,7 +226,10 @@ def _separator(text: str) -> str:
         widths = Counter(filter(None, (line.count(separator) for line in unquoted)))
         return max(widths.values(), default=0), separator in "\t;" and bool(widths)
 
-    return max(_SEPARATORS, key=regularity)
+    best, rows = max(_SEPARATORS, key=regularity), [line.split(" ") for line in unquoted[1:-1]]
+    is_spaced = not regularity(best)[0] and len(rows) > 1 and len(set(map(len, rows))) == 1
+    # One number among words may be part of a name, as in "Patient 12".
+    return " " if is_spaced and sum(map(is_number, rows[0])) > 1 else best
 
 
 def _header_place(lines: list[Line], expected: Collection[str]) -> int | None:
