@@ -355,7 +355,7 @@ def confidence(folder: Path, **options: Any) -> None:
 )
 @click.option(
     "--source-counts",
-    type=int,
+    type=click.IntRange(0),
     nargs=2,
     metavar="YES NO",
     help="Responders and others, as the study's paper counts them.",

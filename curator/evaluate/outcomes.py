@@ -102,7 +102,7 @@ def group_labels(patients: pd.DataFrame, term: str) -> "pd.Series[str]":
     if is_condition(term):
         return term_values(patients, term).dropna().map({1: "yes", 0: "no"})
     column = column_of(patients, term).dropna().astype(object)
-    return column.map(lambda value: f"{value:g}" if isinstance(value, float) else str(value))
+    return column.map(lambda value: f"{value:.15g}" if isinstance(value, float) else str(value))
 
 
 @dataclass(frozen=True)
@@ -162,6 +162,8 @@ class Outcome:
         )
 
     def _at_milestone(self, day: float) -> "Outcome":
+        if not 0 < day < np.inf:
+            raise CuratorError(f"a milestone must be a number of days above 0, not {day:g}")
         if self.kind != "survival":
             raise NotComputable(f"a milestone needs a survival endpoint, and {self.name} is none")
         free = (self.values >= day) & ~(self.event & (self.values <= day))

@@ -1,6 +1,7 @@
 """Black-box validation (Wang et al. 2013) of scores in a DataFrame of one row per patient."""
 
 from functools import partial
+from math import isfinite
 from typing import Literal
 
 import numpy as np
@@ -53,6 +54,10 @@ class Claim(Struct, frozen=True, forbid_unknown_fields=True):
     # These are left out of a lock unless they are set, so that its hash does not depend on them.
     cutoff: float | UnsetType = UNSET  # a score beyond it, in `direction`, is a positive call
     lines: dict[str, str] | UnsetType = UNSET  # a panel's cell lines: sensitive, resistant or ""
+
+    def __post_init__(self) -> None:
+        if not all(n is UNSET or isfinite(n) for n in (self.cutoff, *self.weights.values())):
+            raise ValueError("a cut-off and each weight must be a finite number")
 
 
 class Plan(Struct, frozen=True):

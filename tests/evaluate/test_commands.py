@@ -364,3 +364,33 @@ def test_a_signature_from_the_values_that_drugs_prints(here, evaluate):
     assert [check["name"] for check in row["checks"] if check["flagged"]] == ["Gene list offset"]
     assert "not a result" in (here / "out/signature.html").read_text("utf-8")
     assert "no patient to correct" in evaluate(f"{line} --correct GSM999=1", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "message"),
+    [
+        *(
+            (f"scores manifest scores.csv --outcome rfs --milestone {day}", 1, "days above 0")
+            for day in ("nan", "inf", "-1", "0")
+        ),
+        ("scores manifest scores.csv --cutoff nan", 2, "finite number"),
+        ("scores manifest scores.csv --weight score=inf", 2, "finite number"),
+        ("lock blinded model.lock --cutoff inf -- python scores.csv", 2, "finite number"),
+        ("signature manifest scores.csv --source-counts -1 5", 2, "not in the range"),
+    ],
+)
+def test_numbers_that_mean_nothing_are_refused(evaluate, line, status, message):
+    assert message in evaluate(line, status=status).stderr
+
+
+def test_an_unclear_scale_stops_a_locked_model_only_in_its_cohort(here, evaluate, lock):
+    unclear = made_up.expression(SECOND, genes=60).rank(pct=True)
+    (here / "two").mkdir()
+    export(here / "two", {"GSE1": FIRST, "GSE2": SECOND}, {"GSE1": EXPRESSION, "GSE2": unclear})
+    for name in ("blinded", "blinded-sealed"):
+        shutil.rmtree(name)
+        shutil.move(here / "two" / name, name)
+    lock()
+    result = evaluate("model blinded model.lock --json", status=1)
+    assert [row["cohort"] for row in rows(result)] == ["GSE1"]
+    assert "Failed: GSE2" in result.stderr and "logged" in result.stderr
