@@ -1,12 +1,16 @@
 """Cohorts whose arrays are of several kinds, and cell lines under several names."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import curator
 from curator.evaluate import clinical_confidence
 from curator.evaluate.cohorts import cohorts_of
+from curator.evaluate.outcomes import group_labels
 from curator.evaluate.signature.lines import line_key
+from curator.evaluate.signature.platforms import shared_genes
+from curator.export.genes import Expression
 from curator.model.errors import CuratorError
 from tests import curated
 from tests.evaluate import made_up
@@ -41,3 +45,14 @@ def test_a_classifier_is_not_trained_across_platforms(mixed):
 )
 def test_one_line_under_its_names(names):
     assert len(set(map(line_key, names))) == 1
+
+
+def test_a_symbol_on_two_rows_is_one_gene_of_a_signature():
+    twice = pd.concat([LOGGED.iloc[:2] - 1, LOGGED])
+    panel, patients = shared_genes(Expression(LOGGED), Expression(twice), 3)
+    assert panel.equals(patients) and len(panel) == len(LOGGED)
+
+
+def test_batches_with_long_numbers_stay_apart():
+    batches = pd.DataFrame({"batch": [20050101.0, 20050109.0]})
+    assert list(group_labels(batches, "batch")) == ["20050101", "20050109"]

@@ -22,7 +22,8 @@ def shared_genes(
             least_share = 1
         elif patients.measure.ids != "entrez":
             least_share = 0.9
-    if len(shared) <= least_share * min(len(ours), len(theirs)):
+    has_repeats = not (ours.index.is_unique and theirs.index.is_unique)
+    if has_repeats or len(shared) <= least_share * min(len(ours), len(theirs)):
         ours, theirs = (_by_symbol(each) for each in (panel, patients))
     shared = ours.index.intersection(theirs.index)
     if len(shared) < least:
