@@ -543,6 +543,7 @@ RECOUNTED = {
     "years of 365 days": (int, lambda days: days / 365 * 365.25),
     "months of 30 days": (int, lambda days: round(days / 30, 2) * 30.4375),
     "the first day too": (int, lambda days: days + 1),
+    "both of those": (int, lambda days: round((days + 1) / 30, 2) * 30.4375),
     "rounded ages": (round, float),
 }
 

@@ -97,8 +97,9 @@ def _tally(left: Profiles, right: Profiles, years_apart: Iterable[int]) -> tuple
     """Of the pairs whose ages differ by these years, the number that are alike, and of all."""
     alike = pairs = 0
     for ((diagnosis, age), own), years in product(left.values.items(), years_apart):
-        for one, another in product(own, right.values.get((diagnosis, age + years), ())):
-            pairs += 1
+        theirs = right.values.get((diagnosis, age + years), ())
+        pairs += len(own) * len(theirs)
+        for one, another in product(own, theirs):
             if len(one & another) >= _FEWEST_VALUES:
                 alike += len(dict(either := one | another)) == len(either)
     return alike, pairs

@@ -131,7 +131,7 @@ def by_values(a: Traits, b: Traits) -> Match | None:
     for column in _CATEGORIES:
         both_stated = len(a.by_sample(column)) * len(b.by_sample(column)) / all_pairs
         chance *= 1 - both_stated + _chance_equal(a, b, column)
-    if len(pairs) < 10 * chance * (1 if counting == SAME else len(countings)):
+    if len(pairs) < (10 if counting == SAME else 30) * chance:  # the best of many needs more
         return None
     exact = len(pairs)
     for time, years in product(TIMES, (0, 1, -1)):

@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from functools import cache, cached_property, partial
+from itertools import product
 from operator import invert
 from typing import NamedTuple
 from zlib import crc32
@@ -26,11 +27,12 @@ _GSM = re.compile(r"GSM(\d{1,15})")
 _SEPARATED = re.compile(r"(?<![a-z\d])([a-z]+)[-_ .#]0*(\d{1,12})([a-z\d]*)")
 _TCGA = re.compile(r"tcga[-_.]([a-z\d]{2})[-_.]([a-z\d]{4})")
 _MOST_SAMPLES_PER_IDENTIFIER = 6
-# How another study may have counted the same times, as a factor and a number of days to add: in
-# the same way, with or without the first day, or with months of 30 days in one of the two.
+_DAY_BITS = 24
+# How another study may have counted the same times: a factor, for months of 30 days in one of the
+# two, and the days to add, for a first day that only one of them counts.
 Counting = tuple[float, int]
 SAME: Counting = (1, 0)
-_OTHER_COUNTINGS = ((1, 1), (1, -1), (DAYS_IN["months"] / 30, 0), (30 / DAYS_IN["months"], 0))
+_OTHER_COUNTINGS = [*product((1, DAYS_IN["months"] / 30, 30 / DAYS_IN["months"]), (0, 1, -1))][1:]
 
 
 class Clues(NamedTuple):
@@ -51,12 +53,17 @@ class Traits:
         self.counts = cache(partial(_counts, review))
         # The slower comparisons are kept for the few studies that are about to be exported.
         self.has_cohort = any(target.topic == "cohort" for target in review.decisions)
-        self.other_countings = _OTHER_COUNTINGS if self.has_cohort else ()
+        self.other_countings = _OTHER_COUNTINGS if self.has_cohort else []
 
     def clues(self) -> Clues:
         sure, (offered, sought) = self._sure_clues(), self._profile_clues()
         weak = sorted(self._weak_clues())
-        recounted = [sorted(set(self.fingerprints(each))) for each in self.other_countings]
+        # Half of the ages, the same in every study, are enough to tell which studies to compare.
+        half = {(start, days) for _, start, days in self._times if start >> _DAY_BITS & 1}
+        recounted = [
+            sorted({start + round(days * factor) + added for start, days in half})
+            for factor, added in self.other_countings
+        ]
         return Clues(sorted(sure | offered), sorted(sure | sought), weak, recounted)
 
     def _sure_clues(self) -> set[int]:
@@ -140,7 +147,9 @@ class Traits:
     def _times(self) -> list[tuple[str, int, float]]:
         """For each survival time: its sample, the fingerprint of day 0, and its days."""
         samples, ages = self.study.samples, _whole(self.review, "age_years")
-        starts = {(t, age): crc32(f"{t} {age}".encode()) << 24 for t in TIMES for age in set(ages)}
+        starts = {
+            (t, age): crc32(f"{t} {age}".encode()) << _DAY_BITS for t in TIMES for age in set(ages)
+        }
         return [
             (sample, starts[time, age] - 2**60, float(days) % 2**20)
             for time in TIMES
