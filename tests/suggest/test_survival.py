@@ -189,6 +189,18 @@ def test_a_capped_time_does_not_make_events_of_all_the_others(name):
     assert read("os_event", {"os (months)": cells, name: EVENTS}) == TRUTH
 
 
+def test_a_capped_time_gives_way_to_a_status_of_a_kindred_endpoint():
+    cells = [*MONTHS]
+    cells[EVENTS.index(0)] = ">60"
+    assert read("rfs_event", {"pfs (months)": cells, "relapse": EVENTS}) == TRUTH
+
+
+@pytest.mark.parametrize("name", ["os (months)", "overall survival"])
+def test_a_unit_beside_one_time_is_not_that_of_the_others(name):
+    found = days("os_days", {name: ["12 days", *MONTHS[1:]], "os event": EVENTS})
+    assert found == pytest.approx([12, *DAYS.expected[1:]], rel=0.01, abs=2)
+
+
 def test_event_times_and_censoring_times_in_two_fields():
     fields = {
         "metastasis event": EVENTS,

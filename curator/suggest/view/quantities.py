@@ -57,7 +57,10 @@ class Quantities:
     def unit(self) -> Unit | None:
         """The unit, as the values, the name or the source state it."""
         written = [unit for unit in DAYS_IN if unit in self._units.values()]
-        return written[-1] if written else self._named_unit
+        # A unit is written beside a few values because they are not in that of the others.
+        bare = [value for value, rest in self.rests.items() if not self._units[rest]]
+        is_usual = 2 * self.fact.share(bare) < self.fact.share(self.numbers)
+        return written[-1] if written and is_usual else self._named_unit
 
     @property
     def is_numeric(self) -> bool:
@@ -88,7 +91,7 @@ class Quantities:
         """The plainest mapping that gives these numbers and no others."""
         fact = self.fact
         numbers = self.numbers
-        if len({*self._units.values()} - {None}) > 1:
+        if len({own or unit for own in self._units.values()}) > 1:
             own = {value: self._units[self.rests[value]] or unit for value in numbers}
             numbers = {v: n * DAYS_IN[own[v]] / DAYS_IN[unit] for v, n in numbers.items()}
         elif [*map(parse_number, numbers)] == [*numbers.values()]:

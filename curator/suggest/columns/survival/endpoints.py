@@ -1,6 +1,7 @@
 """Finding the times and statuses of a study, and the endpoint that each belongs to."""
 
 import re
+from collections import Counter
 from typing import NamedTuple
 
 from curator.suggest.building import ENOUGH
@@ -164,8 +165,11 @@ def find_statuses(view: StudyView, times: list[Time]) -> list[Status]:
 def _is_fuller(status: Status, marked: Status, times: int) -> bool:
     """Whether a status shows that only some of the censored are marked, as by a cap of ">60"."""
     is_of_it = status.endpoint == marked.endpoint or (status.endpoint == UNNAMED and times == 1)
-    pairs = {pair for pair in zip(marked.cells, status.cells, strict=True) if all(pair)}
-    return is_of_it and {("1", "0"), ("1", "1")} <= pairs
+    pairs = Counter(zip(marked.cells, status.cells, strict=True))
+    fewer = min(pairs["1", "0"], pairs["1", "1"])
+    # A relapse is not quite a progression, so a few patients may rightly differ between them.
+    are_akin = any({status.endpoint, marked.endpoint} <= {*kind} for kind in (DEATHS, RELAPSES))
+    return fewer > 0 if is_of_it else are_akin and fewer > marked.cells.count("0")
 
 
 def read_status(view: StudyView, fact: Fact, endpoint: str) -> Status | None:
