@@ -9,6 +9,7 @@ from itertools import zip_longest
 import pytest
 
 from curator.formats.tables import search
+from curator.formats.tables.read import tables_in
 from curator.model.errors import InputError
 from curator.store import studies
 from tests.formats.writers import ACCESSION, docx, zipped
@@ -315,6 +316,22 @@ def test_a_table_in_a_paper_or_a_word_file(series, found, content):
     assert found(paper=content).attached
     assert (cells("os_days"), cells("os_event")) == (["70", "140", "210"], ["1", "1", "0"])
     assert cells("section") == ["Treated", "Treated", "Untreated"]
+
+
+RAISED = MARKED.replace("HN1", "1").replace(">b<", ">2<")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        PAPER.replace("<td>10<", "<td>1<sup>2</sup><").encode(),
+        docx([["Case", "OS (weeks)", "Dead"], ["HN1", RAISED, 1], ["HN2", 20, 1], ["HN3", 30, 0]]),
+    ],
+    ids=["jats", "docx"],
+)
+def test_a_footnotes_number_is_no_digit_of_the_value(content):
+    (table,) = tables_in(content, "paper")
+    assert [row[1] for row in table.rows if row[0] == "HN1"] == ["1^2"]
 
 
 def test_a_papers_entities_are_not_expanded(series, found, write):

@@ -251,3 +251,9 @@ def test_dates_that_a_spreadsheet_converted_only_where_it_could_swap_them_are_re
 def test_tabs_between_quoted_cells_outvote_a_title_or_a_footnote(attached, frame):
     rows = "".join(f'"{name}"\t"CR"\n' for name in NAMES)
     assert attached(frame.format('"id"\t"best"\n' + rows))("best") == ["CR"] * 4
+
+
+def test_a_patients_rows_for_several_redcap_events_are_one_record(attached):
+    rows = "".join(f"{n},baseline_arm_1,5{n[-1]},\n{n},followup_arm_1,,1\n" for n in NAMES)
+    cells = attached(f"record_id,redcap_event_name,age,dead\n{rows}")
+    assert (cells("age"), cells("dead")) == (["51", "52", "53", "54"], ["1"] * 4)

@@ -116,7 +116,7 @@ def _jats_cell(cell: Element) -> _Cell:
 
 
 def _jats_text(element: Element) -> str:
-    return " ".join(tidy("".join(_jats_pieces(element))).split())
+    return _joined(_jats_pieces(element))
 
 
 def _jats_pieces(element: Element) -> Iterator[str]:
@@ -127,8 +127,8 @@ def _jats_pieces(element: Element) -> Iterator[str]:
         text = "".join(_jats_pieces(child)) if name != "break" else ""
         if name in ("break", "p", "title"):
             yield f" {text} "
-        elif child.get("ref-type") != "table-fn" and not (name == "sup" and _is_mark(text)):
-            yield text
+        elif child.get("ref-type") != "table-fn":
+            yield _raised(text) if name == "sup" else text
         yield child.tail or ""
 
 
@@ -147,10 +147,17 @@ def _word_text(paragraph: Element) -> str:
     pieces = []
     for run in paragraph.iter(f"{_WORD}r"):
         text = "".join(signs.get(p.tag) or p.text or "" for p in run.iter(f"{_WORD}t", *signs))
-        if not _is_mark(text) or run.find(f"{_WORD}rPr/{_WORD}vertAlign") is None:
-            pieces.append(text)
-    return " ".join(tidy("".join(pieces)).split())
+        align = run.find(f"{_WORD}rPr/{_WORD}vertAlign")
+        is_raised = align is not None and align.get(f"{_WORD}val") not in ("baseline", "subscript")
+        pieces.append(_raised(text) if is_raised else text)
+    return _joined(pieces)
 
 
-def _is_mark(text: str) -> bool:
-    return _FOOTNOTE_MARK.fullmatch(text.strip()) is not None
+def _raised(text: str) -> str:
+    """A superscript: nothing for a footnote's letter or sign, and a number after a caret."""
+    return "" if _FOOTNOTE_MARK.fullmatch(text.strip()) else "^" * text[:1].isdigit() + text
+
+
+def _joined(pieces: Iterable[str]) -> str:
+    """One line of text. A caret stays only where it keeps 12¹ from being read as 121."""
+    return " ".join(tidy(re.sub(r"(?<!\d)\^(?=\d)", "", "".join(pieces))).split())

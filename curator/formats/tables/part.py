@@ -25,7 +25,7 @@ Duplicates = Literal["refuse", "skip", "keep what agrees"]
 # Columns in which the rows for a patient's several biopsies may differ without contradiction.
 _OF_A_SAMPLE = re.compile(
     r"sample|biops|tissue|specimen|time.?point|visit|lesion|(?<!study )site|locat|librar|replicate"
-    r"|batch|(?<![a-z])(run|rin|sra|wes|rna.?seq)(?![a-z])|accession|purity",
+    r"|batch|(?<![a-z])(run|rin|sra|wes|rna.?seq)(?![a-z])|accession|purity|redcap",
     re.I,
 )
 _ASIDE = re.compile(r"(legend|key|cod(es|ing))?:?", re.I)  # also a column with no heading
