@@ -30,11 +30,11 @@ _LINE = ("cell_line", "cell", "line", "cell_name")
 _DIGITS = re.compile(r"[-−+]?[.,]?\d[-+\d.,eE]*")
 _NAMES_IDS = re.compile(r"^$|id$|entrez|probe|cluster", re.I)
 _GENE_NUMBERS = re.compile(r".*entrez.*|(ncbi)?geneid|hgncid")
-_ARRAY_FILE = re.compile(r"(GSM\d+)[._].*")
+_ARRAY_FILE = re.compile(r"(?:.*[/\\])?(GSM\d+)[-._].*")
 
 
 def sample_key(name: object) -> str:
-    """A key that a sample's names share, such as `GSM1`, `gsm1` and `GSM1_a.CEL.gz`."""
+    """A key that a sample's names share, such as `GSM1`, `gsm1` and `raw/GSM1_a.CEL.gz`."""
     key = str(name).strip().upper()
     return found[1] if (found := _ARRAY_FILE.match(key)) else key
 
@@ -249,7 +249,9 @@ def _once(table: Table, frame: pd.DataFrame, names: list[str]) -> pd.DataFrame:
 
 
 def _symbols(pairs: Iterable[tuple[str, str]]) -> "pd.Series[str]":
-    return pd.Series({name: gene for name, gene in pairs if not is_missing(gene)}, dtype=str)
+    # UNK is a gene, and no word for "unknown".
+    known = {name: gene for name, gene in pairs if gene == "UNK" or not is_missing(gene)}
+    return pd.Series(known, dtype=str)
 
 
 def _potency(table: Table, place: int) -> Array:

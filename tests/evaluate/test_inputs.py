@@ -168,3 +168,12 @@ def test_gene_lists_as_r_and_pandas_save_them(file, text):
 def test_spaces_in_names_separate_nothing(file):
     names = [f"Patient {number} pre" for number in range(5)]
     assert read_list(file("\n".join(names))) == names
+
+
+def test_a_sample_may_be_named_by_the_path_of_its_file(file):
+    scores = read_scores(file("sample,score\n/raw/GSM1.CEL,1\nC:\\raw\\GSM2_a.CEL,2\nGSM3-t,3\n"))
+    assert list(scores.droplevel("cohort").index) == ["GSM1", "GSM2", "GSM3"]
+
+
+def test_the_gene_unk_is_no_missing_value(file):
+    assert read_symbols(file("probe,symbol\np1,UNK\np2,NA\n")).to_dict() == {"p1": "UNK"}

@@ -512,3 +512,15 @@ def test_lost_samples_are_counted_only_by_outcomes_that_vary(project, sequenced)
     (table,) = project.fetch("GSE1")
     (line,) = [note for note in table.notes if note.startswith("samples without values")]
     assert "by response" in line
+
+
+@pytest.mark.parametrize(
+    ("heading", "rows", "names"),
+    [
+        ("Code Class,Probe Name", ["Endogenous,TP53", "Endogenous,MYC"], ["TP53", "MYC"]),
+        (",status", ["7157,OK", "4609,OK"], ["7157", "4609"]),
+    ],
+)
+def test_a_class_of_rows_is_not_their_name(project, own, heading, rows, names):
+    own(f"{heading},P_1,P_2\n" + "".join(f"{row},5,70\n" for row in rows))
+    assert list(project.expression("GSE1").index) == names

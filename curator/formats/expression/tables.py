@@ -302,12 +302,15 @@ def _naming_column(
     places = [at for at, cells in labels.items() if at < first_sample or not _is_numeric(cells)]
     if not places:
         raise InputError(source, "no column names the genes or probes")
-    first, *others = places
+    first = places[0]
     # R and pandas keep the rows' numbers through filtering and sorting. They pass for Entrez ids.
     may_count = all(cell.isdecimal() and len(cell) < 7 for cell in labels[first])
-    if not (is_counter(labels[first]) or (may_count and not _NAMES_IDS.search(header[first]))):
+    is_count = is_counter(labels[first]) or (may_count and not _NAMES_IDS.search(header[first]))
+    varied = [at for at in places if len(set(labels[at])) ** 2 >= len(labels[at])]  # unlike a class
+    if first in varied and not is_count:
         return first
-    return next((at for at in others if ids_of(labels[at], sequenced=True) != "other"), first)
+    genes = (at for at in varied if at != first and ids_of(labels[at], sequenced=True) != "other")
+    return next(genes, first)
 
 
 def _is_numeric(cells: list[str]) -> bool:
