@@ -47,7 +47,7 @@ if TYPE_CHECKING:
 
 # Raise this with any change to what is suggested, judged or indexed, so that every store computes
 # its derived rows again. A test fails if those sources change and this does not.
-RULES_VERSION = 2
+RULES_VERSION = 3
 _MOST_RECENT = 64
 T = TypeVar("T")
 Recent = dict[str, tuple[object, T]]  # by study, with its version; the oldest is first

@@ -12,8 +12,9 @@ from typing import TypeVar
 
 from curator.model.columns import BUILT_IN, columns_in
 from curator.model.text import counted
+from curator.qualify.overlap.fingerprints import SAME
 from curator.qualify.overlap.profiles import TIMES, YEARS_APART, rounding_of
-from curator.qualify.overlap.traits import IDENTIFIER, SAME, Samples, Traits
+from curator.qualify.overlap.traits import IDENTIFIER, Samples, Traits
 
 Key = TypeVar("Key")
 Pairs = set[tuple[str, str]]
@@ -117,11 +118,14 @@ def _ages_agree(pairs: Pairs, left: dict[str, str], right: dict[str, str]) -> bo
 def by_values(a: Traits, b: Traits) -> Match | None:
     """Pair samples by their age and a survival time, in whichever way that was counted."""
     countings = (SAME, *(a.other_countings if b.has_cohort else ()))
-    theirs = set(b.fingerprints())
-    equal = {each: sum(map(theirs.__contains__, a.fingerprints(each))) for each in countings}
+    theirs = set(b.fingerprints.counted())
+    equal = {
+        each: sum(map(theirs.__contains__, a.fingerprints.counted(each))) for each in countings
+    }
     if equal[counting := max(equal, key=equal.__getitem__)] < FEWEST_PAIRS:
         return None
-    pairs = _without_conflict(matched(a.by_fingerprint(counting), b.by_fingerprint()), a, b)
+    pairs = matched(a.fingerprints.samples(counting), b.fingerprints.samples())
+    pairs = _without_conflict(pairs, a, b)
     patients = a.by_sample("patient")
     if len({patients.get(x, x) for x, _ in pairs}) < FEWEST_PAIRS:
         return None

@@ -8,18 +8,17 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from functools import cache, cached_property, partial
-from itertools import product
 from operator import invert
 from typing import NamedTuple
 from zlib import crc32
 
 from msgspec import structs
 
-from curator.model.columns import DAYS_IN
 from curator.model.mapping import apply
 from curator.model.review import Review
 from curator.model.study import Role
-from curator.qualify.overlap.profiles import COLUMNS, TIMES, Profiles, profiles_of, unlike
+from curator.qualify.overlap.fingerprints import OTHER_COUNTINGS, Fingerprints
+from curator.qualify.overlap.profiles import COLUMNS, Profiles, profiles_of, unlike
 
 Samples = dict[str, list[str]]  # by what they are recognised by
 IDENTIFIER = re.compile(r"(?<![a-z\d])([a-z]*)0*(\d{1,12})([a-z\d]*)")
@@ -27,12 +26,6 @@ _GSM = re.compile(r"GSM(\d{1,15})")
 _SEPARATED = re.compile(r"(?<![a-z\d])([a-z]+)[-_ .#]0*(\d{1,12})([a-z\d]*)")
 _TCGA = re.compile(r"tcga[-_.]([a-z\d]{2})[-_.]([a-z\d]{4})")
 _MOST_SAMPLES_PER_IDENTIFIER = 6
-_DAY_BITS = 24
-# How another study may have counted the same times: a factor, for months of 30 days in one of the
-# two, and the days to add, for a first day that only one of them counts.
-Counting = tuple[float, int]
-SAME: Counting = (1, 0)
-_OTHER_COUNTINGS = [*product((1, DAYS_IN["months"] / 30, 30 / DAYS_IN["months"]), (0, 1, -1))][1:]
 
 
 class Clues(NamedTuple):
@@ -53,17 +46,12 @@ class Traits:
         self.counts = cache(partial(_counts, review))
         # The slower comparisons are kept for the few studies that are about to be exported.
         self.has_cohort = any(target.topic == "cohort" for target in review.decisions)
-        self.other_countings = _OTHER_COUNTINGS if self.has_cohort else []
+        self.other_countings = OTHER_COUNTINGS if self.has_cohort else []
 
     def clues(self) -> Clues:
         sure, (offered, sought) = self._sure_clues(), self._profile_clues()
         weak = sorted(self._weak_clues())
-        # Half of the ages, the same in every study, are enough to tell which studies to compare.
-        half = {(start, days) for _, start, days in self._times if start >> _DAY_BITS & 1}
-        recounted = [
-            sorted({start + round(days * factor) + added for start, days in half})
-            for factor, added in self.other_countings
-        ]
+        recounted = [*map(self.fingerprints.half, self.other_countings)]
         return Clues(sorted(sure | offered), sorted(sure | sought), weak, recounted)
 
     def _sure_clues(self) -> set[int]:
@@ -89,7 +77,7 @@ class Traits:
         # Bare numbers are believed only where ages agree, so without ages they say nothing.
         has_ages = any(ages.values())
         words = (word for word in self.identifiers if has_ages or not word[0].isdigit())
-        return _hashes([*words, *aged]).union(self.fingerprints())
+        return _hashes([*words, *aged]).union(self.fingerprints.counted())
 
     @cached_property
     def gsms(self) -> Samples:
@@ -132,30 +120,9 @@ class Traits:
                 found.setdefault(word, []).append(sample)
         return {word: s for word, s in found.items() if len(s) <= _MOST_SAMPLES_PER_IDENTIFIER}
 
-    def fingerprints(self, counting: Counting = SAME) -> list[int]:
-        """Each survival time with its column and the age, as a number that no other clue is."""
-        factor, added = counting
-        return [start + round(days * factor) + added for _, start, days in self._times]
-
-    def by_fingerprint(self, counting: Counting = SAME) -> dict[int, list[str]]:
-        found: dict[int, list[str]] = {}
-        for key, (sample, _, _) in zip(self.fingerprints(counting), self._times, strict=True):
-            found.setdefault(key, []).append(sample)
-        return found
-
     @cached_property
-    def _times(self) -> list[tuple[str, int, float]]:
-        """For each survival time: its sample, the fingerprint of day 0, and its days."""
-        samples, ages = self.study.samples, _whole(self.review, "age_years")
-        starts = {
-            (t, age): crc32(f"{t} {age}".encode()) << _DAY_BITS for t in TIMES for age in set(ages)
-        }
-        return [
-            (sample, starts[time, age] - 2**60, float(days) % 2**20)
-            for time in TIMES
-            for sample, age, days in zip(samples, ages, self.review.cells(time), strict=True)
-            if age and days
-        ]
+    def fingerprints(self) -> Fingerprints:
+        return Fingerprints(self.review, _whole(self.review, "age_years"))
 
     @cached_property
     def profiles(self) -> Profiles:
