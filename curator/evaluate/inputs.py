@@ -100,13 +100,12 @@ def read_matrix(path: Path) -> Expression:
         symbol = table.find(*_SYMBOL)
     features, symbols = named_rows(labels[feature], None if symbol is None else labels.get(symbol))
     _refuse_totals(table, features, "feature")
+    is_kept = [bool(name) and not UNASSIGNED.fullmatch(name) for name in features]
     if are_symbols(features) and table.find(*_SAMPLE) != feature:
-        # Some rows have no symbol and others share one, so those are told apart by a number.
+        # Rows that share a symbol are told apart by a number. Those with none are passed over.
         genes = [symbols.get(name, name) for name in features]
         repeats = pd.Series(features).groupby(features).cumcount()
-        features = [
-            f"{n} #{k + 1}" if k or not n else n for n, k in zip(features, repeats, strict=True)
-        ]
+        features = [f"{n} #{k + 1}" if k else n for n, k in zip(features, repeats, strict=True)]
         symbols = dict(zip(features, genes, strict=True))
     elif "" in features:
         raise _no_name(table, feature, features.index(""))
@@ -116,8 +115,9 @@ def read_matrix(path: Path) -> Expression:
             line = table.lines[at] if kind == "feature" else None
             raise InputError(table.source, f"the {kind} {names[at]} is there twice", line)
     values = pd.DataFrame({table.header[i]: _numbers(table, i) for i in places}, features)
-    values = values[[not UNASSIGNED.fullmatch(name) for name in features]]
-    return Expression(values, _symbols(symbols.items()) if symbols else None, file=table.source)
+    return Expression(
+        values[is_kept], _symbols(symbols.items()) if symbols else None, file=table.source
+    )
 
 
 def read_symbols(path: Path) -> "pd.Series[str]":

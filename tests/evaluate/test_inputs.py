@@ -175,5 +175,9 @@ def test_a_sample_may_be_named_by_the_path_of_its_file(file):
     assert list(scores.droplevel("cohort").index) == ["GSM1", "GSM2", "GSM3"]
 
 
+def test_totals_under_no_name_do_not_count_towards_the_depth(file):
+    assert read_matrix(file("gene,GSM1\nTP53,400\nMYC,600\n,1000\n")).values["GSM1"].sum() == 1000
+
+
 def test_the_gene_unk_is_no_missing_value(file):
     assert read_symbols(file("probe,symbol\np1,UNK\np2,NA\n")).to_dict() == {"p1": "UNK"}
