@@ -185,13 +185,15 @@ def test_time_and_status_in_one_cell(event, censored):
 @pytest.mark.parametrize("name", ["os_event", "os status", "event"])
 def test_a_capped_time_does_not_make_events_of_all_the_others(name):
     cells = [*MONTHS]
-    cells[EVENTS.index(0)] = ">60"
+    for at in [at for at, event in enumerate(EVENTS) if not event][:2]:
+        cells[at] = f">6{at}"
     assert read("os_event", {"os (months)": cells, name: EVENTS}) == TRUTH
 
 
-def test_a_capped_time_gives_way_to_a_status_of_a_kindred_endpoint():
+def test_a_cap_is_no_status():
     cells = [*MONTHS]
     cells[EVENTS.index(0)] = ">60"
+    assert read("os_event", {"os (months)": cells}) in (ASKS, NOTHING)
     assert read("rfs_event", {"pfs (months)": cells, "relapse": EVENTS}) == TRUTH
 
 

@@ -1,7 +1,6 @@
 """Finding the times and statuses of a study, and the endpoint that each belongs to."""
 
 import re
-from collections import Counter
 from typing import NamedTuple
 
 from curator.suggest.building import ENOUGH
@@ -163,13 +162,9 @@ def find_statuses(view: StudyView, times: list[Time]) -> list[Status]:
 
 
 def _is_fuller(status: Status, marked: Status, times: int) -> bool:
-    """Whether a status shows that only some of the censored are marked, as by a cap of ">60"."""
+    """Whether a status shows that only some of the censored are marked."""
     is_of_it = status.endpoint == marked.endpoint or (status.endpoint == UNNAMED and times == 1)
-    pairs = Counter(zip(marked.cells, status.cells, strict=True))
-    fewer = min(pairs["1", "0"], pairs["1", "1"])
-    # A relapse is not quite a progression, so a few patients may rightly differ between them.
-    are_akin = any({status.endpoint, marked.endpoint} <= {*kind} for kind in (DEATHS, RELAPSES))
-    return fewer > 0 if is_of_it else are_akin and fewer > marked.cells.count("0")
+    return is_of_it and {("1", "0"), ("1", "1")} <= {*zip(marked.cells, status.cells, strict=True)}
 
 
 def read_status(view: StudyView, fact: Fact, endpoint: str) -> Status | None:
@@ -210,7 +205,8 @@ def marked_status(view: StudyView, time: Time) -> Status | None:
     read = _worded(view, marks, "relapse" if time.endpoint in RELAPSES else "death", True)
     table = {value: read[rest] for value, rest in rests.items() if rest in read}
     unmarked = {rest for rest in marks if rest not in read}
-    if len(set(table.values())) == 1 and len(unmarked) == 1:
+    # One marked value, such as ">60", may be a cap, which says nothing of the shorter times.
+    if len(table) > 1 and len(set(table.values())) == 1 and len(unmarked) == 1:
         table = dict.fromkeys(rests, opposite(next(iter(table.values())))) | table
     endpoint = time.endpoint if time.endpoint in (*DEATHS, *RELAPSES) else "os"
     return Status(endpoint, time.fact, table, True) if len(set(table.values())) == 2 else None
