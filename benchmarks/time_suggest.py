@@ -1,10 +1,14 @@
 """Suggesting every column of a made-up trial, beside the time that the program takes to start."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 from benchmarks.harness import CURATOR, Row, python, time_call, time_process
+from curator.model import mapping
+from curator.model.columns import is_missing, standard_value
+from curator.model.numbers import parse_number
 from curator.model.study import About, Field, Part, Study
 from curator.suggest.engine import propose, suggest
 from curator.vocabulary.lexicon import words
@@ -16,6 +20,9 @@ ABOUT = About(
     design="Biopsies were taken before and after treatment. All patients received epirubicin.",
 )
 COLD = """
+from curator.model import mapping
+from curator.model.columns import is_missing, standard_value
+from curator.model.numbers import parse_number
 from curator.model.study import About, Study
 from curator.suggest.engine import suggest
 from curator.vocabulary.loading import load_vocabulary
@@ -59,20 +66,23 @@ def made_up_trial(size: int) -> Study:
     return Study.of([Part("GSE1", "GPL570", "samples", "made up", ABOUT, samples, fields)])
 
 
+def afresh(call: Callable[..., object], *given: object) -> None:
+    """Make a call as if its study's values had never been read."""
+    for remembering in (words, is_missing, parse_number, standard_value, mapping._matched):
+        remembering.cache_clear()
+    call(*given)
+
+
 def run(folder: Path, quick: bool) -> Iterator[Row]:
     start = time_process([*CURATOR, "--help"])
     vocabulary = load_vocabulary()
     for size in (100, 1_000) if quick else (100, 1_000, 10_000):
         study = made_up_trial(size)
-
-        def afresh(study: Study = study) -> None:
-            words.cache_clear()
-            suggest(study, vocabulary)
-
         limit = max(1, size / 1_000)
         label = f"{size:,} samples"
-        yield Row("suggest", "library", label, time_call(afresh), "curator --help", start, limit)
-        picked = time_call(lambda study=study: propose(study, "os_days", "os months", vocabulary))
+        cost = time_call(partial(afresh, suggest, study, vocabulary))
+        yield Row("suggest", "library", label, cost, "curator --help", start, limit)
+        picked = time_call(partial(propose, study, "os_days", "os months", vocabulary))
         yield Row("read a picked field", "library", label, picked, "curator --help", start, limit)
     cold = time_process(python(COLD))
     yield Row("suggest, in a new process", "library", "no samples", cold, "curator --help", start)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, partial
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import structs
 
@@ -49,8 +49,6 @@ if TYPE_CHECKING:
 # its derived rows again. A test fails if those sources change and this does not.
 RULES_VERSION = 3
 _MOST_RECENT = 64
-T = TypeVar("T")
-Recent = dict[str, tuple[object, T]]  # by study, with its version; the oldest is first
 
 
 class Basis(NamedTuple):
@@ -63,12 +61,21 @@ class Basis(NamedTuple):
 
 
 @dataclass
+class Recent:
+    """What has been worked out from one version of a study."""
+
+    version: object
+    resolved: Review
+    alone: Review | None = None
+    traits: Traits | None = None
+
+
+@dataclass
 class Memory:
     """What is kept between calls, for as long as the basis stays the same."""
 
     checked_drugs: dict[str, list[DrugVerdict]] = field(default_factory=dict)
-    reviews: Recent[Review] = field(default_factory=dict)  # as judged alone
-    traits: Recent[Traits] = field(default_factory=dict)
+    recent: dict[str, Recent] = field(default_factory=dict)  # by study; the oldest is first
 
 
 def review(project: Project, accession: str) -> Review:
@@ -219,22 +226,26 @@ class Reviewer:
 
     def alone(self, accession: str) -> Review:
         """The study as if it had no relatives."""
-        judge = partial(judging.alone, rules=self.rules)
-        return self._recent(self.memory.reviews, accession, judge)
+        known = self._recent(accession)
+        known.alone = known.alone or judging.alone(known.resolved, self.rules)
+        return known.alone
 
     def traits(self, accession: str) -> Traits:
         """What the study is compared with others by."""
         from curator.qualify.overlap.traits import Traits
 
-        return self._recent(self.memory.traits, accession, Traits)
+        known = self._recent(accession)
+        known.traits = known.traits or Traits(known.resolved)
+        return known.traits
 
-    def _recent(self, recent: Recent[T], accession: str, make: Callable[[Review], T]) -> T:
-        version, known = self.version(accession), recent.pop(accession, None)
-        made = known[1] if known and known[0] == version else make(self._resolved(accession))
-        recent[accession] = version, made
+    def _recent(self, accession: str) -> Recent:
+        recent, version = self.memory.recent, self.version(accession)
+        if not (known := recent.pop(accession, None)) or known.version != version:
+            known = Recent(version, self._resolved(accession))
+        recent[accession] = known
         if len(recent) > _MOST_RECENT:
             del recent[next(iter(recent))]
-        return made
+        return known
 
     def _resolved(self, accession: str) -> Review:
         """The study with its columns alone. No protocol changes them."""

@@ -6,6 +6,7 @@ from graphlib import TopologicalSorter
 
 from msgspec import structs
 
+from curator.garbage import collected_rarely
 from curator.model.columns import BUILT_IN, Variable, variable
 from curator.model.curation.edits import each_part
 from curator.model.curation.suggestion import Considered, Offer, Suggestion
@@ -23,6 +24,7 @@ from curator.vocabulary.loading import Vocabulary
 Columns = dict[str, Variable]
 
 
+@collected_rarely()
 def suggest(
     study: Study, vocabulary: Vocabulary, offers: Sequence[Offer] = (), columns: Columns = BUILT_IN
 ) -> list[Suggestion]:
@@ -57,6 +59,7 @@ def explain(
     return told
 
 
+@collected_rarely()
 def propose(
     study: Study, column: str, key: str, vocabulary: Vocabulary, columns: Columns = BUILT_IN
 ) -> Suggestion:

@@ -29,6 +29,7 @@ class Fingerprints:
             (time, age): _LOWEST + (crc32(f"{time} {age}".encode()) << _DAY_BITS)
             for time, age in product(TIMES, set(ages))
         }
+        self._samples: dict[Counting, dict[int, list[str]]] = {}
         # For each survival time: its sample, the fingerprint of day 0, and its days.
         self._times = [
             (sample, starts[time, age], float(days) % _MOST_DAYS)
@@ -45,10 +46,11 @@ class Fingerprints:
 
     def samples(self, counting: Counting = SAME) -> dict[int, list[str]]:
         """The samples that have each fingerprint."""
-        found: dict[int, list[str]] = {}
-        for key, (sample, _, _) in zip(self.counted(counting), self._times, strict=True):
-            found.setdefault(key, []).append(sample)
-        return found
+        if counting not in self._samples:  # a large study is compared with many others
+            found = self._samples[counting] = {}
+            for key, (sample, _, _) in zip(self.counted(counting), self._times, strict=True):
+                found.setdefault(key, []).append(sample)
+        return self._samples[counting]
 
     def half(self, counting: Counting) -> list[int]:
         """Those of half of the ages, the same in every study: enough to tell whom to compare."""

@@ -118,14 +118,12 @@ def _ages_agree(pairs: Pairs, left: dict[str, str], right: dict[str, str]) -> bo
 def by_values(a: Traits, b: Traits) -> Match | None:
     """Pair samples by their age and a survival time, in whichever way that was counted."""
     countings = (SAME, *(a.other_countings if b.has_cohort else ()))
-    theirs = set(b.fingerprints.counted())
-    equal = {
-        each: sum(map(theirs.__contains__, a.fingerprints.counted(each))) for each in countings
-    }
+    theirs = b.fingerprints.samples()
+    ours = {each: a.fingerprints.samples(each) for each in countings}
+    equal = {c: sum(len(own[key]) for key in own.keys() & theirs.keys()) for c, own in ours.items()}
     if equal[counting := max(equal, key=equal.__getitem__)] < FEWEST_PAIRS:
         return None
-    pairs = matched(a.fingerprints.samples(counting), b.fingerprints.samples())
-    pairs = _without_conflict(pairs, a, b)
+    pairs = _without_conflict(matched(ours[counting], theirs), a, b)
     patients = a.by_sample("patient")
     if len({patients.get(x, x) for x, _ in pairs}) < FEWEST_PAIRS:
         return None
