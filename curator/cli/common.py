@@ -51,9 +51,10 @@ def open_project(*, create: bool = False, refresh: bool = True) -> Project:
 def open_to_read(*accessions: str) -> Project:
     """The project for a command that only reads, perhaps these studies. It never waits long."""
     from curator.project.refreshing.scheduling import refresh_or_hide
+    from curator.project.storage import as_accessions
 
     project = open_project(refresh=False)
-    if waiting := refresh_or_hide(project, [name.strip().upper() for name in accessions]):
+    if waiting := refresh_or_hide(project, as_accessions(accessions)):
         say(
             f"Note: {waiting:,} studies are not yet judged. Lists leave them out, and overlaps "
             "with them may be missing. `curator refresh` judges them."

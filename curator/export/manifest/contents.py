@@ -186,8 +186,7 @@ class Contents:
 
     def _sample_name(self, accession: str, sample: str) -> str:
         name = _UNSAFE.sub("_", sample if _OF_GEO.fullmatch(sample) else f"{accession}_{sample}")
-        if name in self._sample_names:
-            name = unused(name, self._sample_names)
+        name = unused(name, self._sample_names)
         self._sample_names.add(name)
         return name.replace("#", "+")
 

@@ -106,7 +106,7 @@ def is_plainly_logged(table: pd.DataFrame) -> bool:
 
 def _spreads_with_level(table: pd.DataFrame) -> bool:
     """Whether the highest genes vary far more than the middling ones, as plain values do."""
-    some = table.iloc[:: table.size // _MOST_CELLS + 1]
+    some = _some_rows(table)
     spread, level = some.std(axis=1), some.mean(axis=1)
     rank = level.where(level > 0).rank(pct=True)
     highest, middling = spread[rank > 0.9], spread[rank.between(0.5, 0.7)]
@@ -134,7 +134,7 @@ def _array_unit(numbers: Numbers, scale: Scale, has_reference: bool) -> Unit:
 
 def logged_among_linear(table: pd.DataFrame) -> list[str]:
     """The samples that are logged though others are not, as a SuperSeries' parts may be."""
-    some = table.iloc[:: table.size // _MOST_CELLS + 1]
+    some = _some_rows(table)
     if len(some) < FEWEST_ROWS or not ((some > _HIGHEST_LOG).mean() > 0.25).any():
         return []
     is_logged = (some.max() <= _HIGHEST_LOG) & (some.median() > 2) & (some % 1 > 0).any()
@@ -174,8 +174,12 @@ def is_counter(names: Sequence[str]) -> bool:
     return any(all(name == str(n) for n, name in enumerate(names, first)) for first in (0, 1))
 
 
+def _some_rows(table: pd.DataFrame) -> pd.DataFrame:
+    return table.iloc[:: table.size // _MOST_CELLS + 1]
+
+
 def _numbers(values: Values) -> Numbers:
-    numbers: Numbers = values.table.to_numpy(float)[:: values.table.size // _MOST_CELLS + 1]
+    numbers: Numbers = _some_rows(values.table).to_numpy(float)
     return numbers[np.isfinite(numbers)]
 
 

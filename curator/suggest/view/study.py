@@ -79,6 +79,11 @@ class StudyView:
         )
 
     @cached_property
+    def has_conditions(self) -> bool:
+        """Whether the samples differ in a treatment or a time, as those of an experiment do."""
+        return any(len(fact.counts) > 1 for fact in self.tagged("therapy", "time"))
+
+    @cached_property
     def has_cancer(self) -> bool:
         # With no text at all, nothing says that it is some other disease.
         is_open = "" in self.sample_types and not self.study.about.summary

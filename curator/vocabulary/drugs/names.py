@@ -88,6 +88,10 @@ class DrugNames:
         """Whether one of `drugs` is `wanted`, or is in that class."""
         return any(wanted == drug or wanted in self.classes_of(drug) for drug in drugs)
 
+    def may_cover(self, drugs: Iterable[str], wanted: str) -> bool:
+        """Whether one of `drugs` is `wanted`, is in that class, or is a class that holds it."""
+        return any(self.covers([drug], wanted) or self.covers([wanted], drug) for drug in drugs)
+
     def members(self, drug_class: str) -> tuple[str, ...]:
         """The drugs of `taxane` or `class:taxane`."""
         name = CLASS_PREFIX + drug_class.removeprefix(CLASS_PREFIX)

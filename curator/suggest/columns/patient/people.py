@@ -63,8 +63,7 @@ class People:
         if view.is_clinical or any(each.is_direct for each in view.about("people")):
             return False
         said = {word for f in view.facts for word in f"{f.name.lower()} {f.wording}".split()}
-        is_varied = any(len(fact.counts) > 1 for fact in view.tagged("therapy", "time"))
-        return is_varied or not _OF_EXPERIMENTS.isdisjoint(said)
+        return view.has_conditions or not _OF_EXPERIMENTS.isdisjoint(said)
 
     @cached_property
     def has_twins(self) -> bool:

@@ -11,7 +11,13 @@ from curator.model.mapping import EachSample, Joined, Mapping
 from curator.model.text import counted, listed
 from curator.suggest.building import doubts_about, first_filled, passed_over, question
 from curator.suggest.candidate import Candidate, Doubt, Finding, Reader
-from curator.suggest.columns.patient.names import FEWEST_PATIENTS, MOST_SAMPLES, SIGNS, groupings
+from curator.suggest.columns.patient.names import (
+    FEWEST_PATIENTS,
+    MOST_SAMPLES,
+    SIGNS,
+    Grouping,
+    groupings,
+)
 from curator.suggest.columns.patient.people import Groups, People, groups_of
 from curator.suggest.columns.patient.repeats import (
     all_differ,
@@ -172,8 +178,7 @@ def _in_names(people: People, fact: Fact) -> Iterator[Candidate]:
             yield _ask(people, "patient.one_time", asked, fact, best.mapping, best.groups)
             return
         if best.sign == "prefix" and (fewer := next((e for e in found if e.joins(best)), None)):
-            asked = f"Are samples with the same number in {fact.shown} of one patient?"
-            yield _ask(people, "patient.numbers", asked, fact, fewer.mapping, fewer.groups)
+            yield _ask_about_numbers(people, fact, fewer)
             return
         why = f"A part of {fact.shown} identifies the patient. {SIGNS[best.sign]}"
         # If "K3" is a patient, "K3.control.2" is not another one.
@@ -185,13 +190,17 @@ def _in_names(people: People, fact: Fact) -> Iterator[Candidate]:
     elif fact.field.role not in ("title", "source") or people.is_stated(people.view.study.samples):
         return
     elif doubted := next((each for each in found if each.is_open), None):
-        asked = f"Are samples with the same number in {fact.shown} of one patient?"
-        yield _ask(people, "patient.numbers", asked, fact, doubted.mapping, doubted.groups)
+        yield _ask_about_numbers(people, fact, doubted)
     elif rival := next((each for each in found if each.may_be_people), None):
         doubt = Doubt(f"Numbers recur in {fact.shown}, but seem to be counted apart.", grave=True)
         option = Option("the same number is the same patient", _whole(people, rival.mapping))
         assumed = _assumed(people)
         yield structs.replace(assumed, options=[option, *assumed.options]).doubted(doubt)
+
+
+def _ask_about_numbers(people: People, fact: Fact, grouping: Grouping) -> Candidate:
+    asked = f"Are samples with the same number in {fact.shown} of one patient?"
+    return _ask(people, "patient.numbers", asked, fact, grouping.mapping, grouping.groups)
 
 
 def _repeated(people: People, fact: Fact) -> Iterator[Candidate]:

@@ -223,7 +223,6 @@ def _adjacent(view: StudyView) -> list[Label]:
 
 def _is_plain_cohort(view: StudyView) -> bool:
     """Whether the cancer is named, and nothing hints at an experiment."""
-    is_varied = any(len(fact.counts) > 1 for fact in view.tagged("therapy", "time"))
     said = {word for fact in view.facts for word in fact.wording.split()}
-    is_grown = is_varied or any(view.about("dish")) or not _OF_CULTURES.isdisjoint(said)
+    is_grown = view.has_conditions or any(view.about("dish")) or not _OF_CULTURES.isdisjoint(said)
     return "cancer" in view.decided and not is_grown

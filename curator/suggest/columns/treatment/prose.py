@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import pairwise, product
+from itertools import pairwise
 from typing import NamedTuple
 
 from msgspec import structs
@@ -127,12 +127,12 @@ def one_regimen(names: DrugNames, said: list[Statement]) -> Constant | None:
     return Constant(drugs, statement.sentence.text)
 
 
-def drugs_of_arms(view: StudyView, fact: Fact, said: list[Statement]) -> dict[str, str]:
+def drugs_of_arms(study: StudyDrugs, fact: Fact, said: list[Statement]) -> dict[str, str]:
     """The drugs of each value such as "arm A", if each has a sentence to itself that gives some."""
     table: dict[str, set[str]] = {}
     for each in said:
         arms = {arm.lower() for arm in _ARM.findall(each.sentence.text)}
-        told = _told(StudyDrugs(view), spelt_out(each.sentence.text))
+        told = _told(study, spelt_out(each.sentence.text))
         if arms and "added" in told:
             return {}  # this arm also had another arm's drugs
         if len(arms) == 1 and not (each.is_choice or told & {"arms", "some", "unless"}):
@@ -245,10 +245,7 @@ def _first_list(study: StudyDrugs, text: str, given: list[Mention]) -> list[Ment
     seen: set[str] = set()
     for place, (earlier, later) in enumerate(pairwise(given), 1):
         seen.update(earlier.drugs)
-        is_new = not any(
-            study.names.covers([a], b) or study.names.covers([b], a)
-            for a, b in product(seen, later.drugs)
-        )
+        is_new = not any(study.names.may_cover(seen, drug) for drug in later.drugs)
         gap = _ASIDE.sub(" ", text[earlier.end : later.start])
         strange = [word for word in unknown_words(gap, lexicons) if len(word) > 1]
         if is_new and not all(map(study.names.mentions, strange)):
@@ -350,13 +347,13 @@ def _never_treated(study: StudyDrugs) -> Candidate | None:
 
 def _further_drugs(study: StudyDrugs, said: list[Statement], drugs: set[str]) -> Iterator[Sentence]:
     """Sentences that name another drug, either straight after a statement or beside its drugs."""
-    view, covers = study.view, study.names.covers
+    view = study.view
     stating = {each.sentence for each in said}
     following = {b for a, b in pairwise(view.sentences) if a in stating and a.place == b.place}
     for sentence, mentions in view.mentions.items():
         given = given_in(view.vocabulary, sentence.text, mentions)
         named = {drug for mention in given if not mention.is_code for drug in mention.drugs}
-        others = {d for d in named if not any(covers([d], a) or covers([a], d) for a in drugs)}
+        others = {drug for drug in named if not study.names.may_cover(drugs, drug)}
         is_near = sentence in following or named & drugs
         if others - _VAGUE and is_near and not sentence.is_general():
             is_aside = _told(study, spelt_out(sentence.text)) & {"finding", "elsewhere"}

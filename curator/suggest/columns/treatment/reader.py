@@ -60,7 +60,7 @@ def _candidates(view: StudyView, only: Fact | None) -> Iterator[Finding | None]:
         )
         return
     said = statements(study)
-    read = [_or_by_text(view, fact, read_field(study, fact), said) for fact in view.facts]
+    read = [_or_by_text(study, fact, read_field(study, fact), said) for fact in view.facts]
     yield from (found for found in read if not isinstance(found, Treatment))
     treatments = [found for found in read if isinstance(found, Treatment)]
     late = therapy.after_the_endpoint(view, treatments)
@@ -95,11 +95,11 @@ READER = Reader(
 
 
 def _or_by_text(
-    view: StudyView, fact: Fact, found: Treatment | Finding | None, said: list[Statement]
+    study: StudyDrugs, fact: Fact, found: Treatment | Finding | None, said: list[Statement]
 ) -> Treatment | Finding | None:
     """A field that only labels the arms is read by what the text gives to each of them."""
     is_label = isinstance(found, Candidate) or (not found and fact.tags == ("group",))
-    if is_label and (table := drugs_of_arms(view, fact, said)):
+    if is_label and (table := drugs_of_arms(study, fact, said)):
         return Treatment(fact, table, doubts=(Doubt("The text says what each arm was given."),))
     return found
 
@@ -245,8 +245,8 @@ def _with_text(
 
 def _not_in(view: StudyView, fields: list[Treatment], drugs: set[str]) -> set[str]:
     """The drugs that no field names, by itself or by its class."""
-    covers, named = view.vocabulary.drugs.covers, {d for field in fields for d in field.drugs}
-    return {d for d in drugs if not any(covers([a], d) or covers([d], a) for a in named)}
+    named = {drug for field in fields for drug in field.drugs}
+    return {drug for drug in drugs if not view.vocabulary.drugs.may_cover(named, drug)}
 
 
 def _united(view: StudyView, fields: list[Treatment]) -> Candidate:
