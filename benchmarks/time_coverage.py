@@ -11,7 +11,8 @@ from benchmarks.time_tui import SCREEN, compared, timed, with_studies
 from curator.model.coverage import coverage_of
 from curator.project import Project
 from curator.project.storage import writing
-from curator.store import coverage, studies
+from curator.store import studies
+from curator.store.derived import coverage
 from curator.tui.app import CuratorApp
 
 

@@ -14,7 +14,7 @@ from benchmarks.time_drugs import write_release
 from benchmarks.time_formats import GEOPARSE
 from curator.formats.read import read_file
 from curator.model.study import Part
-from curator.store import pending
+from curator.store.derived import pending
 
 REAL = SHARED / "data" / "corpus" / "unkeyed"
 CLINICAL_SAMPLES = 143

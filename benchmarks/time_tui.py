@@ -20,7 +20,8 @@ from curator.model.study import About, Field, Part
 from curator.project import Project
 from curator.project.storage import store_parts, writing
 from curator.qualify.funnel import queue_entry_of
-from curator.store import pending, queue, studies
+from curator.store import studies
+from curator.store.derived import pending, queue
 from curator.store.search import indexing
 from curator.tui.app import CuratorApp
 

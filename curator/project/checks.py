@@ -15,7 +15,9 @@ from curator.project.storage import reading, writing
 from curator.qualify.audit.statistics import people
 from curator.qualify.overlap.people import People
 from curator.qualify.overlap.relations import as_judged
-from curator.store import decisions, overlaps, pending, settings, studies
+from curator.store import settings, studies
+from curator.store.curation import decisions
+from curator.store.derived import overlaps, pending
 
 if TYPE_CHECKING:
     import pandas as pd

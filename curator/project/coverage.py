@@ -17,8 +17,8 @@ from curator.project.deciding.curating import acceptance
 from curator.project.deciding.decision_log import Ruling, decide
 from curator.project.searching import check_query, matching_ids
 from curator.project.storage import reading
-from curator.store import coverage as rows
-from curator.store import pending, queue
+from curator.store.derived import coverage as rows
+from curator.store.derived import pending, queue
 
 if TYPE_CHECKING:
     from curator.project import Project

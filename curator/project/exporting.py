@@ -24,7 +24,8 @@ from curator.project.reviewing import vocabulary_of
 from curator.project.storage import reading
 from curator.project.viewing import funnel_counts
 from curator.qualify.funnel import screening_ground
-from curator.store import studies, withheld
+from curator.store import studies
+from curator.store.derived import withheld
 
 if TYPE_CHECKING:
     from curator.export.manifest.contents import Contents

@@ -19,7 +19,7 @@ from curator.model.study import Study
 from curator.model.text import listed
 from curator.project.deciding.columns import checked_mapping
 from curator.project.storage import writing
-from curator.store import outside
+from curator.store.curation import outside
 
 if TYPE_CHECKING:
     from curator.project import Project

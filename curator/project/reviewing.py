@@ -23,17 +23,9 @@ from curator.qualify.overlap.borrowed_values import Relative
 from curator.qualify.overlap.relations import as_judged, through
 from curator.qualify.rules import Rules
 from curator.qualify.upgrades import differences
-from curator.store import (
-    decisions,
-    finished,
-    last_seen,
-    outside,
-    overlaps,
-    settings,
-    studies,
-    withheld,
-    wordings,
-)
+from curator.store import settings, studies
+from curator.store.curation import decisions, finished, outside, wordings
+from curator.store.derived import last_seen, overlaps, withheld
 
 if TYPE_CHECKING:
     from pathlib import Path

@@ -11,7 +11,8 @@ from curator.model.review import QueueEntry
 from curator.model.search import EVERYTHING, FACETS, NOTHING, Hit, QueryError, Snippet
 from curator.project.reviewing import vocabulary_of
 from curator.project.storage import as_accessions, reading, writing
-from curator.store import studies, withheld
+from curator.store import studies
+from curator.store.derived import withheld
 from curator.store.search import indexing, matching, saved
 from curator.store.search.matching import NO_LIMIT
 

@@ -16,7 +16,8 @@ from curator.model.errors import CuratorError
 from curator.model.study import Study
 from curator.model.text import digest
 from curator.project.origins import offers_for
-from curator.store import studies, suggestions
+from curator.store import studies
+from curator.store.derived import suggestions
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,9 @@ from curator.project.deciding.curating import held_accessions
 from curator.project.deciding.decision_log import Ruling, decide, gate_of
 from curator.project.storage import reading, writing
 from curator.qualify.agreement import Agreement, agreements
-from curator.store import connection, decisions, last_seen, queue, studies, withheld
+from curator.store import connection, studies
+from curator.store.curation import decisions
+from curator.store.derived import last_seen, queue, withheld
 
 if TYPE_CHECKING:
     from curator.project import Project

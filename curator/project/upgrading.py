@@ -22,7 +22,9 @@ from curator.qualify.overlap.borrowed_values import Relative, recalled_loans, wi
 from curator.qualify.overlap.duplicates import duplicate_among, outranks
 from curator.qualify.overlap.shared_patients import holding
 from curator.qualify.upgrades import finished_of
-from curator.store import decisions, finished, last_seen, settings, studies, suggestions
+from curator.store import settings, studies
+from curator.store.curation import decisions, finished
+from curator.store.derived import last_seen, suggestions
 from curator.vocabulary.drugs.names import DrugNames
 
 if TYPE_CHECKING:

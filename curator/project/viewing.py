@@ -19,7 +19,8 @@ from curator.project.reviewing import rules_of, vocabulary_of
 from curator.project.storage import reading, writing
 from curator.qualify import protocols
 from curator.qualify.funnel import funnel_steps, screening_ground
-from curator.store import pending, queue, selection, settings
+from curator.store import selection, settings
+from curator.store.derived import pending, queue
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from msgspec import structs
 
 from curator.model.curation.decision import Decision, Target, in_force
-from curator.store import decisions
+from curator.store.curation import decisions
 
 if TYPE_CHECKING:
     from curator.model.manifest import StudyRow

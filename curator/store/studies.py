@@ -11,7 +11,8 @@ from curator.model.errors import NotFoundError
 from curator.model.report import Change
 from curator.model.restricted.locking import unlocked
 from curator.model.study import About, Field, Part, Passage, Study
-from curator.store import decisions, pending, precedents
+from curator.store.curation import decisions, precedents
+from curator.store.derived import pending
 from curator.store.records import now, to_json
 
 _ABOUT = Decoder(About)

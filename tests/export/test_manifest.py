@@ -16,7 +16,7 @@ from curator.model.columns import STANDARD_COLUMNS
 from curator.model.curation.decision import Decision, Define, Map, Target
 from curator.model.errors import CuratorError
 from curator.model.mapping import Constant, FromField, evidence_digest
-from curator.store import decisions
+from curator.store.curation import decisions
 from tests.curated import curate, store, use
 from tests.export.conftest import SMALL
 from tests.export.helpers import add_table, column, fetch, files, rows, text_of

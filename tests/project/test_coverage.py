@@ -17,7 +17,7 @@ from curator.project.coverage import Listing, confirm, confirm_all
 from curator.project.deciding.columns import map_ruling
 from curator.project.deciding.decision_log import decide
 from curator.project.storage import store_parts
-from curator.store import precedents
+from curator.store.curation import precedents
 from curator.tui.study.steps.columns import STEP_OF_ROLE, column_items
 from tests import made_up
 

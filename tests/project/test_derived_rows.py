@@ -14,7 +14,9 @@ from curator.project.outside import suggest_lines
 from curator.project.storage import store_parts, writing
 from curator.qualify import protocols
 from curator.qualify.funnel import queue_entry_of
-from curator.store import decisions, outside, pending, studies
+from curator.store import studies
+from curator.store.curation import decisions, outside
+from curator.store.derived import pending
 from tests.curated import use
 from tests.drugs.made_up_releases import CISPLATIN, experiment, spread, write
 from tests.made_up import part

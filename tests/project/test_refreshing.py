@@ -12,7 +12,7 @@ from curator import cores
 from curator.model.mapping import FromField
 from curator.project.refreshing import preparing, scheduling
 from curator.project.storage import store_parts
-from curator.store import pending
+from curator.store.derived import pending
 from tests.curated import curate, store, use
 from tests.drugs.made_up_releases import CISPLATIN, experiment, spread, write
 from tests.made_up import part

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import curator
 from curator.project import reviewing
-from curator.store import pending
+from curator.store.derived import pending
 from tests.curated import store
 
 ROOT = Path(__file__).parents[2]

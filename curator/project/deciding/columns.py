@@ -41,7 +41,7 @@ from curator.project.reviewing import vocabulary_of
 from curator.project.storage import own_vocabulary
 from curator.qualify.protocols import RESERVED_COLUMNS
 from curator.qualify.timing import with_events_marked
-from curator.store import coverage
+from curator.store.derived import coverage
 
 if TYPE_CHECKING:
     from curator.project import Project

@@ -18,7 +18,8 @@ from curator.model.review import Review
 from curator.project.refreshing.scheduling import refresh_if_short, refresh_near
 from curator.project.storage import writing
 from curator.qualify.columns import matters
-from curator.store import decisions, withheld
+from curator.store.curation import decisions
+from curator.store.derived import withheld
 from curator.store.records import now
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from sqlite3 import Connection
 from curator.model.curation.suggestion import Offer
 from curator.model.mapping import keys_read, quotation
 from curator.model.study import Study
-from curator.store import outside
+from curator.store.curation import outside
 
 
 def offers(db: Connection, study: Study) -> list[Offer]:

@@ -21,7 +21,7 @@ from curator.model.mapping import (
 )
 from curator.model.study import Study
 from curator.model.text import digest
-from curator.store import decisions
+from curator.store.curation import decisions
 
 
 def offers(db: Connection, study: Study) -> list[Offer]:

@@ -7,7 +7,7 @@ from curator.model.curation.wordings import MOST_TEXTS
 from curator.model.mapping import FromField
 from curator.model.study import Study
 from curator.model.text import fold
-from curator.store import wordings
+from curator.store.curation import wordings
 
 
 def offers(db: Connection, study: Study) -> list[Offer]:

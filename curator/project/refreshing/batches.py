@@ -25,7 +25,9 @@ from curator.project.refreshing.relatives import affected_by, find_overlaps
 from curator.project.refreshing.rows import put_confirmed, put_rows, rows_of
 from curator.project.reviewing import Reviewer, basis_of
 from curator.project.storage import reading, writing
-from curator.store import connection, decisions, overlaps, pending, studies, suggestions, wordings
+from curator.store import connection, studies
+from curator.store.curation import decisions, wordings
+from curator.store.derived import overlaps, pending, suggestions
 from curator.store.search import indexing
 
 if TYPE_CHECKING:

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 from curator.project.drugs import touched_by_release
 from curator.project.reviewing import basis_of
 from curator.project.storage import writing
-from curator.store import pending, settings
+from curator.store import settings
+from curator.store.derived import pending
 
 if TYPE_CHECKING:
     from curator.project import Project

@@ -20,7 +20,7 @@ from curator.qualify.columns import resolve
 from curator.qualify.overlap.traits import Clues, Traits
 from curator.qualify.rules import Rules
 from curator.search.documents import entry_of
-from curator.store import suggestions
+from curator.store.derived import suggestions
 from curator.store.records import to_json
 
 

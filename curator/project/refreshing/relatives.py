@@ -10,7 +10,8 @@ from curator.qualify.overlap.comparing import compare
 from curator.qualify.overlap.same_patients import FEWEST_PAIRS
 from curator.qualify.overlap.shared_patients import holding
 from curator.qualify.overlap.traits import Clues
-from curator.store import overlaps, pending, studies
+from curator.store import studies
+from curator.store.derived import overlaps, pending
 
 _COMMON_CLUE = 8  # a weak clue that more studies than this have says nothing
 

@@ -19,7 +19,9 @@ from curator.qualify.funnel import queue_entry_of
 from curator.qualify.rules import Rules
 from curator.qualify.upgrades import finished_of
 from curator.search.labels import judged_labels, labels_of
-from curator.store import coverage, finished, last_seen, queue, releases, withheld
+from curator.store import releases
+from curator.store.curation import finished
+from curator.store.derived import coverage, last_seen, queue, withheld
 from curator.store.search import indexing
 
 

@@ -12,7 +12,8 @@ from msgspec import structs
 from curator.model.report import Progress
 from curator.model.review import CohortChange
 from curator.project.refreshing.marking import backlog
-from curator.store import connection, pending
+from curator.store import connection
+from curator.store.derived import pending
 
 if TYPE_CHECKING:
     from curator.project import Project

@@ -5,7 +5,7 @@ from sqlite3 import Connection
 
 from curator.model.review import QueueEntry
 from curator.model.search import EVERYTHING, All, Condition, Label, Not, Text, conjuncts
-from curator.store import queue
+from curator.store.derived import queue
 from curator.store.records import to_json
 from curator.store.search.conditions import Statement
 

@@ -5,7 +5,7 @@ from sqlite3 import Connection
 from msgspec.json import decode
 
 from curator.model.curation.suggestion import Offer
-from curator.store import pending
+from curator.store.derived import pending
 from curator.store.records import to_json
 
 

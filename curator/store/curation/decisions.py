@@ -8,7 +8,8 @@ from msgspec.json import Decoder
 from curator.model.curation.decision import Decision, changes_values
 from curator.model.errors import CuratorError
 from curator.model.restricted.locking import are_one
-from curator.store import pending, precedents
+from curator.store.curation import precedents
+from curator.store.derived import pending
 from curator.store.records import to_checked_json, to_json
 
 _DECISION = Decoder(Decision)

@@ -12,7 +12,7 @@ from msgspec.json import decode
 from curator.model.curation.decision import Decision, Map, in_force
 from curator.model.curation.edits import may_travel
 from curator.model.mapping import FromField, Mapping, keys_read, walk
-from curator.store import pending
+from curator.store.derived import pending
 from curator.store.records import to_json
 
 # A field that more studies have, such as "tissue" in all of GEO, is no sign that two studies are
